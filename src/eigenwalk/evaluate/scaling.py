@@ -1,5 +1,7 @@
 """The rows of an embedding as a task sees them."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,17 +11,17 @@ _MEDIAN_SAMPLE = 2000
 
 def unit_rows(vectors: NDArray[np.floating]) -> NDArray[np.float64]:
     """Rows of length one. Zero rows stay zero."""
-    rows = np.array(vectors, np.float64, order="C")
     # The squares of very small or large entries would leave the range of a double.
-    largest = np.maximum(rows.max(axis=1, keepdims=True), -rows.min(axis=1, keepdims=True))
-    np.divide(rows, largest, out=rows, where=largest > 0)
-    return np.divide(rows, np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None], out=rows, where=largest > 0)
+    largest = np.abs(vectors).max(axis=1, keepdims=True)
+    rows = np.divide(vectors, np.where(largest > 0, largest, 1), dtype=np.float64, order="C")
+    rows /= np.where(largest > 0, np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None], 1)
+    return rows
 
 
 def unit_range(values: NDArray[np.floating]) -> NDArray[np.float64]:
     """The values times the power of two that brings the largest near one, which changes no ratio."""
-    scaled = np.array(values, np.float64)
-    return np.ldexp(scaled, -np.frexp(max(scaled.max(initial=0), -scaled.min(initial=0)))[1], out=scaled)
+    exponent = math.frexp(max(float(values.max(initial=0)), -float(values.min(initial=0))))[1]
+    return np.multiply(values, 2.0 ** min(-exponent, 1023), dtype=np.float64)
 
 
 def task_rows(vectors: NDArray[np.floating], normalize: bool) -> tuple[NDArray[np.float64], list[str]]:
@@ -46,7 +48,6 @@ def standard_columns(rows: NDArray[np.float64]) -> NDArray[np.float64]:
     """Columns of mean zero and equal spread, in rows whose mean square length is one."""
     rows = rows - rows.mean(axis=0)
     largest = np.maximum(rows.max(axis=0), -rows.min(axis=0))
-    np.divide(rows, largest, out=rows, where=largest > 0)
-    return np.divide(
-        rows, np.sqrt(np.einsum("ij,ij->j", rows, rows) * rows.shape[1] / len(rows)), out=rows, where=largest > 0
-    )
+    rows /= np.where(largest > 0, largest, 1)
+    rows /= np.where(largest > 0, np.sqrt(np.einsum("ij,ij->j", rows, rows) * rows.shape[1] / len(rows)), 1)
+    return rows
