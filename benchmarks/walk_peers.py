@@ -37,14 +37,14 @@ def grape_walks(adjacency, folder, walks, length, p, q):
     return time.perf_counter() - began, found.size
 
 
-def grape_training(adjacency, folder, walks, length, dim, window):
+def grape_training(adjacency, folder, walks, length, dim, window, epochs):
     """GRAPE's window does not shrink. Half of ours gives it about as many pairs to train."""
     from ensmallen import models
 
     graph = grape_graph(adjacency, folder)
     model = models.SkipGram(
         embedding_size=dim,
-        epochs=1,
+        epochs=epochs,
         window_size=window // 2,
         number_of_negative_samples=5,
         walk_length=length,
