@@ -2,9 +2,12 @@ import networkx as nx
 import numpy as np
 import pytest
 from evaluation_inputs import call, graph_of
+from scipy.special import softmax
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
+from eigenwalk.baselines.belief_propagation import _sweep
 from eigenwalk.core.errors import ImpossibleError
+from eigenwalk.core.graph import simple_links
 
 NAMES = ["leiden", "infomap", "belief_propagation"]
 
@@ -80,3 +83,23 @@ def test_belief_propagation_finds_unequal_groups_from_any_seed():
     truth = np.repeat(range(3), sizes)
     for seed in range(10):
         assert adjusted_rand_score(truth, partition("belief_propagation", graph, 3, seed).clusters) > 0.99
+
+
+@pytest.mark.parametrize(("k", "ratio", "repulsion"), [(2, 0.3, 1e-3), (8, 1e-6, 0.0), (11, 0.01, 0.05)])
+def test_a_sweep_of_belief_propagation_follows_the_equations(k, ratio, repulsion):
+    links = simple_links(graph_of(nx.wheel_graph(150)))
+    random, n = np.random.default_rng(0), links.shape[0]
+    reverse, order, theta = np.argsort(links.indices, kind="stable"), random.permutation(n), random.uniform(1, 9, n)
+    messages, beliefs = random.dirichlet(np.ones(k), links.nnz).astype(np.float32), random.dirichlet(np.ones(k), n)
+    right_messages, right_beliefs, right_change = messages.astype(float), beliefs.copy(), 0
+    for node in order:
+        arcs = slice(*links.indptr[node : node + 2])
+        terms, right_beliefs[node] = np.log(ratio + (1 - ratio) * right_messages[arcs]), 0
+        logs = terms.sum(axis=0) - repulsion * theta[node] * (theta @ right_beliefs)
+        right_beliefs[node], sent = softmax(logs), softmax(logs - terms, axis=1)
+        right_change += abs(sent - right_messages[reverse[arcs]]).sum()
+        right_messages[reverse[arcs]] = sent
+    change = _sweep(links.indptr, reverse, order, messages, beliefs, theta @ beliefs, theta, ratio, repulsion)
+    assert change == pytest.approx(right_change, rel=1e-5)
+    assert beliefs == pytest.approx(right_beliefs, abs=1e-5)
+    assert messages == pytest.approx(right_messages, abs=1e-5)

@@ -12,6 +12,7 @@ import logging
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,13 +22,18 @@ from scipy.special import rel_entr
 from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.core.graph import Graph, simple_links
 from eigenwalk.core.outcome import Partition
-from eigenwalk.kernels.compile import kernel
+from eigenwalk.kernels.cache_line import LINE_BYTES, add, load, store
+from eigenwalk.kernels.compile import inlined, kernel
+from eigenwalk.kernels.machine import prefetch
 
 MAX_MESSAGE_ENTRIES = 1_000_000_000
 _TOLERANCE = 1e-5
 """Mean total change of a message in one sweep."""
 _SHARPEST = 1e-6
 """The least p_out / p_in. At zero, one wrong neighbour would rule a group out for good."""
+_FAINTEST = 1e-26
+"""The least belief, which keeps messages within single precision."""
+_LINE = LINE_BYTES // 8
 _SWEEPS_BETWEEN_FITS = 10
 _REVIVALS = 10
 _STARTS = 5
@@ -139,6 +145,32 @@ def _refit(model: _Model, share_inside: float, mass: Floats) -> _Model:
     return _Model(model.activity, inside, min(between, inside))
 
 
+@inlined
+def _fetch(table: NDArray[Any], first: Any, stop: Any) -> None:
+    for entry in range(first * table.shape[1], stop * table.shape[1], LINE_BYTES // table.itemsize):
+        prefetch(table, entry)
+
+
+@inlined
+def _total(values: Floats) -> float:
+    """Of whole cache lines. Adding one number after another would take most of a sweep."""
+    sums, last = load(values, 0), len(values) // _LINE - 1
+    for line in range(1, last):
+        sums = add(sums, load(values, line))
+    store(values, last, sums)
+    return sum(values[-_LINE:])
+
+
+@inlined
+def _exp(x: float) -> float:
+    """For x ≤ 0, as (e^(x/4096))^4096. Unlike the library's, it runs on many groups at once."""
+    y = max(x, -700.0) / 4096
+    power = 1 + y * (1 + y * (1 / 2 + y * (1 / 6 + y * (1 / 24 + y / 120))))
+    for _ in range(12):
+        power *= power
+    return power
+
+
 @kernel
 def _sweep(
     starts: NDArray[np.int32],
@@ -153,35 +185,39 @@ def _sweep(
 ) -> float:
     """Update every node in turn. A node's incoming messages lie in its own rows; `mass` is Σ θ·ψ per group."""
     k = len(mass)
-    logs, product = np.empty(k), np.empty(k)
-    change = 0.0
-    for node in order:
+    logs, changes, product = np.empty(k), np.zeros(k), np.zeros((-(-k // _LINE) + 1) * _LINE)
+    for place, node in enumerate(order):
+        ahead = order[min(place + 1, len(order) - 1)]
+        _fetch(beliefs, ahead, ahead + 1)
+        _fetch(messages, starts[ahead], min(starts[ahead + 1], starts[ahead] + 8))
+        belief, theta, first, stop = beliefs[node], activity[node], starts[node], starts[node + 1]
         for group in range(k):
-            mass[group] -= activity[node] * beliefs[node, group]
-            logs[group] = -repulsion * activity[node] * mass[group]
-        # 32 factors cannot underflow, and logarithms are the costly part.
-        for first in range(starts[node], starts[node + 1], 32):
-            product.fill(1)
-            for arc in range(first, min(first + 32, starts[node + 1])):
-                for group in range(k):
-                    product[group] *= ratio + (1 - ratio) * messages[arc, group]
+            mass[group] -= theta * belief[group]
+            logs[group], product[group] = -repulsion * theta * mass[group], 1.0
+        for arc in range(first, stop):
+            _fetch(messages, reverse[arc], reverse[arc] + 1)
+            incoming = messages[arc]
             for group in range(k):
-                logs[group] += np.log(product[group])
+                product[group] *= ratio + (1 - ratio) * incoming[group]
+            if (arc - first) % 32 == 31:  # 32 factors cannot underflow, and logarithms are costly.
+                for group in range(k):
+                    logs[group], product[group] = logs[group] + np.log(product[group]), 1.0
         highest = logs.max()
         for group in range(k):
-            product[group] = np.exp(max(logs[group] - highest, -60.0))
-        scale = 1 / product.sum()
+            product[group] *= _exp(logs[group] - highest)
+        scale = 1 / _total(product)
         for group in range(k):
-            beliefs[node, group] = product[group] * scale
-            mass[group] += activity[node] * beliefs[node, group]
-        for arc in range(starts[node], starts[node + 1]):
+            belief[group] = max(product[group] * scale, _FAINTEST)
+            mass[group] += theta * belief[group]
+        for arc in range(first, stop):
+            incoming, outgoing = messages[arc], messages[reverse[arc]]
             for group in range(k):
-                product[group] = beliefs[node, group] / (ratio + (1 - ratio) * messages[arc, group])
-            scale, outgoing = 1 / product.sum(), reverse[arc]
+                product[group] = belief[group] / (ratio + (1 - ratio) * incoming[group])
+            scale = 1 / _total(product)
             for group in range(k):
-                change += abs(product[group] * scale - messages[outgoing, group])
-                messages[outgoing, group] = product[group] * scale
-    return change
+                changes[group] += abs(product[group] * scale - outgoing[group])
+                outgoing[group] = product[group] * scale
+    return float(changes.sum())
 
 
 @kernel
