@@ -39,7 +39,7 @@ class Minibatch(NamedTuple):
 def train(corpus: Corpus, training: Training, *, seed: int, threads: int) -> Trained:
     tokens, length = len(corpus.counts), corpus.tokens // corpus.walks
     model = build_model(corpus.counts, length, training)
-    planners = [Planner(model, length, seed) for _ in range(1 if threads == 1 else 2 + threads // 4)]
+    planners = [Planner(model, length, seed) for _ in range(1 + threads // 2)]
     table = initial_table(tokens, model.rows + planners[0].separator.spare_rows, training.dim, seed)
     passes = (batch for _ in range(training.epochs) for batch in corpus.begin_pass())
     plans = (partial(planners[number % len(planners)].plan, number, batch) for number, batch in enumerate(passes))
