@@ -161,7 +161,7 @@ def descend(
     counters: Any,
     workspace: Workspace,
 ) -> None:
-    """Take tasks until none is left: a round's pieces, then its merge in `parts` parts, then the next round.
+    """Take tasks until all are finished: a round's pieces, then its merge in `parts` parts, then the next round.
 
     A task is claimed only once it can start. So a thread that waits, sleeps or has no core holds nobody up.
     """
@@ -169,12 +169,12 @@ def descend(
     while True:
         task = atomic_read(counters, CLAIMED)
         number, place = task // per_round, task % per_round
-        if number == len(rounds.crowded):
-            return
         if atomic_read(counters, FINISHED) < number * per_round + (rounds.size if place >= rounds.size else 0):
             waited += 1
             if waited > SPINS:
                 usleep(min(50 * (waited - SPINS), 2000))
+        elif number == len(rounds.crowded):
+            return
         elif atomic_claim(counters, CLAIMED, task):
             if place >= rounds.size:
                 _merge(table, rounds, number, place - rounds.size, parts)

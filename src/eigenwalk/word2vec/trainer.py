@@ -2,7 +2,7 @@
 
 import logging
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import islice
@@ -15,7 +15,7 @@ from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.core.progress import ProgressLog
 from eigenwalk.kernels.random import stream_keys
 from eigenwalk.walks.corpus import Batch, Corpus
-from eigenwalk.word2vec.descent import Annealing, Table, aligned_zeros, descend, new_counters, new_workspace
+from eigenwalk.word2vec.descent import Annealing, Table, Workspace, aligned_zeros, descend, new_counters, new_workspace
 from eigenwalk.word2vec.model import Model, build_model
 from eigenwalk.word2vec.outputs import deal_out
 from eigenwalk.word2vec.rounds import Rounds, Separator
@@ -39,7 +39,7 @@ class Minibatch(NamedTuple):
 def train(corpus: Corpus, training: Training, *, seed: int, threads: int) -> Trained:
     tokens, length = len(corpus.counts), corpus.tokens // corpus.walks
     model = build_model(corpus.counts, length, training)
-    planners = [Planner(model, length, seed) for _ in range(1 + threads // 2)]
+    planners = [Planner(model, length, seed, min(threads, 2)) for _ in range(max(1, threads // 2))]
     table = initial_table(tokens, model.rows + planners[0].separator.spare_rows, training.dim, seed)
     passes = (batch for _ in range(training.epochs) for batch in corpus.begin_pass())
     plans = (partial(planners[number % len(planners)].plan, number, batch) for number, batch in enumerate(passes))
@@ -47,7 +47,7 @@ def train(corpus: Corpus, training: Training, *, seed: int, threads: int) -> Tra
     if threads == 1:
         _run_alone(table, plans, clock)
     else:
-        _run_together(table, plans, clock, threads, len(planners) - 1)
+        _run_together(table, plans, clock, threads, len(planners))
     if not np.isfinite([table[:tokens].min(), table[:tokens].max()]).all():
         raise ImpossibleError(f"training diverged at learning_rate {training.learning_rate}; lower it")
     outputs = table[model.sampling.output_offset : model.rows, : training.dim]
@@ -66,22 +66,23 @@ def initial_table(tokens: int, rows: int, dim: int, seed: int) -> Table:
 
 
 class Planner:
-    """Schedules one batch at a time. The result is valid until the next call."""
+    """Schedules one batch at a time. The last `kept` results are valid."""
 
-    def __init__(self, model: Model, length: int, seed: int) -> None:
+    def __init__(self, model: Model, length: int, seed: int, kept: int) -> None:
         piece_tokens = max(model.sampling.piece_tokens, length)
         self.separator = Separator(model.rows, model.round_size, piece_tokens, lanes=model.sampling.lanes)
         self._model, (self._key,) = model, stream_keys(seed, "steps", 1)
-        self._buffer = empty_schedule(0, 0, model.sampling)
+        self._buffers = deque([empty_schedule(0, 0, model.sampling)] * kept)
 
     def plan(self, number: int, batch: Batch) -> Minibatch:
         rows, key, sampling = batch(), self._key ^ np.uint64(number), self._model.sampling
-        if len(self._buffer.inputs) < sampling.lanes * rows.size:
-            self._buffer = empty_schedule(rows.size, self._model.most_steps, sampling)
+        self._buffers.rotate()
+        if len(self._buffers[0].inputs) < sampling.lanes * rows.size:
+            self._buffers[0] = empty_schedule(rows.size, self._model.most_steps, sampling)
         if sampling.lanes > 1 and len(self._model.noise):
             lane_of, noise = deal_out(self._model.noise, key)
             sampling = sampling._replace(lane_of=lane_of, noise=noise)
-        schedule = schedule_batch(rows, key, sampling, self._buffer)
+        schedule = schedule_batch(rows, key, sampling, self._buffers[0])
         return Minibatch(schedule, self.separator.separate(schedule), int(np.count_nonzero(rows >= 0)))
 
 
@@ -121,19 +122,28 @@ def _run_alone(table: Table, plans: Iterator[Callable[[], Minibatch]], clock: Cl
 
 
 def _run_together(
-    table: Table, plans: Iterator[Callable[[], Minibatch]], clock: Clock, threads: int, ahead: int
+    table: Table, plans: Iterator[Callable[[], Minibatch]], clock: Clock, threads: int, wave: int
 ) -> None:
-    """While one batch is trained, the next `ahead` are planned. A thread that has planned one joins the training."""
+    """While a wave of batches is trained, the next is planned. A thread that has planned one joins the training.
+
+    Threads go from batch to batch on their own, because waking many takes a good part of a batch's time.
+    """
+
+    def join(work: Sequence[Callable[[Workspace], None]], workspace: Workspace) -> None:
+        for batch in work:
+            batch(workspace)
+
     workspaces = [new_workspace() for _ in range(threads)]
     with ThreadPoolExecutor(threads) as pool:
-        planned = deque(map(pool.submit, islice(plans, ahead)))
-        upcoming = list(islice(plans, 1))
+        planned, upcoming = list(map(pool.submit, islice(plans, wave))), list(islice(plans, wave))
         while planned:
-            batch = planned.popleft().result()
-            planned.extend(map(pool.submit, upcoming))
-            parts = min(threads, batch.rounds.size)
-            work = (table, batch.schedule, batch.rounds, clock.advance(batch), parts, new_counters())
-            training = [pool.submit(descend, *work, workspace) for workspace in workspaces[:parts]]
-            upcoming = list(islice(plans, 1))
+            batches = [each.result() for each in planned]
+            planned, parts = list(map(pool.submit, upcoming)), min(threads, batches[0].rounds.size)
+            work = [
+                partial(descend, table, batch.schedule, batch.rounds, clock.advance(batch), parts, new_counters())
+                for batch in batches
+            ]
+            training = [pool.submit(join, work, workspace) for workspace in workspaces[:parts]]
+            upcoming = list(islice(plans, wave))
             for each in training:
                 each.result()
