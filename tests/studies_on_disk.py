@@ -102,7 +102,7 @@ class StudyFolder:
             if not (self.output / path).exists():
                 ending = pool.run(job, 1)
                 assert ending.status == "done", (job.label, ending.message)
-        publish_finished(plan, pool)
+        publish_finished(plan, pool, 1)
         pool.close()
         return self
 

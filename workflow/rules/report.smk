@@ -55,7 +55,7 @@ rule draw_figures:
         layouts=pipeline.needed_by("draw_figures", "lay_out"),
     output:
         pipeline.published_by("draw_figures"),
-    threads: pipeline.drawing_threads
+    threads: lambda wildcards: pipeline.drawing_threads
     run:
         pipeline.run(output, threads)
 

@@ -26,7 +26,7 @@ from eigenwalk.store.results import open_embedding
 from eigenwalk.store.tables import read_rows
 
 _TEMPLATE = """\
-# Run with: eigenwalk run {study} --cores 2
+# Run with: eigenwalk run {study}
 # `eigenwalk methods` lists every parameter. Paths are relative to this file.
 seed: 0
 replicates: 3  # redraws splits, walks and training
@@ -92,7 +92,7 @@ def init(arguments: Namespace) -> None:
     )
     with study.open("x", encoding="utf-8") as file:
         file.write(text)
-    print(f"Wrote {study}. Next: eigenwalk run {study} --cores 2")
+    print(f"Wrote {study}. Next: eigenwalk run {study}")
 
 
 def _as_points(given: dict[str, Any]) -> tuple[Graph, dict[str, Any]]:

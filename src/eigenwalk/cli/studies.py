@@ -24,6 +24,7 @@ from eigenwalk.runtime.output import (
 )
 from eigenwalk.runtime.ownership import refuse_other_study
 from eigenwalk.runtime.pool import WorkerPool
+from eigenwalk.runtime.resources import DRAWING_THREADS
 from eigenwalk.study.config import DATA_VARIABLE, Study, load_study
 from eigenwalk.study.yaml_file import parse_scalar
 from eigenwalk.wiring.location import PROFILES, SNAKEFILE, encode_invocation
@@ -132,7 +133,7 @@ def status(arguments: Namespace) -> None:
 
 def tables(arguments: Namespace) -> None:
     plan = make_plan(open_study(arguments), to_run=False)
-    publish_finished(plan, WorkerPool(plan.study.output))
+    publish_finished(plan, WorkerPool(plan.study.output), min(DRAWING_THREADS, os.cpu_count() or 1))
     print_comparison(plan.study.output)
 
 

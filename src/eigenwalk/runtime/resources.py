@@ -14,6 +14,7 @@ from eigenwalk.runtime.logs import Ending, begin_log, end_log, read_ending
 
 WORTH_THREADS_SECONDS = 3
 """Shorter jobs gain nothing from a second thread."""
+DRAWING_THREADS = 4
 _MOST_THREADS = 8
 _SECONDS_PER_CLUSTER_THREAD = 600
 _START_MINUTES = 5

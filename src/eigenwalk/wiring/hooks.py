@@ -62,7 +62,7 @@ class Hooks:
         advice = "The tables are still those of an earlier run; `eigenwalk tables` replaces them." if is_old else ""
         if self._went_as_far_as_it_could(missing, failures):
             try:
-                publish_finished(pipeline.plan, pipeline.pool)
+                publish_finished(pipeline.plan, pipeline.pool, pipeline.drawing_threads)
                 print_comparison(pipeline.output)
                 advice = "The tables mark what is missing."
             except InputError as error:

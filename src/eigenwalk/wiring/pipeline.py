@@ -183,9 +183,10 @@ class Pipeline:
     def threads(self, wildcards: Any) -> int:
         return self._local_threads(self._by_wildcard[wildcards.job])
 
-    def drawing_threads(self, wildcards: Any) -> int:
+    @property
+    def drawing_threads(self) -> int:
         """A login node is shared."""
-        return 1 if self.snakemake.on_cluster else min(4, self.snakemake.cores or 1)
+        return 1 if self.snakemake.on_cluster else min(resources.DRAWING_THREADS, self.snakemake.cores or 1)
 
     def memory_mb(self, wildcards: Any) -> int:
         return self._within_limit(resources.memory_mb([self.estimator(self._by_wildcard[wildcards.job])], 1))
