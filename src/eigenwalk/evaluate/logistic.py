@@ -45,19 +45,24 @@ class Regressions:
             self.rows, self.squares, self.signs = self.rows[problems], self.squares[problems], self.signs[problems]
 
     def fit(self, c: ArrayLike, start: Floats, tolerance: float = EXACT) -> Floats:
-        """`c` is one number, or one for each problem."""
+        """`c` is one number, or one for each problem. Most classes need few steps, and leave the others to go on."""
         rows, signs = self.rows, self.signs
         penalty = np.reshape(1 / np.asarray(c, rows.dtype), (-1, 1, 1))
         tolerance = max(tolerance, 100 * float(np.finfo(rows.dtype).eps))
         weights, margins = start, signs * (start @ rows.mT)
         objective, errors = _evaluate(penalty, weights, margins)
+        fitted, classes = np.empty_like(start), np.arange(start.shape[1])
         for _ in range(_NEWTON_STEPS):
             gradient = penalty * weights - (signs * errors) @ rows
             step = self._newton_step(penalty, errors * (1 - errors), gradient, 0.1 if tolerance > 1e-3 else 0.01)
             slope = _dot(gradient, step)
             moving = -slope > tolerance * objective
-            if not moving.any():
-                return weights + step
+            fitted[:, classes], left = weights + step, moving.any(axis=(0, 2))
+            if not left.any():
+                return fitted
+            if not left.all():
+                classes, state = classes[left], (signs, weights, margins, objective, step, slope, moving)
+                signs, weights, margins, objective, step, slope, moving = (each.compress(left, 1) for each in state)
             shift = signs * (step @ rows.mT)
             length = moving.astype(rows.dtype)
             for _ in range(_HALVINGS):
@@ -68,7 +73,8 @@ class Regressions:
                     break
                 length[too_far] /= 2
             (weights, margins), objective = trial, reached
-        return weights
+        fitted[:, classes] = weights
+        return fitted
 
     def _newton_step(self, penalty: Floats, curvature: Floats, gradient: Floats, remainder: float) -> Floats:
         """Solve Hessian · step = −gradient up to a share of its square, by preconditioned conjugate gradients."""
@@ -76,12 +82,15 @@ class Regressions:
         step, residual = np.zeros_like(gradient), -gradient
         direction = residual / diagonal
         size = _dot(residual, direction)
-        enough = size * remainder
+        enough, classes = size * remainder, np.arange(gradient.shape[1])
         for _ in range(_GRADIENT_STEPS):
             unsolved = size > enough
-            if not unsolved.any():
+            if not (left := unsolved[:, classes].any(axis=(0, 2))).any():
                 break
-            image = penalty * direction + (curvature * (direction @ self.rows.mT)) @ self.rows
+            if not left.all():
+                classes, curvature = classes[left], curvature.compress(left, 1)
+            image = penalty * direction
+            image[:, classes] += (curvature * (direction.take(classes, 1) @ self.rows.mT)) @ self.rows
             length = np.divide(size, _dot(direction, image), out=np.zeros_like(size), where=unsolved)
             step += length * direction
             residual -= length * image
