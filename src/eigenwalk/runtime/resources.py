@@ -15,7 +15,7 @@ from eigenwalk.runtime.logs import Ending, begin_log, end_log, read_ending
 WORTH_THREADS_SECONDS = 3
 """Shorter jobs gain nothing from a second thread."""
 DRAWING_THREADS = 4
-_MOST_THREADS = 8
+_MOST_THREADS, _MOST_CLUSTER_THREADS = 16, 4
 _SECONDS_PER_CLUSTER_THREAD = 600
 _START_MINUTES = 5
 """Starting Snakemake, importing, and compiling kernels on first use."""
@@ -91,7 +91,7 @@ def local_threads(estimate: Cost, cores: int, long_jobs: int) -> int:
 
 def cluster_threads(estimates: Sequence[Cost]) -> int:
     longest = max(each.seconds for each in estimates)
-    return min(_MOST_THREADS // 2, math.ceil(longest / _SECONDS_PER_CLUSTER_THREAD))
+    return min(_MOST_CLUSTER_THREADS, math.ceil(longest / _SECONDS_PER_CLUSTER_THREAD))
 
 
 def memory_mb(estimates: Sequence[Cost], attempt: int) -> int:
