@@ -66,6 +66,17 @@ def test_exports_read_back_with_the_right_ids(tmp_path):
     assert frame.index.tolist() == embedding.nodes and np.allclose(frame, embedding.vectors)
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize(("name", "separator"), [("e.txt", " "), ("e.csv", ",")])
+def test_text_exports_keep_every_bit_of_many_rows(tmp_path, dtype, name, separator):
+    random = np.random.default_rng(0)
+    vectors = np.asfortranarray(random.normal(size=(1300, 3)) * 10.0 ** random.integers(-35, 35, (1300, 3)), dtype)
+    nodes = list(map(str, range(1300)))
+    eigenwalk.export(eigenwalk.Embedding(nodes, vectors, np.zeros(1300, bool)), tmp_path / name)
+    table = np.loadtxt(tmp_path / name, dtype, delimiter=separator, skiprows=1)
+    assert np.array_equal(table, np.column_stack([np.arange(1300), vectors]))
+
+
 @pytest.mark.parametrize(("node", "name"), [("San Telmo", "e.txt"), ("=1+1", "e.csv")])
 def test_an_id_that_a_format_would_spoil_is_refused(tmp_path, node, name):
     with pytest.raises(eigenwalk.InputError, match="npz"):

@@ -3,11 +3,14 @@
 import csv
 import os
 import warnings
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from eigenwalk.core.code import require_library
 from eigenwalk.core.embedding import Embedding
@@ -20,6 +23,7 @@ if TYPE_CHECKING:
 
 FORMATS = ("word2vec", "npz", "csv", "raw_csv")
 BY_SUFFIX = {".npz": "npz", ".csv": "csv"} | dict.fromkeys((".txt", ".vec", ".emb", ".w2v"), "word2vec")
+_ROWS_AT_ONCE = 512
 
 
 def keyed_vectors(embedding: Embedding) -> "KeyedVectors":
@@ -65,8 +69,16 @@ def _write_word2vec(path: Path, embedding: Embedding) -> None:
             raise InputError(f"word2vec text cannot hold the id {node!r}, which has a space; export .npz or .csv")
     with path.open("w", encoding="utf-8") as file:
         print(*embedding.vectors.shape, file=file)
-        for node, row in zip(embedding.nodes, embedding.vectors, strict=True):
-            print(node, " ".join(map(str, row)), file=file)
+        for node, row in _lines(embedding):
+            print(node, row, file=file)
+
+
+def _lines(embedding: Embedding) -> Iterator[tuple[str, str]]:
+    """Each id, and its numbers with the fewest digits that identify them. Arrow spells those far faster than numpy."""
+    for first in range(0, len(embedding.nodes), _ROWS_AT_ONCE):
+        nodes, rows = embedding.nodes[first : first + _ROWS_AT_ONCE], embedding.vectors[first : first + _ROWS_AT_ONCE]
+        numbers = pa.ListArray.from_arrays(np.arange(len(rows) + 1) * rows.shape[1], pa.array(rows.ravel()).cast("str"))
+        yield from zip(nodes, pc.binary_join(numbers, " ").to_pylist(), strict=True)
 
 
 def _write_npz(path: Path, embedding: Embedding) -> None:
@@ -92,4 +104,4 @@ def _write_raw_csv(path: Path, embedding: Embedding) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(header)
-        writer.writerows([node, *row] for node, row in zip(embedding.nodes, embedding.vectors, strict=True))
+        writer.writerows([node, *row.split()] for node, row in _lines(embedding))
