@@ -188,3 +188,11 @@ def test_a_complete_graph_has_too_few_non_edges():
     graph = graph_of(nx.complete_graph(7))
     with pytest.raises(ImpossibleError, match="too few non-edges"):
         auc(graph, split_edges(graph), "jaccard")
+
+
+@pytest.mark.parametrize("method", ["fastrp", *BASELINES])
+def test_threads_change_no_ranking(monkeypatch, method):
+    monkeypatch.setattr(trials, "_BLOCK", 1), monkeypatch.setattr(trials, "_FEWEST_ROWS", 7)
+    graph = graph_of(nx.powerlaw_cluster_graph(400, 4, 0.5, seed=0))
+    one, four = (eigenwalk.score(graph, method, "link_prediction", non_edges="all", threads=n) for n in (1, 4))
+    assert one == four

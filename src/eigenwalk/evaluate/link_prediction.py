@@ -29,7 +29,8 @@ def score_embedding(
 ) -> Outcome:
     scorers = scorers_of(embedding, split, score, non_edges, seed)
     undirected = graph.directed and "target" not in embedding.node_data
-    return _judge(split, scorers, non_edges, top, seed, ["pairs are scored without direction"] if undirected else [])
+    notes = ["pairs are scored without direction"] if undirected else []
+    return _judge(split, scorers, non_edges, top, seed, threads, notes)
 
 
 def score_baseline(
@@ -44,7 +45,7 @@ def score_baseline(
 ) -> Outcome:
     assert split.graph
     scorer = baseline(split.graph)
-    return _judge(split, {"": lambda: scorer}, non_edges, top, seed, [*scorer.notes])
+    return _judge(split, {"": lambda: scorer}, non_edges, top, seed, threads, [*scorer.notes])
 
 
 def scorers_of(
@@ -116,7 +117,13 @@ def _every_target(split: Split, part: str, top: int, seed: int) -> tuple[Trial, 
 
 
 def _judge(
-    split: Split, scorers: Mapping[str, Callable[[], PairScorer]], scheme: str, top: int, seed: int, notes: list[str]
+    split: Split,
+    scorers: Mapping[str, Callable[[], PairScorer]],
+    scheme: str,
+    top: int,
+    seed: int,
+    threads: int,
+    notes: list[str],
 ) -> Outcome:
     """Without validation edges, the halves of the test edges swap roles."""
     assert split.graph
@@ -129,7 +136,7 @@ def _judge(
 
     @cache
     def ranked(trial: Trial, name: str) -> Measure:
-        return trial.rank(scorers[name]())
+        return trial.rank(scorers[name](), threads)
 
     def validation(trial: Trial, name: str, fold: int) -> float:
         kept = trial.half != fold if valid is test else np.ones(len(trial.half), bool)

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Self
 
 import numpy as np
@@ -32,7 +33,7 @@ class Trial(ABC):
     """The first is the one that validates."""
 
     @abstractmethod
-    def rank(self, scorer: PairScorer) -> Measure: ...
+    def rank(self, scorer: PairScorer, threads: int) -> Measure: ...
 
     def sample(self) -> Self:
         """Enough of it to choose a scorer."""
@@ -48,7 +49,7 @@ class OneList(Trial):
         self.pairs, self.metrics, self._edges, self._top = np.concatenate([edges, others]), _METRICS, len(edges), top
         self.half = np.concatenate([halves_of(len(edges), seed), halves_of(len(others), seed)])
 
-    def rank(self, scorer: PairScorer) -> Measure:
+    def rank(self, scorer: PairScorer, threads: int) -> Measure:
         edges, others = np.split(levels_of(scorer.of_pairs(self.pairs)), [self._edges])
         return lambda metric, kept: in_one_list(
             metric, self._top, edges[kept[: len(edges)]], others[kept[len(edges) :]]
@@ -64,7 +65,7 @@ class ListEach(Trial):
         self.pairs, self.half, self.metrics = edges, halves_of(len(edges), seed), _METRICS
         self._others, self._top = others, top
 
-    def rank(self, scorer: PairScorer) -> Measure:
+    def rank(self, scorer: PairScorer, threads: int) -> Measure:
         count, length, _ = self._others.shape
         own, others = np.split(
             levels_of(scorer.of_pairs(np.concatenate([self.pairs, self._others.reshape(-1, 2)]))), [count]
@@ -96,7 +97,7 @@ class EveryTarget(Trial):
     def sample(self) -> Self:
         return self.thinned(max(len(self.sources) // 16, _BLOCK // len(self._targets), 256))
 
-    def rank(self, scorer: PairScorer) -> Measure:
+    def rank(self, scorer: PairScorer, threads: int) -> Measure:
         starts = np.searchsorted(self.pairs[:, 0], np.append(self.sources, np.iinfo(np.int32).max))
         columns, query = (
             np.searchsorted(self._targets, self.pairs[:, 1]),
@@ -104,7 +105,8 @@ class EveryTarget(Trial):
         )
         score, (above, reached, others) = np.empty(len(columns), np.float32), np.empty((3, len(columns)), np.int64)
         candidates = Candidates(scorer, self.sources, self._targets, self._known)
-        for block in candidates.blocks:
+
+        def place(block: slice) -> None:
             (rows, barred), bounds = candidates.rows(block), starts[block.start : block.stop + 1]
             edges = slice(bounds[0], bounds[-1])
             row = query[edges] - block.start
@@ -114,6 +116,9 @@ class EveryTarget(Trial):
             for crowded in np.flatnonzero(np.diff(bounds) > _MOST_COUNTED):
                 rows[crowded].sort()
             _count_above(rows, bounds, score, above, reached)
+
+        with ThreadPoolExecutor(threads) as pool:
+            list(pool.map(place, candidates.blocks))
         return _measure(Places(query, score, above, reached - above, others), self._top)
 
 
