@@ -2,6 +2,7 @@
 seed: 0
 replicates: 3
 output: results
+display: {title: The Laplacian against node2vec}
 
 graphs:
   karate: {builtin: karate}

@@ -74,7 +74,7 @@ def test_isolated_nodes_are_left_out_and_counted():
     vectors = np.column_stack([np.ones(60), classes / 5]) * (np.arange(60) < 40)[:, None]
     outcome = cluster(with_labels(graph_of(network), classes), vectors)
     assert adjusted_rand_score(classes[:40], outcome.clusters[:40]) == 1
-    assert by_metric(outcome)["purity"].value == 1 and "20 isolated nodes" in by_metric(outcome)["ami"].note
+    assert by_metric(outcome)["purity"].value == 1 and "isolated nodes left out: 20" in by_metric(outcome)["ami"].note
 
 
 def test_true_centroids_are_marked():

@@ -42,7 +42,7 @@ def score_partition(graph: Graph, partition: Partition, notes: list[str], seed: 
     clusters = np.full(len(graph.nodes), -1)
     names, clusters[linked] = np.unique(partition.clusters[linked], return_inverse=True)
     isolated = len(graph.nodes) - len(linked)
-    notes = [*notes, *partition.notes, f"{isolated:,} isolated nodes are left out" if isolated else ""]
+    notes = [*notes, *partition.notes, f"isolated nodes left out: {isolated:,}" if isolated else ""]
 
     quality, of_halves = _modularity(graph, clusters, seed)
     try:
