@@ -12,7 +12,6 @@ import logging
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,9 +21,8 @@ from scipy.special import rel_entr
 from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.core.graph import Graph, simple_links
 from eigenwalk.core.outcome import Partition
-from eigenwalk.kernels.cache_line import LINE_BYTES, add, load, store
+from eigenwalk.kernels.cache_line import LINE_BYTES, add, load, prefetch_rows, store
 from eigenwalk.kernels.compile import inlined, kernel
-from eigenwalk.kernels.machine import prefetch
 
 MAX_MESSAGE_ENTRIES = 1_000_000_000
 _TOLERANCE = 1e-5
@@ -146,14 +144,8 @@ def _refit(model: _Model, share_inside: float, mass: Floats) -> _Model:
 
 
 @inlined
-def _fetch(table: NDArray[Any], first: Any, stop: Any) -> None:
-    for entry in range(first * table.shape[1], stop * table.shape[1], LINE_BYTES // table.itemsize):
-        prefetch(table, entry)
-
-
-@inlined
 def _total(values: Floats) -> float:
-    """Of whole cache lines. Adding one number after another would take most of a sweep."""
+    """Of all cache lines but the last, which is scratch. Adding number by number would take most of a sweep."""
     sums, last = load(values, 0), len(values) // _LINE - 1
     for line in range(1, last):
         sums = add(sums, load(values, line))
@@ -188,14 +180,14 @@ def _sweep(
     logs, changes, product = np.empty(k), np.zeros(k), np.zeros((-(-k // _LINE) + 1) * _LINE)
     for place, node in enumerate(order):
         ahead = order[min(place + 1, len(order) - 1)]
-        _fetch(beliefs, ahead, ahead + 1)
-        _fetch(messages, starts[ahead], min(starts[ahead + 1], starts[ahead] + 8))
+        prefetch_rows(beliefs, ahead, 1)
+        prefetch_rows(messages, starts[ahead], min(starts[ahead + 1] - starts[ahead], 8))
         belief, theta, first, stop = beliefs[node], activity[node], starts[node], starts[node + 1]
         for group in range(k):
             mass[group] -= theta * belief[group]
             logs[group], product[group] = -repulsion * theta * mass[group], 1.0
         for arc in range(first, stop):
-            _fetch(messages, reverse[arc], reverse[arc] + 1)
+            prefetch_rows(messages, reverse[arc], 1)
             incoming = messages[arc]
             for group in range(k):
                 product[group] *= ratio + (1 - ratio) * incoming[group]

@@ -9,8 +9,8 @@ from llvmlite import ir
 from numba import types
 from numba.extending import models, register_model
 
-from eigenwalk.kernels.compile import instruction
-from eigenwalk.kernels.machine import call, emit_prefetch
+from eigenwalk.kernels.compile import inlined, instruction
+from eigenwalk.kernels.machine import call, emit_prefetch, prefetch
 from eigenwalk.kernels.vectors import VectorCode
 
 LINE_BYTES = 64
@@ -62,6 +62,14 @@ def prefetch_line(_: Any, array: Any, line: Any) -> Any:
         emit_prefetch(builder, _pointer(context, builder, signature, arguments))
 
     return types.void(array, types.int64), emit
+
+
+@inlined
+def prefetch_rows(table: Any, first: Any, count: Any) -> None:
+    entry, stop = first * table.shape[1], (first + count) * table.shape[1]
+    while entry < stop:  # A range would divide by its step.
+        prefetch(table, entry)
+        entry += LINE_BYTES // table.itemsize
 
 
 @instruction

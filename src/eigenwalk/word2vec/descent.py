@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from eigenwalk.kernels.cache_line import prefetch_rows
 from eigenwalk.kernels.compile import in_place_kernel, inlined
-from eigenwalk.kernels.machine import atomic_claim, atomic_increment, atomic_read, count_bits, matches, prefetch, usleep
+from eigenwalk.kernels.machine import atomic_claim, atomic_increment, atomic_read, count_bits, matches, usleep
 from eigenwalk.word2vec.rounds import Rounds
 from eigenwalk.word2vec.schedule import CENTRE, FIRST, STOP, Schedule
 from eigenwalk.word2vec.update import GRADIENTS, LANES, OUTPUTS, update
@@ -78,7 +79,7 @@ def _train(table: Table, schedule: Schedule, first: Any, stop: Any, annealing: A
         centre, rate = np.int64(step[CENTRE]), np.float32(annealing.rate + annealing.slope * step[CENTRE])
         last = min(ahead[CENTRE] + annealing.window, len(inputs) - 1)
         for position in range(fetched, last):
-            _fetch(table, inputs[position])
+            prefetch_rows(table, inputs[position], 1)
         fetched, entering = last + 1, inputs[last]
         part = np.int64(step[FIRST])
         while part < step[STOP]:
@@ -97,18 +98,12 @@ def _combine(table: Table, target: Any, keep: Any, source: Any, share: Any) -> N
 
 
 @inlined
-def _fetch(table: Table, row: Any) -> None:
-    for column in range(0, table.shape[1], LANES):
-        prefetch(table, row * table.shape[1] + column)
-
-
-@inlined
 def _fetch_opening(table: Table, schedule: Schedule, piece: Any) -> None:
     """Steps fetch ahead for later ones, but the piece before this one may have run on another core."""
     first, stop = schedule.pieces[piece, 1], schedule.pieces[piece + 1, 1]
     for at in range(first, min(first + STEPS_AHEAD, stop)):
         for slot in range(OUTPUTS):
-            _fetch(table, schedule.steps[at, slot])
+            prefetch_rows(table, schedule.steps[at, slot], 1)
 
 
 @inlined
@@ -127,8 +122,8 @@ def _train_piece(
         stop = min(piece + rounds.size, len(schedule.pieces) - 1) if piece == number * rounds.size else piece
     shift = rounds.spare - rounds.bounds[number * rounds.size]
     for copy in range(rounds.bounds[piece], rounds.bounds[piece + 1]):
-        _fetch(table, rounds.originals[copy])
-        _fetch(table, shift + copy)
+        prefetch_rows(table, rounds.originals[copy], 1)
+        prefetch_rows(table, shift + copy, 1)
     _fetch_opening(table, schedule, piece)
     for copy in range(rounds.bounds[piece], rounds.bounds[piece + 1]):
         _combine(table, np.uint64(shift + copy), np.float32(0), np.uint64(rounds.originals[copy]), np.float32(1))
@@ -144,8 +139,8 @@ def _merge(table: Table, rounds: Rounds, number: Any, part: Any, parts: Any) -> 
     for copy in range(first, stop):
         ahead = min(copy + COPIES_AHEAD, stop - 1)
         if rounds.originals[ahead] % parts == part:
-            _fetch(table, rounds.originals[ahead])
-            _fetch(table, rounds.spare + ahead - first)
+            prefetch_rows(table, rounds.originals[ahead], 1)
+            prefetch_rows(table, rounds.spare + ahead - first, 1)
         if rounds.originals[copy] % parts == part:
             original = np.uint64(rounds.originals[copy])
             _combine(table, original, np.float32(1), np.uint64(rounds.spare + copy - first), np.float32(1))
