@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from eigenwalk.core.code import require_library
 from eigenwalk.core.embedding import Embedding
@@ -75,6 +74,8 @@ def _write_word2vec(path: Path, embedding: Embedding) -> None:
 
 def _lines(embedding: Embedding) -> Iterator[tuple[str, str]]:
     """Each id, and its numbers with the fewest digits that identify them. Arrow spells those far faster than numpy."""
+    import pyarrow.compute as pc
+
     for first in range(0, len(embedding.nodes), _ROWS_AT_ONCE):
         nodes, rows = embedding.nodes[first : first + _ROWS_AT_ONCE], embedding.vectors[first : first + _ROWS_AT_ONCE]
         numbers = pa.ListArray.from_arrays(np.arange(len(rows) + 1) * rows.shape[1], pa.array(rows.ravel()).cast("str"))
