@@ -18,7 +18,7 @@ from eigenwalk.runtime.pool import WorkerPool
 
 
 def publish_finished(plan: Plan, pool: WorkerPool, threads: int) -> None:
-    """Publish what there is, with the rest marked as missing. `threads` draw the figures."""
+    """Publish what there is, with the rest marked as missing."""
     existing = find_existing(pool.output, plan.jobs)
     damaged = find_damaged(pool.output, plan.jobs, existing)
     publications = plan_publications(plan, complete=len(existing) == len(plan.jobs) and not damaged).values()
@@ -27,7 +27,7 @@ def publish_finished(plan: Plan, pool: WorkerPool, threads: int) -> None:
     discard_damaged(pool.output, damaged)
     for publication in publications:
         job = publication.job
-        if (ending := pool.run(job, threads if job.rule == "draw_figures" else 1)).status != "done":
+        if (ending := pool.run(job, threads)).status != "done":
             raise InputError(describe_failures(pool.output, {job.path: job}, {job.path: ending}))
 
 
