@@ -24,7 +24,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import eigenwalk
 from eigenwalk.generators.planted_partition import planted_partition
-from eigenwalk.spectral.laplacian import laplacian
+from eigenwalk.methods.spectral.laplacian import laplacian
 
 GRAPHS = {
     "blogcatalog": lambda data: eigenwalk.read_graph(data / "blogcatalog/blogcatalog.mat"),

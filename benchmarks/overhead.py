@@ -14,10 +14,10 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from eigenwalk.plan.dag import make_plan
-from eigenwalk.plan.publications import plan_publications
-from eigenwalk.runtime.ownership import Entry, Ledger
-from eigenwalk.store.parquet import write_skipped
+from eigenwalk.pipeline.plan.dag import make_plan
+from eigenwalk.pipeline.plan.publications import plan_publications
+from eigenwalk.pipeline.runtime.ownership import Entry, Ledger
+from eigenwalk.pipeline.store.parquet import write_skipped
 from eigenwalk.study.config import load_study
 
 LAPLACIAN = {"laplacian": {"dim": 4}}

@@ -15,11 +15,11 @@ from sklearn.random_projection import SparseRandomProjection
 from threadpoolctl import threadpool_limits
 
 import eigenwalk
-from eigenwalk.answers.nearest import neighbours
 from eigenwalk.catalog import GENERATORS
 from eigenwalk.core.code import load_function
-from eigenwalk.evaluate.edge_splits import split_edges
-from eigenwalk.evaluate.link_prediction import MOST_RANKED_PAIRS, score_embedding
+from eigenwalk.tasks.links.nearest import neighbours
+from eigenwalk.tasks.links.score import MOST_RANKED_PAIRS, score_embedding
+from eigenwalk.tasks.links.split import split_edges
 
 
 def seconds(work: Callable[[], object]) -> float:

@@ -62,7 +62,7 @@ def write(kind: str, path: Path, edges: int) -> None:
 
 
 def read_with_eigenwalk(kind: str, path: Path) -> int:
-    from eigenwalk.graph.read import read_graph_file
+    from eigenwalk.readers.read import read_graph_file
 
     return read_graph_file(path).edges
 

@@ -14,8 +14,8 @@ from walk_setup import print_header, print_row, timed
 
 from eigenwalk.catalog.walks import TrainingParameters, WalkParameters
 from eigenwalk.generators.planted_partition import planted_partition
-from eigenwalk.store.walks import open_walks, write_walks
-from eigenwalk.word2vec.skipgram import embed_walks
+from eigenwalk.methods.word2vec.skipgram import embed_walks
+from eigenwalk.pipeline.store.walks import open_walks, write_walks
 
 
 def measure(nodes, walks, threads):

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from eigenwalk.plan.dag import make_plan
-from eigenwalk.runtime.finish import publish_finished
-from eigenwalk.runtime.pool import WorkerPool
+from eigenwalk.pipeline.plan.dag import make_plan
+from eigenwalk.pipeline.runtime.finish import publish_finished
+from eigenwalk.pipeline.runtime.pool import WorkerPool
 from eigenwalk.study.config import load_study
 
 CHECKOUT = Path(__file__).parents[1]

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import eigenwalk
-from eigenwalk.store.foreign_vectors import read_vectors
+from eigenwalk.methods.foreign_vectors import read_vectors
 
 ODD_IDS = ["007", "7", "NA", "x,y", "東京", "-1"]
 
@@ -48,7 +48,7 @@ def test_a_stored_embedding_opens_whole_and_extends(tmp_path, method):
 
 def test_a_file_from_a_later_format_is_refused(tmp_path, monkeypatch):
     with monkeypatch.context() as later:
-        later.setattr("eigenwalk.store.parquet.FORMAT_VERSION", 99)
+        later.setattr("eigenwalk.pipeline.store.parquet.FORMAT_VERSION", 99)
         eigenwalk.save_embedding(ring(ODD_IDS), tmp_path / "e.parquet")
     with pytest.raises(eigenwalk.InputError, match="newer Eigenwalk"):
         eigenwalk.load_embedding(tmp_path / "e.parquet")

@@ -7,7 +7,7 @@ from sklearn.linear_model import LogisticRegression
 from walk_inputs import bipartite, cosines, from_matrix, listed
 
 import eigenwalk
-from eigenwalk.evaluate.scaling import unit_rows
+from eigenwalk.core.scaling import unit_rows
 
 EVERY_METHOD = ["adjacency", "modularity", "laplacian", "bethe_hessian", "non_backtracking", "netmf", "prone"]
 EVERY_METHOD += ["deepwalk", "node2vec", "line"]

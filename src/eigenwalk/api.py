@@ -27,8 +27,8 @@ from eigenwalk.core.files import atomically
 from eigenwalk.core.graph import Graph
 from eigenwalk.core.outcome import Outcome
 from eigenwalk.core.ticker import showing_progress
-from eigenwalk.store import exports
-from eigenwalk.store.results import open_embedding, write_embedding
+from eigenwalk.pipeline.store import exports
+from eigenwalk.pipeline.store.results import open_embedding, write_embedding
 from eigenwalk.study.mistakes import require_known, validate
 
 if TYPE_CHECKING:
@@ -72,11 +72,11 @@ def read_graph(
     """Read a graph file with the options that a study file takes."""
     listed, listing = _file_and_options(node_list, NodeSettings)
     checked: dict[str, Any] = _checked(ReadSettings, options) | {"node_list": listed, "node_list_options": listing}
-    graph: Graph = _call("graph.read:read_graph_file", Path(path), **checked)
+    graph: Graph = _call("readers.read:read_graph_file", Path(path), **checked)
     for name, given, model in (("labels", labels, LabelSettings), ("features", features, FeatureSettings)):
         if given is not None:
             file, how = _file_and_options(given, model)
-            graph = replace(graph, **{name: _call(f"graph.{name}:read_{name}", graph, file, **how)})
+            graph = replace(graph, **{name: _call(f"readers.{name}:read_{name}", graph, file, **how)})
     return graph
 
 
@@ -99,7 +99,7 @@ def as_graph(
     more = {"nodes": nodes, "labels": labels, "features": features}
     if isinstance(graph, Graph) and not options and all(each is None for each in more.values()):
         return graph
-    return _call("graph.convert:as_graph", graph, **more, **_checked(ReadSettings, options))
+    return _call("readers.convert:as_graph", graph, **more, **_checked(ReadSettings, options))
 
 
 def similarity_graph(
@@ -107,7 +107,7 @@ def similarity_graph(
 ) -> Graph:
     """Link the rows of `points` by Gaussian similarity."""
     checked = _checked(SimilaritySettings, {"sigma": sigma, "neighbors": neighbors})
-    return _call("graph.points:similarity_graph", points, sigma=checked["sigma"], neighbors=checked["neighbors"])
+    return _call("readers.points:similarity_graph", points, sigma=checked["sigma"], neighbors=checked["neighbors"])
 
 
 def embed(graph: Any, method: str, *, seed: int = 0, threads: int | None = None, **parameters: Any) -> Embedding:
@@ -167,7 +167,7 @@ def _outcome(graph: Graph, method: Any, name: str, settings: dict[str, Any], run
     elif task.holds_out_edges:
         raise InputError("finished vectors have seen the edges that link prediction holds out; give a method's name")
     elif not isinstance(method, Embedding) or method.nodes != graph.nodes:
-        method = _call("store.foreign_vectors:adopt_result", graph, method, "the embedding", {})
+        method = _call("methods.foreign_vectors:adopt_result", graph, method, "the embedding", {})
     checked = _checked(task.parameters, settings)
     return _call("in_memory:score_with", task, graph, method, parameters, checked, **run, work=name.replace("_", " "))
 
@@ -175,7 +175,7 @@ def _outcome(graph: Graph, method: Any, name: str, settings: dict[str, Any], run
 def walk(graph: Any, *, seed: int = 0, threads: int | None = None, **parameters: Any) -> NDArray[np.int32]:
     """One row per walk, of indices into the graph's nodes, with -1 after a dead end. Walks follow arcs by default."""
     settings = _run(seed, threads) | _checked(WalkParameters, {"direction": "follow"} | parameters)
-    return _call("walks.generate:walk_matrix", as_graph(graph), **settings)
+    return _call("methods.walks.generate:walk_matrix", as_graph(graph), **settings)
 
 
 def train_sequences(
@@ -183,7 +183,9 @@ def train_sequences(
 ) -> Embedding:
     """word2vec on your own sentences, click streams or walks."""
     parameters = _checked(TrainingParameters, parameters)
-    embedding: Embedding = _call("word2vec.sequences:train_sequences", sequences, **_run(seed, threads), **parameters)
+    embedding: Embedding = _call(
+        "methods.word2vec.sequences:train_sequences", sequences, **_run(seed, threads), **parameters
+    )
     return replace(embedding, method="word2vec", parameters=parameters)
 
 
@@ -193,7 +195,7 @@ def extend(embedding: Embedding, larger_graph: Any) -> Embedding:
     formula = load_function(declared.extend) if declared and declared.extend else None
     graph = as_graph(larger_graph)
     refitted = embed(graph, declared.name, **embedding.parameters) if declared and declared.extends_by_refit else None
-    return _call("extension:extend", embedding, graph, formula, refitted)
+    return _call("methods.extension:extend", embedding, graph, formula, refitted)
 
 
 def load_embedding(path: FileName) -> Embedding:
@@ -216,27 +218,29 @@ def _variant(variant: str) -> str:
 
 def adjacency_matrix(graph: Any) -> sparse.csr_array:
     """A, symmetrised."""
-    return _call("spectral.matrices:adjacency_matrix", as_graph(graph))
+    return _call("methods.spectral.matrices:adjacency_matrix", as_graph(graph))
 
 
 def laplacian_matrix(graph: Any, variant: Variant = "symmetric") -> sparse.csr_array:
     """I − D^-½ A D^-½, I − D⁻¹A or D − A."""
-    return _call("spectral.matrices:laplacian_matrix", as_graph(graph), _variant(variant))
+    return _call("methods.spectral.matrices:laplacian_matrix", as_graph(graph), _variant(variant))
 
 
 def modularity_matrix(graph: Any) -> LinearOperator:
     """A − kkᵀ/2m, never formed densely."""
-    return _call("spectral.matrices:modularity_matrix", as_graph(graph))
+    return _call("methods.spectral.matrices:modularity_matrix", as_graph(graph))
 
 
 def fiedler(
     graph: Any, variant: Variant = "unnormalized", *, seed: int = 0, threads: int | None = None
 ) -> tuple[float, NDArray[np.float64]]:
     """The Laplacian's second smallest eigenvalue, and its vector."""
-    value, vector = _call("spectral.laplacian:fiedler", as_graph(graph), _variant(variant), **_run(seed, threads))
+    value, vector = _call(
+        "methods.spectral.laplacian:fiedler", as_graph(graph), _variant(variant), **_run(seed, threads)
+    )
     return value, vector
 
 
 def modularity_split(graph: Any, *, seed: int = 0, threads: int | None = None) -> NDArray[np.integer]:
     """Each node's side, by the sign of the modularity matrix's leading vector."""
-    return _call("spectral.modularity:modularity_split", as_graph(graph), **_run(seed, threads))
+    return _call("methods.spectral.modularity:modularity_split", as_graph(graph), **_run(seed, threads))

@@ -10,7 +10,7 @@ from eigenwalk.core.code import load_function
 from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.graph import Graph
 from eigenwalk.core.outcome import Outcome
-from eigenwalk.plan.job import derive_seed
+from eigenwalk.pipeline.plan.job import derive_seed
 
 
 def embed_with(
@@ -19,7 +19,7 @@ def embed_with(
     """`seeds` are those of the `walks` and of the `embedding`."""
     function = partial(load_function(method.function), seed=seeds["embedding"], threads=threads)
     if method.kind == "walks":
-        from eigenwalk.walks.generate import walk_corpus
+        from eigenwalk.methods.walks.generate import walk_corpus
 
         walking, training = method.split_parameters(parameters)
         embedding = function(graph, walk_corpus(graph, seed=seeds["walks"], threads=threads, **walking), **training)

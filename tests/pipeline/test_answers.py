@@ -8,7 +8,7 @@ import pytest
 
 import eigenwalk
 from eigenwalk.core.errors import InputError
-from eigenwalk.store.graphs import open_graph
+from eigenwalk.pipeline.store.graphs import open_graph
 from eigenwalk.study.config import build_study
 
 

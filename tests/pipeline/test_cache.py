@@ -53,7 +53,7 @@ def test_edited_inputs_are_seen_whatever_their_time(here):
 def test_changed_code_redoes_its_stage_alone(here, tmp_path):
     env, package = copy_of_checkout(tmp_path / "checkout")
     here.study(study()).run(env=env)
-    edited = package / "spectral" / "laplacian.py"
+    edited = package / "methods" / "spectral" / "laplacian.py"
     edited.write_text(edited.read_text().replace('"""', '"""Reworded. ', 1) + "# A comment.\n")
     assert "Nothing to be done" in here.run(env=env)
     edited.write_text(edited.read_text() + "CHANGED = True\n")

@@ -12,7 +12,7 @@ import pytest
 
 import eigenwalk
 from eigenwalk.core.errors import InputError
-from eigenwalk.store.parquet import is_intact, open_file, write_table
+from eigenwalk.pipeline.store.parquet import is_intact, open_file, write_table
 
 
 def flip(path, at):

@@ -13,9 +13,9 @@ import pytest
 from studies_on_disk import EIGENWALK, StudyFolder
 
 from eigenwalk.core.errors import InputError
-from eigenwalk.plan.dag import make_plan
-from eigenwalk.runtime.pool import WorkerPool
-from eigenwalk.runtime.resources import Estimator
+from eigenwalk.pipeline.plan.dag import make_plan
+from eigenwalk.pipeline.runtime.pool import WorkerPool
+from eigenwalk.pipeline.runtime.resources import Estimator
 from eigenwalk.study.config import load_study
 
 MOODY = """

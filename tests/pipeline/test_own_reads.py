@@ -8,8 +8,8 @@ import textwrap
 import pytest
 
 import eigenwalk
-from eigenwalk.plan.dag import make_plan
-from eigenwalk.runtime.pool import WorkerPool
+from eigenwalk.pipeline.plan.dag import make_plan
+from eigenwalk.pipeline.runtime.pool import WorkerPool
 from eigenwalk.study.config import load_study
 
 TOOL = """

@@ -10,10 +10,10 @@ from studies_on_disk import StudyFolder
 
 import eigenwalk
 from eigenwalk.core.errors import ImpossibleError
-from eigenwalk.store.graphs import open_graph, open_labels
-from eigenwalk.store.results import open_outcome
-from eigenwalk.store.tables import read_rows
-from eigenwalk.store.walks import open_walks
+from eigenwalk.pipeline.store.graphs import open_graph, open_labels
+from eigenwalk.pipeline.store.results import open_outcome
+from eigenwalk.pipeline.store.tables import read_rows
+from eigenwalk.pipeline.store.walks import open_walks
 
 
 def test_the_files_of_version_1_open_whole(released):

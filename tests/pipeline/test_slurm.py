@@ -10,7 +10,9 @@ from studies_on_disk import CHECKOUT, EIGENWALK, StudyFolder
 WITH_SLURM = CHECKOUT.parent / "shared" / "slurm" / "with-slurm"
 FLAGS = "--profile slurm --slurm-status-command squeue --slurm-no-account"
 FLAGS += " --slurm-init-seconds-before-status-checks 2 --seconds-between-status-checks 2"
-ONE_JOB_PER_BATCH = "import eigenwalk.cli.main as c, eigenwalk.plan.parts as p; p.JOBS_PER_BATCH = 1; exit(c.main())"
+ONE_JOB_PER_BATCH = (
+    "import eigenwalk.cli.main as c, eigenwalk.pipeline.plan.parts as p; p.JOBS_PER_BATCH = 1; exit(c.main())"
+)
 HUNGRY = """
     import os, signal, subprocess
 

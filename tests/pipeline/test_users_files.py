@@ -7,7 +7,7 @@ import pytest
 from studies_on_disk import StudyFolder
 
 from eigenwalk.core.errors import InputError
-from eigenwalk.stages.publish import publish
+from eigenwalk.pipeline.stages.publish import publish
 
 STUDY = "graphs: {g: {path: edges.tsv, labels: labels.tsv}}\nmethods: {laplacian: {dim: 1}}\ntasks: {clustering: {}}"
 

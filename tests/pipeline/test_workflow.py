@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from eigenwalk.plan.dag import make_plan
-from eigenwalk.plan.publications import plan_publications
+from eigenwalk.pipeline.plan.dag import make_plan
+from eigenwalk.pipeline.plan.publications import plan_publications
 from eigenwalk.study.config import load_study
 from eigenwalk.wiring.location import PROFILES
 

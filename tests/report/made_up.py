@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
+from eigenwalk.compare.scores import Scores
 from eigenwalk.core.outcome import Outcome
-from eigenwalk.plan.dag import Plan
-from eigenwalk.plan.manifest import make_manifest
-from eigenwalk.report.scores import Scores
+from eigenwalk.pipeline.plan.dag import Plan
+from eigenwalk.pipeline.plan.manifest import make_manifest
 from eigenwalk.study.config import build_study
 
 ODD_NAMES = ("<b>x</b> 50%_&", "=1+1", "$a$", "(Zürich) [x] \\ ~^ #{ --|", "_under", "東京")

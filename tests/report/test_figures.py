@@ -13,8 +13,8 @@ from sklearn.decomposition import PCA
 from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.errors import InputError
 from eigenwalk.core.graph import Labels
-from eigenwalk.graph.build import from_index_pairs
-from eigenwalk.graph.builtin import builtin_graph
+from eigenwalk.readers.build import from_index_pairs
+from eigenwalk.readers.builtin import builtin_graph
 from eigenwalk.report.figures import layouts as force_layout
 from eigenwalk.report.figures import scatters
 from eigenwalk.report.figures.canvas import open_canvas, save, settle

@@ -6,8 +6,8 @@ import subprocess
 import pytest
 from report.made_up import ODD_NAMES, made_up_scores
 
+from eigenwalk.compare.comparison import compare
 from eigenwalk.report.captions import table_caption
-from eigenwalk.report.comparison import compare
 from eigenwalk.report.paper.escaping import latex
 from eigenwalk.report.paper.sheets import latex_table, markdown_table
 from eigenwalk.report.paper.tables import score_sheet

@@ -11,8 +11,8 @@ from PIL import Image
 from report.made_up import ODD_NAMES, eigenwalk
 
 from eigenwalk.core.errors import InputError
-from eigenwalk.plan.dag import make_plan
-from eigenwalk.plan.parts import Slice
+from eigenwalk.pipeline.plan.dag import make_plan
+from eigenwalk.pipeline.plan.parts import Slice
 from eigenwalk.study.config import build_study, load_study
 
 STUDIES = Path(__file__).parents[2] / "studies"

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from eigenwalk.core.embedding import Embedding
+from eigenwalk.pipeline.store.results import open_layout, write_embedding
 from eigenwalk.report.figures.scatters import embedding_plane
-from eigenwalk.store.results import open_layout, write_embedding
 
 LAY_OUT_TWICE = """
 from pathlib import Path
-from eigenwalk.stages.layouts import lay_out_umap
+from eigenwalk.pipeline.stages.layouts import lay_out_umap
 for name in ("first", "second"):
     lay_out_umap(Path(name), threads=1, embedding=Path("embedding"), seed=1)
 """

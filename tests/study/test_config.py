@@ -11,7 +11,7 @@ from studies_on_disk import CHECKOUT, EIGENWALK
 
 from eigenwalk import InputError
 from eigenwalk.cli.describe import reference_page
-from eigenwalk.plan.dag import make_plan
+from eigenwalk.pipeline.plan.dag import make_plan
 from eigenwalk.study.config import load_study
 from eigenwalk.study.schema import study_schema
 from eigenwalk.study.yaml_file import read_yaml
@@ -174,8 +174,8 @@ def test_planning_imports_no_numeric_library():
     code = f"""
         import sys, pathlib
         from eigenwalk.study import config
-        from eigenwalk.plan import dag as plan
-        from eigenwalk.plan import publications
+        from eigenwalk.pipeline.plan import dag as plan
+        from eigenwalk.pipeline.plan import publications
         publications.plan_publications(plan.make_plan(config.load_study(pathlib.Path({str(SHIPPED[0])!r}))))
         print(sorted(sys.modules.keys() & {{"numpy", "scipy", "pandas", "pyarrow", "numba"}}))
     """

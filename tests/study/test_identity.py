@@ -10,7 +10,7 @@ from studies_on_disk import StudyFolder, clique_labels, copy_of_checkout, two_cl
 
 PLAN = """
 import json, pathlib
-from eigenwalk.plan.dag import make_plan
+from eigenwalk.pipeline.plan.dag import make_plan
 from eigenwalk.study.config import load_study
 print(json.dumps({path: job.label for path, job in make_plan(load_study(pathlib.Path("study.yaml"))).jobs.items()}))
 """
@@ -51,17 +51,17 @@ def renamed_by(tmp_path_factory):
 @pytest.mark.parametrize(
     ("file", "old", "new", "in_labels"),
     [
-        ("graph/formats/pajek.py", 'InputError(f"', 'InputError(f"Oh dear. ', "pajek"),
-        ("graph/formats/gml.py", 'InputError(f"', 'InputError(f"Oh dear. ', None),
-        ("graph/formats/edge_list.py", 'InputError(f"', 'InputError(f"Oh dear. ', "listed"),
+        ("readers/formats/pajek.py", 'InputError(f"', 'InputError(f"Oh dear. ', "pajek"),
+        ("readers/formats/gml.py", 'InputError(f"', 'InputError(f"Oh dear. ', None),
+        ("readers/formats/edge_list.py", 'InputError(f"', 'InputError(f"Oh dear. ', "listed"),
         ("catalog/declarations.py", "    uses_labels: bool", "    more: int = 0\n    uses_labels: bool", None),
         ("catalog/formats.py", "    directed:", "    more: int | None = None\n    directed:", None),
-        ("spectral/netmf.py", "_PROBES = ", "_PROBES = 1 + ", None),
-        ("spectral/prone.py", "_PIECE = ", "_PIECE = 1 + ", None),
-        ("spectral/solver/panel_kernels.py", "LOOKAHEAD = ", "LOOKAHEAD = 1 + ", "laplacian"),
-        ("baselines/communities.py", "trials=trials", "trials=2 * trials", "infomap"),
-        ("baselines/neighbourhoods.py", "1 / np.log(", "1 / np.log2(", "adamic_adar"),
-        ("word2vec/update.py", "SATURATION = 6", "SATURATION = 7", "node2vec"),
+        ("methods/spectral/netmf.py", "_PROBES = ", "_PROBES = 1 + ", None),
+        ("methods/spectral/prone.py", "_PIECE = ", "_PIECE = 1 + ", None),
+        ("methods/spectral/solver/panel_kernels.py", "LOOKAHEAD = ", "LOOKAHEAD = 1 + ", "laplacian"),
+        ("methods/baselines/communities.py", "trials=trials", "trials=2 * trials", "infomap"),
+        ("methods/baselines/neighbourhoods.py", "1 / np.log(", "1 / np.log2(", "adamic_adar"),
+        ("methods/word2vec/update.py", "SATURATION = 6", "SATURATION = 7", "node2vec"),
     ],
 )
 def test_an_edit_renames_only_what_runs_it(renamed_by, file, old, new, in_labels):

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from eigenwalk.plan.dag import make_plan
-from eigenwalk.plan.manifest import make_manifest
-from eigenwalk.plan.parts import JOBS_PER_BATCH, Slice, pack
+from eigenwalk.pipeline.plan.dag import make_plan
+from eigenwalk.pipeline.plan.manifest import make_manifest
+from eigenwalk.pipeline.plan.parts import JOBS_PER_BATCH, Slice, pack
 from eigenwalk.study.config import build_study
 
 GRAPHS = {

@@ -4,7 +4,7 @@
 
 from functools import partial
 
-from eigenwalk.plan.job import FOLDERS
+from eigenwalk.pipeline.plan.job import FOLDERS
 from eigenwalk.wiring.batching import BATCHES, run_batch
 
 # A compute node has no study, and learns the output folder from the path.

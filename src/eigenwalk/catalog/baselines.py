@@ -63,7 +63,9 @@ def _cost(size: Size, parameters: Parameters) -> tuple[float, float]:
 def _link_score(
     name: str, summary: str, citation: Citation = _LINK_SURVEY, parameters: type[Settings] = Settings
 ) -> Method:
-    return Method(name, "link", summary, parameters, f"eigenwalk.baselines.neighbourhoods:{name}", (citation,), _cost)
+    return Method(
+        name, "link", summary, parameters, f"eigenwalk.methods.baselines.neighbourhoods:{name}", (citation,), _cost
+    )
 
 
 METHODS: tuple[Method, ...] = (
@@ -72,7 +74,7 @@ METHODS: tuple[Method, ...] = (
         "partition",
         "Groups of high modularity. Finds its own number of groups.",
         Leiden,
-        "eigenwalk.baselines.communities:leiden",
+        "eigenwalk.methods.baselines.communities:leiden",
         (
             Citation(
                 "traag2019leiden",
@@ -93,7 +95,7 @@ METHODS: tuple[Method, ...] = (
         "partition",
         "Groups that best compress a random walk. Finds its own number of groups.",
         Infomap,
-        "eigenwalk.baselines.communities:infomap",
+        "eigenwalk.methods.baselines.communities:infomap",
         (
             Citation(
                 "rosvall2008maps",
@@ -114,7 +116,7 @@ METHODS: tuple[Method, ...] = (
         "partition",
         "Bayesian inference of a planted partition: the optimum there, when given the true parameters.",
         BeliefPropagation,
-        "eigenwalk.baselines.belief_propagation:belief_propagation",
+        "eigenwalk.methods.baselines.belief_propagation:belief_propagation",
         (
             Citation(
                 "decelle2011asymptotic",

@@ -19,7 +19,7 @@ class FileFormat(NamedTuple):
     is_table: bool = False
 
 
-_READERS = "eigenwalk.graph.formats"
+_READERS = "eigenwalk.readers.formats"
 _COLUMNS, _NAMED = ("source", "target", "weight", "time", "missing", "ids"), ("weight", "time", "node_id")
 _ANY_TABLE = f"{_READERS}.matrix_text:read_edges_or_matrix"
 FORMATS = {

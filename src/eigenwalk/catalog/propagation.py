@@ -73,7 +73,7 @@ METHODS: tuple[Method, ...] = (
         "embedding",
         "Source and target vectors whose product is Katz's proximity, so that arcs have a direction.",
         Hope,
-        "eigenwalk.propagation.hope:hope",
+        "eigenwalk.methods.propagation.hope:hope",
         (
             Citation(
                 "ou2016asymmetric",
@@ -94,7 +94,7 @@ METHODS: tuple[Method, ...] = (
         "embedding",
         "Random vectors, averaged over the ends of short random walks.",
         FastRP,
-        "eigenwalk.propagation.fastrp:fastrp",
+        "eigenwalk.methods.propagation.fastrp:fastrp",
         (
             Citation(
                 "chen2019fast",
@@ -114,7 +114,7 @@ METHODS: tuple[Method, ...] = (
         "embedding",
         "Degrees, aggregated over a few hops: nodes with like surroundings are near, wherever they lie.",
         Roles,
-        "eigenwalk.propagation.roles:roles",
+        "eigenwalk.methods.propagation.roles:roles",
         (
             Citation(
                 "henderson2011who",
@@ -136,7 +136,7 @@ METHODS: tuple[Method, ...] = (
         "embedding",
         "The nodes' features, smoothed over the graph.",
         SGC,
-        "eigenwalk.propagation.sgc:sgc",
+        "eigenwalk.methods.propagation.sgc:sgc",
         (
             Citation(
                 "wu2019simplifying",
@@ -159,7 +159,7 @@ METHODS: tuple[Method, ...] = (
         "embedding",
         "The nodes' features alone.",
         Features,
-        "eigenwalk.propagation.sgc:features",
+        "eigenwalk.methods.propagation.sgc:features",
         cost=_features_cost,
         uses_features=True,
         extends_by_refit=True,
@@ -169,7 +169,7 @@ METHODS: tuple[Method, ...] = (
         "embedding",
         "The logarithm of the degree alone.",
         Settings,
-        "eigenwalk.baselines.floors:degree",
+        "eigenwalk.methods.baselines.floors:degree",
         extends_by_refit=True,
     ),
     Method(
@@ -177,7 +177,7 @@ METHODS: tuple[Method, ...] = (
         "embedding",
         "Gaussian noise: what chance scores.",
         Random,
-        "eigenwalk.baselines.floors:random",
+        "eigenwalk.methods.baselines.floors:random",
         extends_by_refit=True,
         cost=_cost,
     ),
@@ -186,7 +186,7 @@ METHODS: tuple[Method, ...] = (
         "labels",
         "The training labels, spread over the graph.",
         LabelPropagation,
-        "eigenwalk.propagation.labels:label_propagation",
+        "eigenwalk.methods.propagation.labels:label_propagation",
         (
             Citation(
                 "zhou2003learning",

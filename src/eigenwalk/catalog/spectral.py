@@ -97,7 +97,7 @@ METHODS: tuple[Method, ...] = (
         "embedding",
         "The U that minimises ‖A − UUᵀ‖: leading eigenvectors of the adjacency matrix, scaled by √λ.",
         AdjacencySettings,
-        "eigenwalk.spectral.adjacency:adjacency",
+        "eigenwalk.methods.spectral.adjacency:adjacency",
         (
             Citation(
                 "sussman2012consistent",
@@ -112,14 +112,14 @@ METHODS: tuple[Method, ...] = (
             ),
         ),
         cost=spectral_cost,
-        extend="eigenwalk.spectral.adjacency:nystrom",
+        extend="eigenwalk.methods.spectral.adjacency:nystrom",
     ),
     Method(
         "modularity",
         "embedding",
         "Leading eigenvectors of the modularity matrix A − kkᵀ/2m, scaled by √λ.",
         SpectralSettings,
-        "eigenwalk.spectral.modularity:modularity",
+        "eigenwalk.methods.spectral.modularity:modularity",
         (
             Citation(
                 "newman2006finding",
@@ -134,14 +134,14 @@ METHODS: tuple[Method, ...] = (
             ),
         ),
         cost=spectral_cost,
-        extend="eigenwalk.spectral.modularity:nystrom",
+        extend="eigenwalk.methods.spectral.modularity:nystrom",
     ),
     Method(
         "laplacian",
         "embedding",
         "Laplacian eigenmap: the lowest eigenvectors after the trivial one, regularised on sparse graphs.",
         LaplacianSettings,
-        "eigenwalk.spectral.laplacian:laplacian",
+        "eigenwalk.methods.spectral.laplacian:laplacian",
         (
             Citation(
                 "belkin2003laplacian",
@@ -157,14 +157,14 @@ METHODS: tuple[Method, ...] = (
             _QIN_ROHE,
         ),
         cost=spectral_cost,
-        extend="eigenwalk.spectral.laplacian:nystrom",
+        extend="eigenwalk.methods.spectral.laplacian:nystrom",
     ),
     Method(
         "bethe_hessian",
         "embedding",
         "Lowest eigenvectors of (r² − 1)I − rA + D, which find groups down to the detectability limit.",
         SparseGraphSettings,
-        "eigenwalk.spectral.bethe_hessian:bethe_hessian",
+        "eigenwalk.methods.spectral.bethe_hessian:bethe_hessian",
         (
             Citation(
                 "saade2014spectral",
@@ -178,14 +178,14 @@ METHODS: tuple[Method, ...] = (
             ),
         ),
         cost=spectral_cost,
-        extend="eigenwalk.spectral.bethe_hessian:nystrom",
+        extend="eigenwalk.methods.spectral.bethe_hessian:nystrom",
     ),
     Method(
         "non_backtracking",
         "embedding",
         "Leading eigenvectors of the non-backtracking matrix, in its 2n × 2n form.",
         SparseGraphSettings,
-        "eigenwalk.spectral.non_backtracking:non_backtracking",
+        "eigenwalk.methods.spectral.non_backtracking:non_backtracking",
         (
             Citation(
                 "krzakala2013spectral",
@@ -201,7 +201,7 @@ METHODS: tuple[Method, ...] = (
             ),
         ),
         cost=_non_backtracking_cost,
-        extend="eigenwalk.spectral.non_backtracking:nystrom",
+        extend="eigenwalk.methods.spectral.non_backtracking:nystrom",
         spectrum="real part",
     ),
     Method(
@@ -209,7 +209,7 @@ METHODS: tuple[Method, ...] = (
         "embedding",
         "Factorises the matrix that DeepWalk approximates, without drawing walks.",
         NetMFSettings,
-        "eigenwalk.spectral.netmf:netmf",
+        "eigenwalk.methods.spectral.netmf:netmf",
         (
             Citation(
                 "qiu2018network",
@@ -229,7 +229,7 @@ METHODS: tuple[Method, ...] = (
         "embedding",
         "A sparse factorisation, smoothed over the graph by a band-pass filter.",
         ProNESettings,
-        "eigenwalk.spectral.prone:prone",
+        "eigenwalk.methods.spectral.prone:prone",
         (
             Citation(
                 "zhang2019prone",
@@ -250,7 +250,7 @@ METHODS: tuple[Method, ...] = (
         "partition",
         "Ng–Jordan–Weiss: k-means on the unit rows of the symmetric Laplacian's k lowest eigenvectors.",
         SpectralClusteringSettings,
-        "eigenwalk.baselines.spectral_clustering:spectral_clustering",
+        "eigenwalk.methods.baselines.spectral_clustering:spectral_clustering",
         (
             Citation(
                 "ng2001spectral",

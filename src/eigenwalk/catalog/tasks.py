@@ -162,11 +162,11 @@ TASKS: tuple[Task, ...] = (
             Metric("modularity", "modularity", low=-1),
             Metric("silhouette", "silhouette", low=-1, caveat="Each method's silhouette is measured in its own space."),
         ),
-        function="eigenwalk.evaluate.clustering:score_embedding",
+        function="eigenwalk.tasks.clustering.score:score_embedding",
         protocol=_clustering_protocol,
         cost=_cost_on_nodes,
         baseline_kind="partition",
-        baseline_function="eigenwalk.evaluate.clustering:score_baseline",
+        baseline_function="eigenwalk.tasks.clustering.score:score_baseline",
         baseline_parameters=("k",),
         citations=(
             Citation(
@@ -187,15 +187,15 @@ TASKS: tuple[Task, ...] = (
         summary="Predict the labels of held-out nodes by one-vs-rest logistic regression.",
         parameters=Classification,
         metrics=(Metric("micro_f1", "micro-F1"), Metric("macro_f1", "macro-F1")),
-        function="eigenwalk.evaluate.classification:score_embedding",
+        function="eigenwalk.tasks.classification.score:score_embedding",
         protocol=_classification_protocol,
         cost=_cost_on_nodes,
         baseline_kind="labels",
-        baseline_function="eigenwalk.evaluate.classification:score_baseline",
+        baseline_function="eigenwalk.tasks.classification.score:score_baseline",
         baseline_parameters=("multilabel", "largest_classes"),
         splitter=Splitter(
             "nodes",
-            "eigenwalk.evaluate.node_splits:split_nodes",
+            "eigenwalk.tasks.classification.split:split_nodes",
             ("train_fraction", "train_per_class", "splits"),
             ("largest_classes",),
         ),
@@ -224,15 +224,15 @@ TASKS: tuple[Task, ...] = (
             Metric("recall", "recall", at="top"),
             Metric("ndcg", "NDCG", at="top", leads=True),
         ),
-        function="eigenwalk.evaluate.link_prediction:score_embedding",
+        function="eigenwalk.tasks.links.score:score_embedding",
         protocol=_link_protocol,
         cost=_cost_on_pairs,
         uses_labels=False,
         splitter=Splitter(
-            "edges", "eigenwalk.evaluate.edge_splits:split_edges", ("split", "test_fraction", "valid_fraction")
+            "edges", "eigenwalk.tasks.links.split:split_edges", ("split", "test_fraction", "valid_fraction")
         ),
         baseline_kind="link",
-        baseline_function="eigenwalk.evaluate.link_prediction:score_baseline",
+        baseline_function="eigenwalk.tasks.links.score:score_baseline",
         baseline_parameters=("non_edges", "top"),
         default_sweeps={"non_edges": ["uniform", "degree"]},
         citations=(

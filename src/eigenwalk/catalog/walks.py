@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from eigenwalk.catalog.declarations import Citation, Method, Parameters, Settings, Size
-from eigenwalk.word2vec.lengths import choose_epochs
+from eigenwalk.core.training_length import choose_epochs
 
 Objective = Literal["negative_sampling", "hierarchical_softmax"]
 _OBJECTIVE = "What the skip-gram model optimises."
@@ -178,7 +178,7 @@ METHODS: tuple[Method, ...] = (
         kind="walks",
         summary="Skip-gram with hierarchical softmax on unbiased random walks.",
         parameters=DeepWalkParameters,
-        function="eigenwalk.word2vec.skipgram:embed_walks",
+        function="eigenwalk.methods.word2vec.skipgram:embed_walks",
         citations=(_DEEPWALK, _WORD2VEC),
         walk_parameters=WalkParameters,
         cost=_training_cost,
@@ -188,7 +188,7 @@ METHODS: tuple[Method, ...] = (
         kind="walks",
         summary="Skip-gram with negative sampling on walks that p and q steer back or outward.",
         parameters=Node2VecParameters,
-        function="eigenwalk.word2vec.skipgram:embed_walks",
+        function="eigenwalk.methods.word2vec.skipgram:embed_walks",
         citations=(_NODE2VEC, _NODE2VEC_PLUS, _WORD2VEC),
         walk_parameters=WalkParameters,
         cost=_training_cost,
@@ -198,7 +198,7 @@ METHODS: tuple[Method, ...] = (
         kind="embedding",
         summary="Negative sampling on edges drawn by weight: first-order proximity, second-order, or half of each.",
         parameters=LineParameters,
-        function="eigenwalk.word2vec.line:embed_line",
+        function="eigenwalk.methods.word2vec.line:embed_line",
         citations=(_LINE,),
         cost=_line_cost,
     ),

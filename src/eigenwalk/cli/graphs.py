@@ -14,16 +14,16 @@ from eigenwalk.catalog import METHODS, TASKS
 from eigenwalk.catalog.formats import LabelSettings, PointSettings, ReadSettings
 from eigenwalk.core.errors import InputError
 from eigenwalk.core.graph import Graph
-from eigenwalk.graph.formats.point_table import read_point_table
-from eigenwalk.graph.labels import read_labels
-from eigenwalk.graph.messages import PointsError
-from eigenwalk.graph.points import read_points
-from eigenwalk.graph.summary import read_as
-from eigenwalk.graph.tables.names import is_label
-from eigenwalk.store import exports
-from eigenwalk.store.graphs import describe_graph
-from eigenwalk.store.results import open_embedding
-from eigenwalk.store.tables import read_rows
+from eigenwalk.pipeline.store import exports
+from eigenwalk.pipeline.store.graphs import describe_graph
+from eigenwalk.pipeline.store.results import open_embedding
+from eigenwalk.pipeline.store.tables import read_rows
+from eigenwalk.readers.formats.point_table import read_point_table
+from eigenwalk.readers.labels import read_labels
+from eigenwalk.readers.messages import PointsError
+from eigenwalk.readers.points import read_points
+from eigenwalk.readers.summary import read_as
+from eigenwalk.readers.tables.names import is_label
 
 _TEMPLATE = """\
 # Run with: eigenwalk run {study}

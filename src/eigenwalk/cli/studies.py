@@ -10,11 +10,11 @@ from typing import Any
 
 from eigenwalk.core.errors import InputError
 from eigenwalk.core.files import require_writable
-from eigenwalk.plan.dag import make_plan
-from eigenwalk.plan.parts import WHOLE
-from eigenwalk.plan.publications import all_jobs, plan_publications
-from eigenwalk.runtime.finish import print_comparison, publish_finished
-from eigenwalk.runtime.output import (
+from eigenwalk.pipeline.plan.dag import make_plan
+from eigenwalk.pipeline.plan.parts import WHOLE
+from eigenwalk.pipeline.plan.publications import all_jobs, plan_publications
+from eigenwalk.pipeline.runtime.finish import print_comparison, publish_finished
+from eigenwalk.pipeline.runtime.output import (
     describe_failures,
     find_damaged,
     find_existing,
@@ -22,9 +22,9 @@ from eigenwalk.runtime.output import (
     find_leftovers,
     lock_output,
 )
-from eigenwalk.runtime.ownership import refuse_other_study
-from eigenwalk.runtime.pool import WorkerPool
-from eigenwalk.runtime.resources import DRAWING_THREADS
+from eigenwalk.pipeline.runtime.ownership import refuse_other_study
+from eigenwalk.pipeline.runtime.pool import WorkerPool
+from eigenwalk.pipeline.runtime.resources import DRAWING_THREADS
 from eigenwalk.study.config import DATA_VARIABLE, Study, load_study
 from eigenwalk.study.yaml_file import parse_scalar
 from eigenwalk.wiring.location import PROFILES, SNAKEFILE, encode_invocation

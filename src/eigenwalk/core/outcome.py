@@ -50,7 +50,7 @@ class Partition:
 
 Pairs = NDArray[np.integer]
 """A source and a target in each row."""
-Rows = Callable[[NDArray[np.integer]], NDArray[np.float32]]
+RowScorer = Callable[[NDArray[np.integer]], NDArray[np.float32]]
 """From some sources to a fresh matrix of their scores."""
 
 
@@ -58,6 +58,6 @@ class PairScorer(NamedTuple):
     """How likely a link is, by an embedding or a baseline."""
 
     of_pairs: Callable[[Pairs], NDArray[np.floating]]
-    against: Callable[[NDArray[np.integer]], Rows]
+    against: Callable[[NDArray[np.integer]], RowScorer]
     """Given the targets, scores them all."""
     notes: tuple[str, ...] = ()

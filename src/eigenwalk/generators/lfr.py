@@ -13,7 +13,7 @@ from scipy.optimize import brentq
 
 from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.core.graph import Graph
-from eigenwalk.graph.build import labelled_graph
+from eigenwalk.readers.build import labelled_graph
 
 
 def lfr(

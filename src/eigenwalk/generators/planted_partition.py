@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.core.graph import Graph
-from eigenwalk.graph.build import labelled_graph
+from eigenwalk.readers.build import labelled_graph
 
 
 def planted_partition(*, seed: int, nodes: int, groups: int, degree: float, mu: float, component: str) -> Graph:

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 from eigenwalk.catalog.declarations import Metric
-from eigenwalk.report.comparison import Comparison, Contender
-from eigenwalk.report.inference import FEWEST_GRAPHS
-from eigenwalk.report.scores import Scores, Variant
-from eigenwalk.report.wording import capitalised, counted, decimals, listed, sentences, spell_setting, title_of, titled
+from eigenwalk.compare.comparison import Comparison, Contender
+from eigenwalk.compare.inference import FEWEST_GRAPHS
+from eigenwalk.compare.scores import Scores, Variant
+from eigenwalk.core.wording import capitalised, counted, decimals, listed, sentences, spell_setting, title_of, titled
 
 TUNING = "each split is tested at the setting that is best on its own validation data"
 TESTS = "two-sided paired tests at the 5% level, with Holm's correction over all pairs"

@@ -8,15 +8,15 @@ import numpy as np
 
 from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.core.outcome import Measurement, Outcome, as_columns
-from eigenwalk.plan.dag import Cell, Plan
-from eigenwalk.plan.factory import GraphInstance
-from eigenwalk.plan.job import log_path
-from eigenwalk.runtime.logs import Ending, read_ending
-from eigenwalk.runtime.output import find_existing, find_failures
-from eigenwalk.runtime.resources import Estimator
-from eigenwalk.store.parquet import open_file
-from eigenwalk.store.results import open_outcome
-from eigenwalk.store.tables import Folds
+from eigenwalk.pipeline.plan.dag import Cell, Plan
+from eigenwalk.pipeline.plan.factory import GraphInstance
+from eigenwalk.pipeline.plan.job import log_path
+from eigenwalk.pipeline.runtime.logs import Ending, read_ending
+from eigenwalk.pipeline.runtime.output import find_existing, find_failures
+from eigenwalk.pipeline.runtime.resources import Estimator
+from eigenwalk.pipeline.store.parquet import open_file
+from eigenwalk.pipeline.store.results import open_outcome
+from eigenwalk.pipeline.store.tables import Folds
 from eigenwalk.study.methods import method_columns
 
 Row = dict[str, Any]

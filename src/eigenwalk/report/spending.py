@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from eigenwalk.report.scores import Row, Scores, Variant
+from eigenwalk.compare.scores import Row, Scores, Variant
 
 
 class Spent(NamedTuple):

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from textwrap import fill, indent
 from typing import Any
 
+from eigenwalk.compare.comparison import Comparison
+from eigenwalk.compare.scores import Scores
+from eigenwalk.core.wording import counted, listed, titled
 from eigenwalk.report.captions import describe_spread, verdict
-from eigenwalk.report.comparison import Comparison
-from eigenwalk.report.scores import Scores
-from eigenwalk.report.wording import counted, listed, titled
 
 Row = Mapping[str, Any]
 _MOST_ROWS = 40

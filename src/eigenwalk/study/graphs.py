@@ -11,8 +11,8 @@ from eigenwalk.catalog.declarations import Generator, Settings
 from eigenwalk.catalog.formats import FORMATS, FeatureSettings, LabelSettings, NodeSettings, PairSettings, ReadSettings
 from eigenwalk.catalog.generators import SimilaritySettings
 from eigenwalk.core.errors import InputError
-from eigenwalk.graph.detect import find_format
-from eigenwalk.graph.files import InputFile
+from eigenwalk.readers.detect import find_format
+from eigenwalk.readers.files import InputFile
 from eigenwalk.study.mistakes import KeyPath, SettingError, as_mapping, require_known, validate
 from eigenwalk.study.sources import FILE_KEYS, Download, LocalFile, Locator, Source
 from eigenwalk.study.sweeps import Sweep, expand
@@ -113,14 +113,14 @@ def _read_entry(
     listed, split = settings.pop("node_list", None), _take_edge_split(settings, keys, locator)
     files: dict[str, Source | None] = {"path": file, "node_list": None}
     options = validate(ReadSettings, settings, keys, (*_BESIDE, *FILE_KEYS)).model_dump()
-    function = "eigenwalk.graph.read:read_graph_file"
+    function = "eigenwalk.readers.read:read_graph_file"
     if listed is not None:
         files["node_list"], options["node_list_options"] = _take_file(
             listed, NodeSettings, (*keys, "node_list"), locator
         )
     if split:
         function, options["part_options"] = (
-            "eigenwalk.graph.edge_split:read_with_split",
+            "eigenwalk.readers.edge_split:read_with_split",
             {part: given for part, (_, given) in split.items()},
         )
         files |= {part: source for part, (source, _) in split.items()}
@@ -166,7 +166,7 @@ def _builtin(name: str, settings: dict[str, Any], keys: KeyPath, locator: Locato
     require_known(builtin, BUILTIN_GRAPHS, "built-in graph", (*keys, "builtin"))
     labels = _take_labels(settings, keys, locator)
     options = {"name": builtin, **validate(ReadSettings, settings, keys, ["labels"]).model_dump()}
-    return GraphEntry(name, "eigenwalk.graph.builtin:builtin_graph", options=options, labels=labels)
+    return GraphEntry(name, "eigenwalk.readers.builtin:builtin_graph", options=options, labels=labels)
 
 
 def _points(name: str, settings: dict[str, Any], keys: KeyPath, locator: Locator) -> GraphEntry:
@@ -186,7 +186,7 @@ def _points(name: str, settings: dict[str, Any], keys: KeyPath, locator: Locator
             raise SettingError((*keys, "labels"), "name the `column` of the points file that holds the labels")
         options["label_column"] = labels.options["column"]
         labels.options.update({key: value for key, value in settings.items() if key in labels.options})
-    return GraphEntry(name, "eigenwalk.graph.points:read_points", {"path": file}, options, sweep, labels)
+    return GraphEntry(name, "eigenwalk.readers.points:read_points", {"path": file}, options, sweep, labels)
 
 
 def _generated(name: str, settings: dict[str, Any], keys: KeyPath, locator: Locator) -> GraphEntry:

@@ -9,12 +9,12 @@ from typing import Any
 
 from eigenwalk.core.errors import JobFailedError
 from eigenwalk.core.files import write_whole
-from eigenwalk.plan.job import Job, log_path
-from eigenwalk.plan.parts import pack
-from eigenwalk.runtime.logs import read_ending
-from eigenwalk.runtime.output import find_existing, forget_publications
-from eigenwalk.runtime.pool import WorkerPool
-from eigenwalk.runtime.resources import Estimator
+from eigenwalk.pipeline.plan.job import Job, log_path
+from eigenwalk.pipeline.plan.parts import pack
+from eigenwalk.pipeline.runtime.logs import read_ending
+from eigenwalk.pipeline.runtime.output import find_existing, forget_publications
+from eigenwalk.pipeline.runtime.pool import WorkerPool
+from eigenwalk.pipeline.runtime.resources import Estimator
 from eigenwalk.wiring.adapter import Snakemake
 
 BATCHES = "cache/batches"

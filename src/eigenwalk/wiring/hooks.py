@@ -5,10 +5,10 @@ import sys
 from collections.abc import Mapping
 
 from eigenwalk.core.errors import InputError
-from eigenwalk.plan.parts import WHOLE
-from eigenwalk.runtime.finish import print_comparison, publish_finished
-from eigenwalk.runtime.logs import Ending
-from eigenwalk.runtime.output import describe_failures, find_existing, find_failures
+from eigenwalk.pipeline.plan.parts import WHOLE
+from eigenwalk.pipeline.runtime.finish import print_comparison, publish_finished
+from eigenwalk.pipeline.runtime.logs import Ending
+from eigenwalk.pipeline.runtime.output import describe_failures, find_existing, find_failures
 from eigenwalk.wiring.adapter import when_nothing_is_due
 from eigenwalk.wiring.pipeline import Pipeline
 from eigenwalk.wiring.progress import ProgressLine

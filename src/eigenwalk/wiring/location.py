@@ -7,11 +7,11 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
 
-_PACKAGE = Path(__file__).parent.parent
-# A wheel carries them inside the package. In a checkout, that copy would be stale.
-PIPELINE = _PACKAGE / "pipeline" if (_PACKAGE / "pipeline").is_dir() else _PACKAGE.parent.parent
-SNAKEFILE = str(PIPELINE / "Snakefile")
-PROFILES = PIPELINE / "profiles"
+# A wheel carries the Snakefile and the profiles inside the package. A checkout has them at its top.
+_BUNDLED = Path(__file__).with_name("bundled")
+_WORKFLOW = _BUNDLED if _BUNDLED.is_dir() else Path(__file__).parents[3]
+SNAKEFILE = str(_WORKFLOW / "Snakefile")
+PROFILES = _WORKFLOW / "profiles"
 INVOCATION = "invocation"
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from eigenwalk.core.errors import InputError, refuse
-from eigenwalk.plan.parts import WHOLE, Slice
+from eigenwalk.pipeline.plan.parts import WHOLE, Slice
 from eigenwalk.study.config import Study, build_study, load_study
 from eigenwalk.wiring.adapter import Snakemake
 from eigenwalk.wiring.location import INVOCATION, decode_invocation

@@ -15,14 +15,14 @@ from snakemake.io import ancient, report
 
 from eigenwalk.core.errors import InputError, JobFailedError
 from eigenwalk.core.files import require_writable
-from eigenwalk.plan.dag import make_plan
-from eigenwalk.plan.estimates import WORKER_MB, Cost
-from eigenwalk.plan.job import FOLDERS, Job, log_path
-from eigenwalk.plan.parts import WHOLE
-from eigenwalk.plan.publications import STAMPS, all_jobs, plan_publications, report_category
-from eigenwalk.runtime import resources
-from eigenwalk.runtime.logs import Ending
-from eigenwalk.runtime.output import (
+from eigenwalk.pipeline.plan.dag import make_plan
+from eigenwalk.pipeline.plan.estimates import WORKER_MB, Cost
+from eigenwalk.pipeline.plan.job import FOLDERS, Job, log_path
+from eigenwalk.pipeline.plan.parts import WHOLE
+from eigenwalk.pipeline.plan.publications import STAMPS, all_jobs, plan_publications, report_category
+from eigenwalk.pipeline.runtime import resources
+from eigenwalk.pipeline.runtime.logs import Ending
+from eigenwalk.pipeline.runtime.output import (
     describe_failures,
     discard_damaged,
     find_damaged,
@@ -31,8 +31,8 @@ from eigenwalk.runtime.output import (
     read_stamp,
     refuse_foreign_files,
 )
-from eigenwalk.runtime.ownership import claim_output
-from eigenwalk.runtime.pool import WorkerPool
+from eigenwalk.pipeline.runtime.ownership import claim_output
+from eigenwalk.pipeline.runtime.pool import WorkerPool
 from eigenwalk.wiring.adapter import Snakemake
 from eigenwalk.wiring.batching import BATCHES, Batching
 from eigenwalk.wiring.opening import open_study, plain_refusals, refuse_shell_characters

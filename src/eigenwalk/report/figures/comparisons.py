@@ -8,12 +8,12 @@ from statistics import fmean
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from eigenwalk.compare.comparison import Comparison, Contender
+from eigenwalk.compare.scores import Scores, Variant
+from eigenwalk.core.wording import capitalised, sentences, title_of, titled
 from eigenwalk.report.captions import describe_leaders, describe_marks, describe_spread
-from eigenwalk.report.comparison import Comparison, Contender
 from eigenwalk.report.figures.canvas import Canvas
 from eigenwalk.report.figures.chart import Chart, in_turns, pages, within_range
-from eigenwalk.report.scores import Scores, Variant
-from eigenwalk.report.wording import capitalised, sentences, title_of, titled
 
 _MOST_LINES = 54
 """Of text, down a page."""

@@ -11,9 +11,9 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
+from eigenwalk.core.wording import sentences
 from eigenwalk.report.figures.canvas import Canvas
 from eigenwalk.report.figures.chart import Chart
-from eigenwalk.report.wording import sentences
 
 _GAP = "#e0e0e0"
 

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from eigenwalk.compare.estimate import Estimate, tuned
+from eigenwalk.compare.scores import Runs, Scores
+from eigenwalk.core.wording import decimals, listed, sentences, spell, title_of, titled
 from eigenwalk.report.captions import TUNING
-from eigenwalk.report.estimate import Estimate, tuned
 from eigenwalk.report.figures.canvas import Canvas
 from eigenwalk.report.figures.chart import Chart, in_turns
 from eigenwalk.report.figures.sweeps import in_order, name_ticks
-from eigenwalk.report.scores import Runs, Scores
-from eigenwalk.report.wording import decimals, listed, sentences, spell, title_of, titled
 
 _MOST_ROW_LABELS = 12
 _MARGINS = 16

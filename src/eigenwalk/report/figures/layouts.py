@@ -10,7 +10,7 @@ from scipy import sparse
 from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.core.graph import Graph
-from eigenwalk.evaluate.scaling import unit_rows
+from eigenwalk.core.scaling import unit_rows
 from eigenwalk.kernels.compile import kernel
 
 MOST_POINTS = 5000

@@ -8,10 +8,10 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from eigenwalk.core.graph import Graph
+from eigenwalk.core.wording import sentences
+from eigenwalk.methods.spectral.matrices import laplacian_matrix
 from eigenwalk.report.figures.canvas import Canvas
 from eigenwalk.report.figures.chart import Chart
-from eigenwalk.report.wording import sentences
-from eigenwalk.spectral.matrices import laplacian_matrix
 
 MOST_NODES = 200
 

@@ -9,12 +9,17 @@ from typing import Any, TypeVar
 
 from eigenwalk.catalog import METHODS
 from eigenwalk.catalog.figures import FigureSettings
+from eigenwalk.compare.estimate import tuned
+from eigenwalk.compare.scores import Scores
 from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.core.graph import Graph
 from eigenwalk.core.outcome import Outcome
-from eigenwalk.plan.job import derive_seed
-from eigenwalk.plan.pictures import PicturedGraph, PicturedRun, in_drawing_order
-from eigenwalk.report.estimate import tuned
+from eigenwalk.core.wording import titled
+from eigenwalk.pipeline.plan.job import derive_seed
+from eigenwalk.pipeline.plan.pictures import PicturedGraph, PicturedRun, in_drawing_order
+from eigenwalk.pipeline.store.graphs import open_graph
+from eigenwalk.pipeline.store.parquet import open_file
+from eigenwalk.pipeline.store.results import open_embedding, open_layout, open_outcome
 from eigenwalk.report.figures import matrices
 from eigenwalk.report.figures.chart import Chart, in_turns, pages
 from eigenwalk.report.figures.curves import Silhouettes, silhouette_chart, spectrum_chart
@@ -27,11 +32,6 @@ from eigenwalk.report.figures.scatters import (
     points_plane,
     scatter_chart,
 )
-from eigenwalk.report.scores import Scores
-from eigenwalk.report.wording import titled
-from eigenwalk.store.graphs import open_graph
-from eigenwalk.store.parquet import open_file
-from eigenwalk.store.results import open_embedding, open_layout, open_outcome
 
 Loaded = TypeVar("Loaded")
 _MOST_CURVES = _MOST_SPECTRA = 8

@@ -6,13 +6,13 @@ from functools import partial
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from eigenwalk.compare.comparison import Comparison, Contender, compare
+from eigenwalk.compare.inference import FEWEST_GRAPHS
+from eigenwalk.compare.scores import Scores
+from eigenwalk.core.wording import counted, sentences, title_of, titled
 from eigenwalk.report.captions import describe_marks
-from eigenwalk.report.comparison import Comparison, Contender, compare
 from eigenwalk.report.figures.canvas import Canvas
 from eigenwalk.report.figures.chart import Chart, in_turns
-from eigenwalk.report.inference import FEWEST_GRAPHS
-from eigenwalk.report.scores import Scores
-from eigenwalk.report.wording import counted, sentences, title_of, titled
 
 _FEWEST, _MOST_METHODS = 3, 40
 

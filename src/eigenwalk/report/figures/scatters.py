@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 
 from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.graph import Graph
-from eigenwalk.evaluate.scaling import unit_range, unit_rows
+from eigenwalk.core.scaling import unit_range, unit_rows
+from eigenwalk.core.wording import counted, sentences
 from eigenwalk.report.figures.canvas import Canvas
 from eigenwalk.report.figures.chart import Chart
 from eigenwalk.report.figures.groups import MOST_GROUPS, Groups, by_cluster, by_label, draw_nodes, legend_of, name_nodes
 from eigenwalk.report.figures.layouts import edges_among, principal_plane, shown_rows
-from eigenwalk.report.wording import counted, sentences
 
 _MOST_EDGES = 10_000
 _MOST_VECTOR_EDGES = 2000

@@ -12,13 +12,13 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 
 from eigenwalk.catalog import GENERATORS
+from eigenwalk.compare.comparison import Contender, Contest
+from eigenwalk.compare.estimate import Estimate
+from eigenwalk.compare.scores import Runs, Scores, Variant
+from eigenwalk.core.wording import capitalised, sentences, spell, title_of, titled
 from eigenwalk.report.captions import describe_marks, describe_spread
-from eigenwalk.report.comparison import Contender, Contest
-from eigenwalk.report.estimate import Estimate
 from eigenwalk.report.figures.canvas import Canvas
 from eigenwalk.report.figures.chart import Chart, in_turns, pages, within_range
-from eigenwalk.report.scores import Runs, Scores, Variant
-from eigenwalk.report.wording import capitalised, sentences, spell, title_of, titled
 
 _MOST_LINES, _MOST_PANELS = 12, 8
 _PANEL_CHARACTERS = 22

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
 
+from eigenwalk.compare.scores import Row, Scores, Variant
+from eigenwalk.core.wording import title_of, titled
 from eigenwalk.report.page.grid import Grid, GridCell, make_grid
 from eigenwalk.report.palette import Mark, method_marks
-from eigenwalk.report.scores import Row, Scores, Variant
 from eigenwalk.report.spending import Spending, Spent, find_spending
-from eigenwalk.report.wording import title_of, titled
 
 _MOST_PANELS = 12
 _MOST_DOTS = 300

@@ -9,8 +9,8 @@ from pathlib import Path
 from PIL import Image
 
 from eigenwalk.catalog.figures import FIGURE_KINDS
-from eigenwalk.report.scores import Row
-from eigenwalk.report.wording import counted, listed, sentences
+from eigenwalk.compare.scores import Row
+from eigenwalk.core.wording import counted, listed, sentences
 
 _PIXELS_PER_INCH = 240
 _MOST_PIXELS = (2400, 4000)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
 
-from eigenwalk.report.wording import spell
+from eigenwalk.core.wording import spell
 
 MOST_ROWS = 2000
 _PRINTED, _WRAPPED = 130, 10

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from eigenwalk.report.estimate import estimate_of
+from eigenwalk.compare.estimate import estimate_of
+from eigenwalk.compare.scores import Row, Run, Scores, Variant
+from eigenwalk.core.wording import decimals, title_of
 from eigenwalk.report.page.grid import MOST_ROWS, Grid, GridCell, make_grid
-from eigenwalk.report.scores import Row, Run, Scores, Variant
-from eigenwalk.report.wording import decimals, title_of
 
 _MOST_GRAPH_ROWS = 500
 _MOST_NOTES = 300

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from eigenwalk.compare.comparison import Comparison, Contender
+from eigenwalk.compare.inference import FEWEST_GRAPHS
+from eigenwalk.compare.scores import Scores, Variant
+from eigenwalk.core.wording import counted, decimals, spell_setting, title_of, titled
 from eigenwalk.report.captions import describe_marks, table_caption, verdict, why_absent
-from eigenwalk.report.comparison import Comparison, Contender
-from eigenwalk.report.inference import FEWEST_GRAPHS
 from eigenwalk.report.page.grid import Grid, GridCell
 from eigenwalk.report.palette import method_marks
-from eigenwalk.report.scores import Scores, Variant
-from eigenwalk.report.wording import counted, decimals, spell_setting, title_of, titled
 
 _HEADLINE_SETTINGS = 4
 _MOST_GRAPHS = 50

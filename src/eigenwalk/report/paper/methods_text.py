@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from eigenwalk.catalog import GENERATORS
+from eigenwalk.compare.inference import FEWEST_GRAPHS
+from eigenwalk.compare.scores import Row, Scores
+from eigenwalk.core.wording import counted, listed, spell, title_of, titled
 from eigenwalk.report.captions import TESTS, TUNING, describe_chance
-from eigenwalk.report.inference import FEWEST_GRAPHS
 from eigenwalk.report.paper.escaping import latex
-from eigenwalk.report.scores import Row, Scores
-from eigenwalk.report.wording import counted, listed, spell, title_of, titled
 
 Piece = str | list[Row]
 """Text, or the works cited at that place."""

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from eigenwalk.compare.scores import Variant
 from eigenwalk.report.paper.escaping import latex, latex_width, markdown
-from eigenwalk.report.scores import Variant
 
 # Widths are in digits of \footnotesize. The plain article class has the narrowest text block in common use.
 _TEXT_WIDTH, _COLUMN_WIDTH = 80, 50

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator
 from statistics import median
 from typing import Any
 
-from eigenwalk.report.comparison import Comparison, Contender
-from eigenwalk.report.estimate import Estimate
+from eigenwalk.compare.comparison import Comparison, Contender
+from eigenwalk.compare.estimate import Estimate
+from eigenwalk.compare.scores import Scores, Variant
+from eigenwalk.core.wording import spell_setting
 from eigenwalk.report.paper.sheets import Entry, Sheet
-from eigenwalk.report.scores import Scores, Variant
 from eigenwalk.report.spending import Spending
-from eigenwalk.report.wording import spell_setting
 
 RANKING_COLUMNS = (
     *("task", "task_setting", "metric", "graph", "graph_setting", "method", "method_setting", "pooled_settings"),

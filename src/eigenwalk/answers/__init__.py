@@ -1,1 +1,0 @@
-"""What a method predicts from all the data: labels, links and neighbours."""

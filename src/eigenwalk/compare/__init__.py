@@ -1,0 +1,1 @@
+"""Statistics on finished scores: choosing settings, intervals, tests and ranks."""

@@ -1,0 +1,178 @@
+"""Which method is best on each graph, by how much and how surely."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from functools import cached_property
+from itertools import combinations
+from statistics import fmean
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from eigenwalk.catalog.declarations import Metric
+from eigenwalk.compare.estimate import Estimate, tuned
+from eigenwalk.compare.inference import DIGITS, FEWEST_GRAPHS, across_graphs, holm, means_of
+from eigenwalk.compare.scores import Runs, Scores, Setting, Variant
+from eigenwalk.core.wording import sentences, spell_setting, titled
+
+Column = TypeVar("Column", bound=Hashable)
+
+
+class Contender(NamedTuple):
+    """A row of a comparison: a method at one setting, or tuned over `pooled` settings."""
+
+    method: str
+    setting: Setting = ()
+    pooled: int = 0
+    title: str = ""
+    uses_features: bool = False
+
+    @property
+    def name(self) -> str:
+        return titled(self.title or self.method, spell_setting(self.setting))
+
+    @property
+    def label(self) -> str:
+        return sentences(self.name, "†" if self.pooled else "", "‡" if self.uses_features else "")
+
+
+class Contrast(NamedTuple):
+    better: Contender
+    worse: Contender
+    difference: float | None
+    half_width: float | None
+    p_value: float | None
+    significant: bool
+    """After the correction for all pairs."""
+
+
+class Contest(Generic[Column]):
+    """Methods in rows, against any columns: graphs, or the values of a parameter."""
+
+    def __init__(self, scores: Scores, metric: Metric, runs: Mapping[Column, Mapping[str, Runs]]) -> None:
+        self.scores, self.metric = scores, metric
+        self.cells: dict[Contender, dict[Column, Estimate]] = {}
+        for method in scores.methods:
+            if own := {column: methods[method] for column, methods in runs.items() if methods.get(method)}:
+                settings = list({setting for each in own.values() for setting in each})
+                contender = Contender(method, pooled=len(settings)) if settings[1:] else Contender(method, settings[0])
+                contender = contender._replace(
+                    title=scores.names.get(method, ""), uses_features=method in scores.using_features
+                )
+                self.cells[contender] = {column: tuned(each) for column, each in own.items()}
+        self.columns = [column for column in runs if any(column in row for row in self.cells.values())]
+
+    def standings(self, column: Column) -> list[tuple[Contender, Estimate]]:
+        """Best first."""
+        entered = [(contender, row[column]) for contender, row in self.cells.items() if column in row]
+        return sorted(entered, key=lambda entry: -self._merit(entry[1]))
+
+    @cached_property
+    def contrasts(self) -> dict[Column, list[Contrast]]:
+        """Every pair, those of the best first."""
+        return {column: self._contrasts(column) for column in self.columns}
+
+    def _contrasts(self, column: Column) -> list[Contrast]:
+        contenders, estimates = zip(*self.standings(column), strict=True)
+        missing = np.nan * next(iter(estimates[0].values.values()))
+        runs = np.array([[each.values.get(at, missing) for at in range(self.scores.replicates)] for each in estimates])
+        better, worse = np.triu_indices(len(contenders), 1)
+        found = means_of(runs[better] - runs[worse])
+        numbers = np.array([found.mean, found.half_width, found.p_value])
+        # Where replicates are missing, those that a pair shares may point the other way.
+        significant = holm(numbers[2]) & (self.metric.sign * found.mean > 0)
+        facts = zip(*np.ma.masked_invalid(numbers).tolist(), significant.tolist(), strict=True)
+        return [Contrast(*pair, *rest) for pair, rest in zip(combinations(contenders, 2), facts, strict=True)]
+
+    @cached_property
+    def leaders(self) -> dict[Column, list[Contender]]:
+        """The best of each column, and all that score above every method that it significantly beats."""
+        leaders = {}
+        for column, contrasts in self.contrasts.items():
+            means = {contender: self._merit(estimate) for contender, estimate in self.standings(column)}
+            best = next(iter(means))
+            bar = max(
+                (means[each.worse] for each in contrasts if each.better == best and each.significant), default=-np.inf
+            )
+            leaders[column] = [contender for contender, mean in means.items() if contender == best or mean > bar]
+        return leaders
+
+    def sole_winner(self, column: Column) -> Contender | None:
+        """The best, if it is significantly ahead of every other."""
+        contrasts = self.contrasts[column]
+        own = [each.significant for each in contrasts if each.better == contrasts[0].better]
+        return contrasts[0].better if own and all(own) else None
+
+    def _merit(self, estimate: Estimate) -> float:
+        return self.metric.sign * round(estimate.mean, DIGITS)
+
+    @cached_property
+    def ranked(self) -> tuple[list[Contender], list[Column]]:
+        """Ranks need a block without gaps. This is the largest on one row's columns, or on those that all share."""
+        scored = {contender: frozenset(row) for contender, row in self.cells.items()}
+        choices = dict.fromkeys([*scored.values(), frozenset(self.columns).intersection(*scored.values())])
+        blocks = [
+            (rows, [column for column in self.columns if column in choice])
+            for choice in choices
+            if choice and len(rows := [contender for contender, own in scored.items() if choice <= own]) > 1
+        ]
+        return max(blocks, key=lambda block: len(block[0]) * len(block[1]), default=([], []))
+
+    @cached_property
+    def ranks(self) -> dict[Contender, float]:
+        """The mean rank, 1 being best. Equal means share their places."""
+        rows, columns = self.ranked
+        totals = dict.fromkeys(rows, 0.0)
+        for column in columns:
+            means = [self._merit(self.cells[contender][column]) for contender in rows]
+            for contender, mean in zip(rows, means, strict=True):
+                totals[contender] += sum(other > mean for other in means) + (means.count(mean) + 1) / 2
+        return {contender: total / len(columns) for contender, total in totals.items()}
+
+
+class Comparison(Contest[Variant]):
+    """Methods against graphs, in one metric at one setting of a task."""
+
+    def __init__(self, scores: Scores, task: Variant, metric: str) -> None:
+        super().__init__(scores, scores.metrics[task.name, metric], scores.values[task.name, metric][task])
+        self.task = task
+
+    @cached_property
+    def independent_graphs(self) -> list[list[Variant]]:
+        """The ranked ones. A sweep of a generator draws new graphs, but any other reuses its data and counts once."""
+        groups: dict[Hashable, list[Variant]] = {}
+        for graph in self.ranked[1]:
+            groups.setdefault(graph if self.scores.graphs[graph.name]["generator"] else graph.name, []).append(graph)
+        return list(groups.values())
+
+    @cached_property
+    def overall(self) -> tuple[float | None, list[Contrast]]:
+        """Friedman's p-value, and every pair's test across graphs, the better mean rank first."""
+        if len(self.independent_graphs) < FEWEST_GRAPHS:
+            return None, []
+        rows = sorted(self.ranks, key=self.ranks.__getitem__)
+        means = np.array(
+            [
+                [fmean(self.cells[row][graph].mean for graph in group) for group in self.independent_graphs]
+                for row in rows
+            ]
+        )
+        found = across_graphs(means)
+        differences = [float(np.mean(one - other)) for one, other in combinations(means, 2)]
+        facts = zip(
+            combinations(rows, 2), differences, found.p_values.tolist(), found.significant.tolist(), strict=True
+        )
+        return found.friedman_p, [Contrast(*pair, difference, None, *test) for pair, difference, *test in facts]
+
+    @property
+    def overall_winner(self) -> Contender | None:
+        """The best mean rank, if the tests across graphs put it ahead of every other."""
+        contrasts = self.overall[1]
+        own = [each for each in contrasts if each.better == contrasts[0].better]
+        ahead = own and all(each.significant and self.metric.sign * (each.difference or 0) > 0 for each in own)
+        return own[0].better if ahead else None
+
+
+def compare(scores: Scores, task: str, metric: str) -> Sequence[Comparison]:
+    """One for each setting of the task that has a score."""
+    comparisons = (Comparison(scores, variant, metric) for variant in scores.values[task, metric])
+    return [each for each in comparisons if each.cells]

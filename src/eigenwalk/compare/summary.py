@@ -1,0 +1,97 @@
+"""The tables that are derived from the scores: means, contrasts, and agreement with published values."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from eigenwalk.compare.comparison import Comparison, Contrast
+from eigenwalk.compare.estimate import estimate_of
+from eigenwalk.compare.scores import Run, Scores, Variant
+from eigenwalk.core.wording import spell_setting
+from eigenwalk.pipeline.store.tables import Folds
+
+Row = dict[str, Any]
+_PER_REPLICATE = frozenset({"replicate", "value", "status", "note", "uses_features"})
+_INTERVAL = ("mean", "ci_low", "ci_high", "n")
+
+
+def summarise(scores: Iterable[tuple[Row, Folds]]) -> list[Row]:
+    """One row per cell. A cell without a value stays, with n = 0."""
+    cells: dict[tuple[tuple[str, Any], ...], dict[int, Run]] = {}
+    for row, folds in scores:
+        keys = tuple(item for item in row.items() if item[0] not in _PER_REPLICATE and item[0][:7] != "chosen_")
+        cells.setdefault(keys, {}).update({row["replicate"]: Run(row["value"], *folds, row)} if folds else {})
+    summary = []
+    for keys, runs in cells.items():
+        chosen, interval = (
+            ((found := estimate_of(runs)).chosen, found.interval) if runs else ({}, (None, None, None, 0))
+        )
+        summary.append(dict(keys) | chosen | dict(zip(_INTERVAL, interval, strict=True)))
+    return summary
+
+
+def _parameters(entry: Mapping[str, Any], variant: Variant) -> Row:
+    return entry["parameters"] | dict(variant.setting)
+
+
+def _contrast(comparison: Comparison, contrast: Contrast) -> Row:
+    pair = {"method": contrast.better.method, "against": contrast.worse.method}
+    test = {"difference": contrast.difference, "p_value": contrast.p_value, "significant": contrast.significant}
+    return {"task": comparison.task.name, "metric": comparison.metric.name} | pair | test
+
+
+def contrast_rows(scores: Scores, comparison: Comparison) -> Iterator[Row]:
+    of_task = _parameters(scores.tasks[comparison.task.name], comparison.task)
+    for graph, contrasts in comparison.contrasts.items():
+        parameters = _parameters(scores.graphs[graph.name], graph) | of_task
+        for each in contrasts:
+            row = {"graph": graph.name} | _contrast(comparison, each)
+            if each.difference is not None and each.half_width is not None:
+                row |= {"ci_low": each.difference - each.half_width, "ci_high": each.difference + each.half_width}
+            for role, contender in (("method", each.better), ("against", each.worse)):
+                row[f"{role}_setting"] = spell_setting(comparison.cells[contender][graph].setting)
+            yield row | parameters
+
+
+def overall_rows(scores: Scores, comparison: Comparison) -> Iterator[Row]:
+    friedman, contrasts = comparison.overall
+    shared = {"graphs": len(comparison.independent_graphs), "friedman_p": friedman}
+    shared |= _parameters(scores.tasks[comparison.task.name], comparison.task)
+    for each in contrasts:
+        ranks = {"method_rank": comparison.ranks[each.better], "against_rank": comparison.ranks[each.worse]}
+        yield _contrast(comparison, each) | ranks | shared
+
+
+def with_held_out_score(answer: Row, comparisons: Sequence[Comparison]) -> Row:
+    """How the answer's method scored, with its tuning, in the metric and at the setting that chose it."""
+    own = [each for each in comparisons if each.task.name == answer.get("task")]
+    for comparison in sorted(own, key=lambda each: not each.metric.leads):
+        for row, cells in comparison.cells.items():
+            for graph, cell in cells.items() if row.method == answer["method"] else ():
+                if graph.name == answer["graph"] and all(answer[name] == value for name, value in graph.setting):
+                    found = dict(zip(("held_out", "ci_low", "ci_high"), cell.interval, strict=False))
+                    return answer | {"metric": comparison.metric.name} | found
+    return answer
+
+
+def compare_with_expected(summary: Sequence[Row], expectations: Iterable[Mapping[str, Any]]) -> list[Row]:
+    """One row per expectation and cell that it matches."""
+    compared = []
+    for expected in expectations:
+        wanted = {key: expected[key] for key in ("graph", "method", "task", "metric")} | expected["where"]
+        stated = {"published": expected["value"]} | {key: expected[key] for key in ("tolerance", "at_least", "at_most")}
+        for cell in summary:
+            if all(cell.get(key) == value for key, value in wanted.items()):
+                found = {"obtained": cell["mean"], "agrees": _agrees(cell["mean"], expected)}
+                keys = {key: value for key, value in cell.items() if key != "mean"}
+                compared.append(stated | found | {"source": expected["source"]} | keys)
+    return compared
+
+
+def _agrees(obtained: float | None, expected: Mapping[str, Any]) -> bool | None:
+    if obtained is None:
+        return None
+    return (
+        (expected["tolerance"] is None or abs(obtained - expected["value"]) <= expected["tolerance"])
+        and (expected["at_least"] is None or obtained >= expected["at_least"])
+        and (expected["at_most"] is None or obtained <= expected["at_most"])
+    )

@@ -1,1 +1,0 @@
-"""Clustering, classification and link prediction scores."""

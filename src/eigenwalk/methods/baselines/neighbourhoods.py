@@ -1,0 +1,179 @@
+"""Link scores that need no training: sums over the walks between two nodes. Weights and loops play no part."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse.linalg import eigsh
+
+from eigenwalk.core.errors import ImpossibleError
+from eigenwalk.core.graph import Graph, simple_links
+from eigenwalk.core.outcome import Pairs, PairScorer, RowScorer
+from eigenwalk.kernels.compile import kernel
+
+Nodes = NDArray[np.integer]
+Scores = NDArray[np.float64]
+_KATZ_BETA, _KATZ_STEPS, _KATZ_WORK = 0.005, (3, 16), 4e9
+
+
+def preferential_attachment(graph: Graph) -> PairScorer:
+    """|Γ(u)| · |Γ(v)|, where Γ(u) is the set of u's neighbours."""
+    degrees = _degrees(simple_links(graph))
+    single = degrees.astype(np.float32)
+    return PairScorer(
+        lambda pairs: degrees[pairs].prod(axis=1),
+        lambda targets: lambda sources: np.outer(single[sources], single[targets]),
+        _notes(graph),
+    )
+
+
+def common_neighbors(graph: Graph) -> PairScorer:
+    """|Γ(u) ∩ Γ(v)|."""
+    return _over_shared(graph, np.ones_like)
+
+
+def adamic_adar(graph: Graph) -> PairScorer:
+    """Σ 1 / log |Γ(w)| over the shared neighbours w."""
+    return _over_shared(graph, lambda degrees: 1 / np.log(np.maximum(degrees, 2)))
+
+
+def resource_allocation(graph: Graph) -> PairScorer:
+    """Σ 1 / |Γ(w)| over the shared neighbours w."""
+    return _over_shared(graph, lambda degrees: 1 / np.maximum(degrees, 2))
+
+
+def jaccard(graph: Graph) -> PairScorer:
+    """|Γ(u) ∩ Γ(v)| / |Γ(u) ∪ Γ(v)|."""
+    shared, degrees = common_neighbors(graph), _degrees(simple_links(graph)).astype(np.float32)
+
+    def share(counts: NDArray[np.floating], sources: Nodes, targets: Nodes) -> NDArray[np.float32]:
+        return np.asarray(counts / np.maximum(degrees[sources] + degrees[targets] - counts, 1), np.float32)
+
+    def against(targets: Nodes) -> RowScorer:
+        rows = shared.against(targets)
+        return lambda sources: share(rows(sources), sources[:, None], targets)
+
+    return PairScorer(lambda pairs: share(shared.of_pairs(pairs), *pairs.T), against, shared.notes)
+
+
+def katz(graph: Graph, *, beta: float | str, steps: int | str, direction: str) -> PairScorer:
+    """Σ βˡ Aˡ up to `steps`, which approaches (I − βA)⁻¹ − I. Katz, Psychometrika 1953."""
+    links, undirected = simple_links(graph, direction), simple_links(graph)
+    radius = float(_degrees(undirected).max(initial=0))
+    if radius * (2 * _KATZ_BETA if isinstance(beta, str) else beta) >= 1 and links.shape[0] > 2:
+        radius = round(float(eigsh(undirected.sign(), 1, which="LA", v0=np.ones(links.shape[0]), tol=1e-6)[0][0]), 4)
+    if isinstance(beta, str):
+        beta = min(_KATZ_BETA, 0.5 / max(radius, 1))
+    elif beta * radius >= 1 and direction == "ignore":
+        raise ImpossibleError(
+            f"Katz's series diverges at beta = {beta:g}; on this graph it must be below {1 / radius:.3g}"
+        )
+    if isinstance(steps, str):  # Each step past the third passes over every edge, for every source.
+        steps = int(np.clip(3 + _KATZ_WORK // max(1, links.shape[0] * links.nnz), *_KATZ_STEPS))
+    notes = (*_notes(graph, direction), f"beta = {beta:.3g}, on walks of up to {steps} steps")
+    return _over_walks(links, np.full(links.shape[0], beta), np.full(steps, beta), notes)
+
+
+def local_random_walk(graph: Graph, *, steps: int, direction: str) -> PairScorer:
+    """|Γ(u)| · (P + P² + …)ᵤᵥ with P = D⁻¹A: the superposed form. Liu and Lü, EPL 2010."""
+    links = simple_links(graph, direction)
+    return _over_walks(links, 1 / np.maximum(_degrees(links), 1), np.ones(steps), _notes(graph, direction))
+
+
+def _degrees(links: sparse.csr_array) -> Scores:
+    return np.diff(links.indptr).astype(np.float64)
+
+
+def _notes(graph: Graph, direction: str = "ignore") -> tuple[str, ...]:
+    undirected = ["pairs are scored without direction"] if graph.directed and direction == "ignore" else []
+    return (*undirected, *(["weights ignored"] if graph.weighted else []))
+
+
+def _over_shared(graph: Graph, worth: Callable[[Scores], Scores]) -> PairScorer:
+    if graph.sides is not None:
+        raise ImpossibleError("the graph has two sides, and nodes on different sides share no neighbour")
+    links = simple_links(graph)
+    return _over_walks(links, worth(_degrees(links)), np.array([0.0, 1.0]), _notes(graph))
+
+
+def _over_walks(links: sparse.csr_array, worth: Scores, by_length: Scores, notes: tuple[str, ...]) -> PairScorer:
+    """A walk counts `by_length` of its steps, times the `worth` of each node that it passes through."""
+    onward, inward = (links.indptr, links.indices), links.T.tocsr()
+
+    def of_pairs(pairs: Pairs) -> Scores:
+        order, scores = np.argsort(pairs[:, 0], kind="stable"), np.empty(len(pairs))
+        scores[order] = _sum_at_pairs(
+            *onward, inward.indptr, inward.indices, worth, by_length, pairs[order].astype(np.int64)
+        )
+        return scores
+
+    def against(targets: Nodes) -> RowScorer:
+        column = np.full(len(worth), -1)
+        column[targets] = np.arange(len(targets))
+        return lambda sources: _sum_in_rows(*onward, worth, by_length, sources.astype(np.int64), column, len(targets))
+
+    return PairScorer(of_pairs, against, notes)
+
+
+@kernel
+def _spread(
+    starts: Nodes, ends: Nodes, worth: Scores, by_length: Scores, source: int, work: Scores, lists: Nodes
+) -> int:
+    """Leaves in work[0] what each node passes on in a walk's last step. Returns how many nodes lists[0] names."""
+    total, here, there = work[0], work[1], work[2]
+    reached, front, ahead, stamp = lists[0], lists[1], lists[2], lists[3]
+    total[source], here[source], reached[0], front[0], stamp[source] = by_length[0], 1.0, source, source, 1
+    count = width = 1
+    for length in range(1, len(by_length)):
+        found = 0
+        for node in front[:width]:
+            flow, here[node] = here[node], 0.0
+            for other in ends[starts[node] : starts[node + 1]]:
+                there[other] += flow
+                if stamp[other] <= length:
+                    if not stamp[other]:
+                        reached[count] = other
+                        count += 1
+                    stamp[other], ahead[found] = length + 1, other
+                    found += 1
+        for node in ahead[:found]:
+            there[node] *= worth[node]
+            total[node] += by_length[length] * there[node]
+        here, there, front, ahead, width = there, here, ahead, front, found
+    for node in reached[:count]:
+        here[node], stamp[node] = 0.0, 0
+    return count
+
+
+@kernel
+def _sum_at_pairs(
+    starts: Nodes, ends: Nodes, inward_starts: Nodes, origins: Nodes, worth: Scores, by_length: Scores, pairs: Pairs
+) -> Scores:
+    """The pairs are sorted by source. The last step is taken from the target's side, which saves the widest one."""
+    sums, work, lists = np.zeros(len(pairs)), np.zeros((3, len(worth))), np.zeros((4, len(worth)), np.int32)
+    count = 0
+    for at in range(len(pairs)):
+        if at == 0 or pairs[at, 0] != pairs[at - 1, 0]:
+            for node in lists[0, :count]:
+                work[0, node] = 0.0
+            count = _spread(starts, ends, worth, by_length, pairs[at, 0], work, lists)
+        for node in origins[inward_starts[pairs[at, 1]] : inward_starts[pairs[at, 1] + 1]]:
+            sums[at] += work[0, node]
+    return sums
+
+
+@kernel
+def _sum_in_rows(
+    starts: Nodes, ends: Nodes, worth: Scores, by_length: Scores, sources: Nodes, column: Nodes, width: int
+) -> NDArray[np.float32]:
+    rows, sums = np.empty((len(sources), width), np.float32), np.zeros(width + 1)
+    work, lists = np.zeros((3, len(worth))), np.zeros((4, len(worth)), np.int32)
+    for at in range(len(sources)):
+        for node in lists[0, : _spread(starts, ends, worth, by_length, sources[at], work, lists)]:
+            for other in ends[starts[node] : starts[node + 1]]:
+                sums[column[other]] += work[0, node]  # What is no target falls into the spare last place.
+            work[0, node] = 0.0
+        for place in range(width):
+            rows[at, place], sums[place] = sums[place], 0.0
+    return rows

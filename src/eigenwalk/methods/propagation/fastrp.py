@@ -1,0 +1,42 @@
+"""FastRP: random vectors, averaged over the ends of short random walks."""
+
+import numpy as np
+
+from eigenwalk.core.embedding import Embedding
+from eigenwalk.core.graph import Graph
+from eigenwalk.methods.propagation.steps import by_degrees, stepping, symmetrised, weights_of
+
+
+def fastrp(
+    graph: Graph, *, seed: int, threads: int, dim: int, steps: int | str, last_weight: float, degree_exponent: float
+) -> Embedding:
+    """unit(Pᵏ⁻¹ Dᵝ R) + last_weight · unit(Pᵏ Dᵝ R) with centred columns, where P = D⁻¹A, k = steps, and R is ±1.
+
+    The paper's R is very sparse, which saves nothing once the products are dense, and leaves small components at zero.
+
+    Chen, Sultan, Tian, Chen and Skiena, CIKM 2019.
+
+    >>> import eigenwalk, networkx
+    >>> rows = eigenwalk.embed(networkx.barbell_graph(5, 0), "fastrp", dim=32).vectors
+    >>> bool(rows[0] @ rows[1] > 0 > rows[0] @ rows[9])
+    True
+    """
+    weights, linked = weights_of(graph), ~graph.isolated
+    chosen = {}
+    if isinstance(steps, str):  # Walks must be longer where nodes lie further apart.
+        nodes = max(2, int(linked.sum()))
+        distance = np.log(nodes) / np.log(max(2, weights.nnz / nodes))
+        steps = chosen["chosen_steps"] = int(np.clip(round(0.75 * distance**2), 4, 32))
+    scale = np.where(linked, weights.sum(axis=1), 1) ** degree_exponent * linked
+    coins = np.random.default_rng(seed).integers(2, size=(len(scale), dim), dtype=np.int8)
+    block = (2 * coins - 1) * (scale / scale.max(initial=1e-300)).astype(np.float32)[:, None]
+    vectors = np.zeros_like(block)
+    with stepping(by_degrees(weights, 1, 0), threads) as step:
+        for power in range(1, steps + 1):
+            block = step(block)
+            if share := {steps - 1: 1.0, steps: last_weight}.get(power):
+                lengths = np.sqrt(np.einsum("ij,ij->i", block, block))
+                vectors += block * (share / np.where(lengths > 0, lengths, np.inf))[:, None]
+    vectors -= (vectors.sum(axis=0, dtype=np.float64) / max(1, linked.sum())).astype(np.float32)
+    vectors[graph.isolated] = 0
+    return Embedding(graph.nodes, vectors, graph.isolated, notes=symmetrised(graph), details=chosen)

@@ -1,0 +1,113 @@
+"""The resolved study as plain data: all that a reader, or the report, needs to know about what was run."""
+
+import platform
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from eigenwalk.catalog.declarations import Citation, Method, Metric
+from eigenwalk.core.code import library_version, trace
+from eigenwalk.pipeline.plan.dag import Plan
+from eigenwalk.study.config import Study
+from eigenwalk.study.graphs import GraphEntry
+from eigenwalk.study.methods import MethodEntry, TaskEntry, method_columns
+from eigenwalk.study.sources import Download, Source
+
+
+def make_manifest(plan: Plan) -> dict[str, Any]:
+    """Free of machine paths and times, so that two runs of a study give the same one."""
+    study = plan.study
+    functions = {function for job in plan.jobs.values() for function in job.functions}
+    code, libraries = trace(*sorted(functions))
+    versions = {name: library_version(name) for name in sorted({*libraries, "eigenwalk", "snakemake"})}
+    return {
+        "display": study.display.model_dump(),
+        "seed": study.seed,
+        "replicates": study.replicates,
+        "graphs": [_graph(entry) for entry in study.graphs.values()],
+        "methods": [_method(study, entry) for entry in study.methods.values()],
+        "tasks": [_task(study, entry) for entry in study.tasks.values()],
+        "answers": study.answers and study.answers.model_dump(),
+        "expected": [each.model_dump() for each in study.expected],
+        "versions": versions | {"python": platform.python_version()},
+        "code_digest": code,
+    }
+
+
+def _file(source: Source) -> dict[str, Any]:
+    place = {"url": source.public_url, "member": source.member} if isinstance(source, Download) else {}
+    return {"name": source.name, "sha256": source.sha256} | place
+
+
+def _citations(citations: Iterable[Citation]) -> list[dict[str, Any]]:
+    return [asdict(citation) for citation in citations]
+
+
+def _graph(entry: GraphEntry) -> dict[str, Any]:
+    per_node = {"labels": entry.labels, "node_split": entry.node_split, "features": entry.features}
+    files = entry.files | {role: given.file for role, given in per_node.items() if given}
+    return {
+        "name": entry.name,
+        "files": {role: _file(file) for role, file in files.items() if file},
+        "options": entry.options,
+        "label_options": entry.labels.options if entry.labels else None,
+        "generator": entry.generator.name if entry.generator else None,
+        "parameters": entry.sweep.values(),
+        "swept": entry.sweep.swept,
+        "credit": entry.credit,
+        "citations": _citations(entry.generator.citations if entry.generator else ()),
+    }
+
+
+def _method(study: Study, entry: MethodEntry) -> dict[str, Any]:
+    method, columns = entry.method, method_columns(entry, study.graphs, study.tasks)
+    origin: dict[str, Any]
+    if isinstance(method, Method):
+        origin = {"method": method.name, "summary": method.summary, "citations": _citations(method.citations)}
+    else:
+        files = [{"name": Path(path).name, "sha256": sha256} for path, sha256 in method.reads.files.items()]
+        origin = {"method": None, "summary": "", "citations": [], "runs": method.target, "files": files}
+    return {
+        "name": entry.name,
+        "kind": method.kind,
+        "is_baseline": not entry.embeds,
+        **origin,
+        "parameters": {columns[name]: value for name, value in entry.sweep.values().items()},
+        "swept": [columns[name] for name in entry.sweep.swept],
+        "graphs": entry.graphs,
+        "tasks": entry.tasks,
+    }
+
+
+def _title(metric: Metric, entry: TaskEntry) -> str:
+    if not metric.at:
+        return metric.title
+    return f"{metric.title} at {metric.at if metric.at in entry.sweep.swept else entry.sweep.points[0][metric.at]}"
+
+
+def _task(study: Study, entry: TaskEntry) -> dict[str, Any]:
+    points, task = entry.sweep.points, entry.task
+    graphs = [study.graphs[name] for name in entry.graphs if task.splitter]
+    own = [each.name for each in graphs if ("test" in each.files if task.holds_out_edges else each.node_split)]
+    values = {name: list(dict.fromkeys(point[name] for point in points)) for name in points[0]}
+    protocol = task.protocol(values, len(own) == len(graphs))
+    if 0 < len(own) < len(graphs):
+        protocol += f" On {', '.join(own)}, the split is instead the one that comes with the graph."
+    return {
+        "name": entry.task.name,
+        "summary": entry.task.summary,
+        "protocol": protocol,
+        "metrics": entry.task.metric_names,
+        "metric_details": [asdict(metric) | {"title": _title(metric, entry)} for metric in entry.task.metrics],
+        "holds_out_edges": entry.task.holds_out_edges,
+        "parameters": entry.sweep.values(),
+        "swept": entry.sweep.swept,
+        "swept_by_default": [
+            name
+            for name, values in entry.task.default_sweeps.items()
+            if [*dict.fromkeys(point[name] for point in points)][: len(values)] == values
+        ],
+        "graphs": entry.graphs,
+        "citations": _citations(entry.task.citations),
+    }

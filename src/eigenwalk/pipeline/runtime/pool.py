@@ -1,0 +1,78 @@
+"""Hands jobs to warm workers: importing the numeric libraries takes far longer than a small job."""
+
+import atexit
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+from eigenwalk.pipeline.plan.job import Job, log_path
+from eigenwalk.pipeline.runtime.lifeline import start_tied
+from eigenwalk.pipeline.runtime.logs import Ending, begin_log, describe_death, end_log
+
+# These libraries sum in an order that depends on their threads.
+_ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+_RETIRE_ABOVE_MB = 700
+
+
+class WorkerPool:
+    """Snakemake decides what runs when. The pool only keeps one process per job that is running at once."""
+
+    def __init__(self, output: Path) -> None:
+        self.output = output
+        self._idle: dict[bool, list[subprocess.Popen[bytes]]] = {False: [], True: []}
+        """Those for isolated jobs only ever fork: a copy of a process that has used OpenMP cannot use it."""
+        self._lock = threading.Lock()
+        atexit.register(self.close)
+
+    def run(self, job: Job, threads: int) -> Ending:
+        log = self.output / log_path(job.path)
+        try:
+            begin_log(log, job.label)
+            (self.output / job.path).parent.mkdir(parents=True, exist_ok=True)
+            ending = self._hand_over(job, threads)
+        except OSError as error:
+            ending = Ending("failed", str(error))
+        if ending.status != "done":
+            end_log(log, ending)
+        return ending
+
+    def _hand_over(self, job: Job, threads: int) -> Ending:
+        worker = self._take(job.isolated)
+        assert worker.stdin and worker.stdout
+        try:
+            pickle.dump((self.output, job, threads), worker.stdin)
+            worker.stdin.flush()
+            ending: Ending = pickle.load(worker.stdout)
+        except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+            return describe_death(_stop(worker), self.output / log_path(job.path))
+        if not job.isolated and (ending.status == "failed" or (ending.peak_memory_mb or 0) > _RETIRE_ABOVE_MB):
+            _stop(worker)  # Neither a broken state nor a large heap should reach the next job.
+        else:
+            with self._lock:
+                self._idle[job.isolated].append(worker)
+        return ending
+
+    def _take(self, isolated: bool) -> "subprocess.Popen[bytes]":
+        with self._lock:
+            while self._idle[isolated]:
+                if (worker := self._idle[isolated].pop()).poll() is None:
+                    return worker
+        environment = os.environ | dict.fromkeys(_ONE_THREAD, "1") | {"PYTHONHASHSEED": "0"}
+        command = [sys.executable, "-P", "-m", "eigenwalk.pipeline.runtime.worker"]
+        return start_tied(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
+
+    def close(self) -> None:
+        with self._lock:
+            for idle in self._idle.values():
+                while idle:
+                    _stop(idle.pop())
+
+
+def _stop(worker: "subprocess.Popen[bytes]") -> int:
+    with suppress(BrokenPipeError):
+        worker.communicate()
+    return worker.wait()

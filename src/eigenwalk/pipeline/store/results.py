@@ -1,0 +1,81 @@
+"""What methods and tasks store: embeddings, scores and the coordinates of pictures."""
+
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from eigenwalk.core.embedding import Embedding
+from eigenwalk.core.outcome import Measurement, Outcome
+from eigenwalk.pipeline.store.parquet import from_column, open_file, to_column, write_table
+
+_OWN_COLUMNS = ("node", "vector", "isolated")
+
+
+def write_embedding(path: Path, embedding: Embedding) -> None:
+    if not np.isfinite(embedding.vectors).all():
+        raise FloatingPointError(f"{embedding.method} produced vectors that are not finite")
+    arrays = {"vector": embedding.vectors, "isolated": embedding.isolated, **embedding.node_data}
+    columns = {"node": pa.array(embedding.nodes, pa.string())} | {
+        name: to_column(each) for name, each in arrays.items()
+    }
+    header = {
+        "method": embedding.method,
+        "parameters": embedding.parameters,
+        "notes": embedding.notes,
+        "details": embedding.details,
+        "eigenvalues": None if embedding.eigenvalues is None else embedding.eigenvalues.tolist(),
+        "signs": None if embedding.signs is None else embedding.signs.tolist(),
+    }
+    write_table(path, pa.table(columns), "embedding", header)
+
+
+def open_embedding(path: Path) -> Embedding:
+    file, header = open_file(path, "embedding")
+    table = file.read(use_threads=False)
+    return Embedding(
+        nodes=table["node"].to_pylist(),
+        vectors=from_column(table["vector"]),
+        isolated=from_column(table["isolated"]),
+        eigenvalues=None if header["eigenvalues"] is None else np.array(header["eigenvalues"]),
+        signs=None if header["signs"] is None else np.array(header["signs"]),
+        notes=tuple(header["notes"]),
+        details=header["details"],
+        node_data={name: from_column(table[name]) for name in table.column_names if name not in _OWN_COLUMNS},
+        method=header["method"],
+        parameters=header["parameters"],
+    )
+
+
+def write_layout(path: Path, rows: NDArray[np.integer], positions: NDArray[np.floating]) -> None:
+    write_table(path, pa.table({"row": to_column(rows), "position": to_column(positions)}), "layout", {})
+
+
+def open_layout(path: Path) -> tuple[NDArray[np.integer], NDArray[np.floating]]:
+    table = open_file(path, "layout")[0].read(use_threads=False)
+    return from_column(table["row"]), from_column(table["position"])
+
+
+def write_outcome(path: Path, nodes: list[str], outcome: Outcome) -> None:
+    columns = {} if outcome.clusters is None else {"node": nodes, "cluster": pa.array(outcome.clusters, pa.int32())}
+    header = {
+        "measurements": [(each.metric, each.value, each.note) for each in outcome.measurements],
+        "folds": {
+            each.metric: each.folds.round(12).tolist() for each in outcome.measurements if each.folds is not None
+        },
+        "validation": list(outcome.validation),
+        "details": outcome.details,
+    }
+    write_table(path, pa.table(columns), "scores", header)
+
+
+def open_outcome(path: Path, *, with_clusters: bool = False) -> Outcome:
+    file, header = open_file(path, "scores")
+    wanted = with_clusters and file.metadata.num_rows
+    clusters = from_column(file.read(["cluster"])["cluster"]) if wanted else None
+    folds = {metric: np.array(rows) for metric, rows in header.get("folds", {}).items()}
+    measurements = [
+        Measurement(metric, value, note, folds.get(metric)) for metric, value, note in header["measurements"]
+    ]
+    return Outcome(measurements, header["details"], clusters, header.get("validation", ()))

@@ -1,0 +1,84 @@
+"""Download a file once, check it, and take a member out of it if it is an archive."""
+
+import fcntl
+import logging
+import shutil
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterable
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from eigenwalk.core.errors import InputError
+from eigenwalk.readers.messages import listed
+
+
+def fetch(url: str, sha256: str, member: str | None, destination: Path, archives: Path) -> None:
+    """Write the download, or its `member`, to `destination`. `sha256` is of the download; `archives` keeps those."""
+    sha256 = sha256.lower()
+    logging.getLogger(__name__).info("fetching %s", url)
+    archives.mkdir(parents=True, exist_ok=True)
+    try:
+        with (archives / f"{sha256}.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)  # Jobs that want members of one archive run side by side.
+            stored = _retrieve(url, sha256, archives)
+    except OSError as error:  # All errors of requests are of this kind.
+        raise InputError(f"{url}: cannot be downloaded ({error})") from None
+    except ValueError as error:
+        raise InputError(f"{url}: refused, the checksum is not the given `sha256:`. {error}") from None
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    if member is None:
+        shutil.copyfile(stored, destination)
+    else:
+        _extract(stored, member, destination, url)
+
+
+def _retrieve(url: str, sha256: str, archives: Path) -> Path:
+    """`Content-Encoding: gzip` may describe a .gz file itself, or packing for the way. The checksum tells which."""
+    import pooch
+
+    pooch.get_logger().setLevel(logging.WARNING)
+    encodings = []
+
+    def keep_as_sent(response: Any, **_: Any) -> None:
+        encodings.append(response.raw.headers.pop("Content-Encoding", None))
+
+    def retrieve(**request: Any) -> Path:
+        downloader = pooch.HTTPDownloader(headers={"Accept-Encoding": "identity"}, **request)
+        return Path(pooch.retrieve(url, f"sha256:{sha256}", fname=sha256, path=archives, downloader=downloader))
+
+    try:
+        return retrieve(hooks={"response": keep_as_sent})
+    except ValueError:
+        if not any(encodings):
+            raise
+    return retrieve()
+
+
+def _extract(stored: Path, member: str, destination: Path, url: str) -> None:
+    """The member's bytes are copied; its name never becomes a path, and links are not followed."""
+    try:
+        if tarfile.is_tarfile(stored):
+            with tarfile.open(stored) as tar:
+                name = _find(member, (entry.name for entry in tar if entry.isfile()), url)
+                _copy(tar.extractfile(name), destination)
+        else:
+            with zipfile.ZipFile(stored) as archive:
+                name = _find(member, (entry.filename for entry in archive.infolist() if not entry.is_dir()), url)
+                _copy(archive.open(name), destination)
+    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise InputError(f"{url}: `member:` needs a readable zip or tar archive ({error})") from None
+
+
+def _find(member: str, names: Iterable[str], url: str) -> str:
+    stored = {str(PurePosixPath(name)): name for name in names}
+    if (wanted := str(PurePosixPath(member))) not in stored:
+        alike = [name for name in stored if PurePosixPath(name).name == PurePosixPath(member).name]
+        raise InputError(f"{url}: the archive has no member {member!r}, but has {listed(alike or list(stored))}")
+    return stored[wanted]
+
+
+def _copy(source: Any, destination: Path) -> None:
+    with source, destination.open("wb") as file:
+        shutil.copyfileobj(source, file)

@@ -1,0 +1,80 @@
+"""KONECT's `out.*` files, as its handbook defines them. The columns are source, target, weight and time."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eigenwalk.catalog.formats import ReadSettings
+from eigenwalk.core.errors import InputError
+from eigenwalk.readers.build import Listing
+from eigenwalk.readers.detect import KONECT_BANNER
+from eigenwalk.readers.files import InputFile
+from eigenwalk.readers.formats.edge_columns import choose_columns
+from eigenwalk.readers.formats.edge_list import check_values, read_edges
+from eigenwalk.readers.messages import ask
+from eigenwalk.readers.sides import keep_apart
+from eigenwalk.readers.tables.text import open_text
+
+
+def read_konect(file: InputFile, settings: ReadSettings) -> Listing:
+    table = open_text(file, settings)
+    banner = KONECT_BANNER.fullmatch(table.comments[0]) if table.comments else None
+    if not banner:
+        raise InputError(f"{table.place(1)}: a KONECT file starts with a line such as `% sym unweighted`")
+    if table.separator == "\t":  # Tabs and spaces are mixed freely.
+        table = open_text(file, settings.model_copy(update={"separator": "whitespace"}))
+    if table.width < 2:
+        raise InputError(f"{file}: no edges")
+    structure, kind = banner.groups()
+    table = replace(table, names=["source", "target", "weight", "time", *[""] * table.width][: table.width])
+    has_events, as_declared = kind == "dynamic" and table.width > 2, settings.weight is None
+    chosen = settings
+    if has_events:
+        chosen = settings.model_copy(update={"weight": 3, "time": 4 if table.width > 3 else settings.time})
+    elif as_declared:
+        chosen = settings.model_copy(update={"weight": 3 if table.width > 2 and kind != "unweighted" else False})
+    columns = choose_columns(table, chosen)
+    listing = replace(read_edges(table, columns, settings), directed=structure == "asym", in_columns=False)
+    listing = keep_apart(listing) if structure == "bip" else listing
+    if has_events:
+        listing = _last_state(listing)
+        listing = replace(listing, times=listing.times if settings.time else None)
+        columns = replace(columns, weight=None, time=columns.time if settings.time else None)
+    elif kind == "positive" and as_declared and listing.weights is None:  # Each row is one of multiple edges.
+        listing = replace(listing, weights=np.ones(len(listing.sources)))
+    check_values(listing, table, columns)
+    if kind in ("weighted", "multiweighted") and listing.weights is not None:
+        if not listing.weights.all():
+            place = table.locate(int(np.argmin(listing.weights)), columns.used)
+            raise ask(place, "a rating of 0 is an edge, but a weight of 0 is none", {"weight": False})
+        listing = _mean_ratings(listing)
+    return replace(listing, facts=table.facts | columns.facts(table) | listing.facts)
+
+
+def _pairs(listing: Listing) -> NDArray[np.int64]:
+    """A number for each row that is the same for the same edge."""
+    ends = np.array([listing.sources, listing.targets], np.int64)
+    first, second = ends if listing.directed else np.sort(ends, axis=0)
+    return first * len(listing.nodes) + second
+
+
+def _last_state(listing: Listing) -> Listing:
+    """Rows add an edge with +1 and remove it with −1. The graph is what remains."""
+    assert listing.weights is not None
+    latest_first = np.argsort(
+        np.zeros(len(listing.sources)) if listing.times is None else listing.times, kind="stable"
+    )[::-1]
+    pairs = _pairs(listing)
+    distinct, last = np.unique(pairs[latest_first], return_index=True)
+    remaining = distinct[listing.weights[latest_first[last]] > 0]
+    kept = listing.only(np.isin(pairs, remaining) & (listing.weights > 0))
+    return replace(kept, weights=None, facts={"edges_removed": len(distinct) - len(remaining)})
+
+
+def _mean_ratings(listing: Listing) -> Listing:
+    """Ratings lie on an interval scale, where a sum means nothing. Repeats are added later, so each gets its share."""
+    _, pair, counts = np.unique(_pairs(listing), return_inverse=True, return_counts=True)
+    if listing.weights is None or counts.max() == 1:
+        return listing
+    return replace(listing, weights=listing.weights / counts[pair], facts={"ratings_averaged": int((counts > 1).sum())})

@@ -1,0 +1,133 @@
+"""Graphs from points, with the Gaussian similarity exp(−d²/2σ²) as the weight."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+
+from eigenwalk.catalog.formats import Column, PointSettings
+from eigenwalk.core.errors import InputError
+from eigenwalk.core.graph import Graph, canonical_csr
+from eigenwalk.readers.build import canonical_order, numbered
+from eigenwalk.readers.files import check_size
+from eigenwalk.readers.formats.point_table import read_point_table
+
+Sigma = float | Literal["auto"]
+DENSE_POINTS = 2000
+NEIGHBORS = 15
+EXACT_POINTS, TREE_DIMENSIONS = 10_000, 7
+"""The search for neighbours is exact up to either. A tree is no help in more dimensions."""
+_WIDTH_NEIGHBOR = 7
+_DIFFERENCES_AT_ONCE = 1 << 22
+
+
+def read_points(
+    path: Path, *, label_column: Column | None = None, sigma: Sigma, neighbors: int | None = None, **options: Any
+) -> Graph:
+    """The similarity graph of a table of points. Without a column of ids, the rows are numbered from 0."""
+    table = read_point_table(Path(path), label_column, PointSettings(**options))
+    order = canonical_order(table.ids)
+    graph = similarity_graph(table.coordinates[order], sigma=sigma, neighbors=neighbors, origin=path)
+    return replace(
+        graph,
+        nodes=[table.ids[at] for at in order],
+        attributes={name: [values[at] for at in order] for name, values in table.attributes.items()},
+        loading=graph.loading | table.facts,
+    )
+
+
+def similarity_graph(
+    points: ArrayLike, *, sigma: Sigma, neighbors: int | None = None, origin: object = "the points"
+) -> Graph:
+    """Join each point to its nearest `neighbors`: by default 15, or with a given `sigma` all of up to 2,000.
+
+    Two points are joined if either is among the other's nearest. The diagonal is zero. With `auto`, each point has
+    a width of its own, and σ² is the product of the two.
+
+    >>> similarity_graph([[0, 0], [1, 0]], sigma=1).adjacency.toarray().round(3)
+    array([[0.   , 0.607],
+           [0.607, 0.   ]])
+    """
+    try:
+        coordinates = np.array(points, np.float64, order="C")
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{origin}: not an array of numbers ({error})") from None
+    if coordinates.ndim != 2 or len(coordinates) < 2 or not coordinates.size:
+        raise InputError(f"{origin}: expected two or more rows of coordinates, not the shape {coordinates.shape}")
+    if not (finite := np.isfinite(coordinates).all(axis=1)).all():
+        raise InputError(f"{origin}: point {np.argmin(finite)} has a coordinate that is not a finite number")
+    if (sigma != "auto" and not 0 < sigma < np.inf) or (neighbors is not None and neighbors < 1):
+        raise InputError(f"{origin}: `sigma` and `neighbors` must be positive")
+    size = len(coordinates)
+    neighbors = min(neighbors or (size if size <= DENSE_POINTS and sigma != "auto" else NEIGHBORS), size - 1)
+    check_size(origin, nodes=size, edges=size * neighbors)
+
+    # In this unit no square leaves the range of a float, and no digit changes.
+    unit = 2.0 ** (np.frexp(np.abs(coordinates).max())[1] - 1)
+    scaled, everyone = coordinates / unit, neighbors == size - 1
+    if sigma == "auto" or not everyone:
+        nearest = _nearest(scaled, min(neighbors, _WIDTH_NEIGHBOR) if everyone else neighbors)
+    sources, targets = np.triu_indices(size, 1) if everyone else _pairs(nearest)
+    distances = _distances(scaled, sources, targets) * unit
+    if sigma == "auto":
+        roots = np.sqrt(_local_widths(scaled, nearest) * unit)
+    with np.errstate(over="ignore"):
+        weights = np.exp(-0.5 * (distances / (roots[sources] * roots[targets] if sigma == "auto" else sigma)) ** 2)
+    weights[weights < np.finfo(np.float64).tiny] = 0  # The reciprocal of a subnormal degree is infinite.
+    if not weights.any():
+        raise InputError(
+            f"{origin}: no edges, because at `sigma: {sigma}` every similarity is zero. "
+            f"The closest points are {distances.min():.3g} apart; choose a sigma of that order"
+        )
+    upper = sparse.csr_array((weights, (sources, targets)), shape=(size, size))
+    loading: dict[str, int | str] = {
+        "format": "points",
+        "rows": size,
+        "dimensions": coordinates.shape[1],
+        "neighbors": neighbors,
+        "zero_weights": int((weights == 0).sum()),
+    }
+    return Graph(numbered(size), canonical_csr(upper + upper.T), weighted=True, points=coordinates, loading=loading)
+
+
+def _nearest(points: NDArray[np.float64], count: int) -> NDArray[np.integer]:
+    """Each point's `count` nearest others."""
+    if len(points) > max(EXACT_POINTS, 200 * count) and points.shape[1] > TREE_DIMENSIONS:
+        from eigenwalk.readers.nearest import approximate_neighbours
+
+        return approximate_neighbours(points, count)
+    from sklearn.neighbors import NearestNeighbors
+
+    # In many dimensions the search expands |x − y|², which loses the digits of points far from the origin.
+    search = NearestNeighbors(n_neighbors=count, algorithm="auto" if points.shape[1] <= TREE_DIMENSIONS else "brute")
+    return search.fit(points - points.mean(axis=0)).kneighbors(return_distance=False)
+
+
+def _pairs(nearest: NDArray[np.integer]) -> tuple[NDArray[np.integer], NDArray[np.integer]]:
+    size, count = nearest.shape
+    near = sparse.csr_array((np.ones(nearest.size), nearest.ravel(), np.arange(size + 1) * count), shape=(size, size))
+    pairs = sparse.triu(near + near.T, 1, format="coo")
+    return pairs.row, pairs.col
+
+
+def _local_widths(points: NDArray[np.float64], nearest: NDArray[np.integer]) -> NDArray[np.float64]:
+    """The distance to each point's seventh neighbour, over √2: Zelnik-Manor and Perona's scaling (NeurIPS 2004).
+
+    One width for all would cut off the sparser groups and every outlier, or blur the denser groups.
+    """
+    size, count = nearest.shape
+    distances = _distances(points, np.repeat(np.arange(size), count), nearest.ravel()).reshape(size, count)
+    widths = np.sort(distances, axis=1)[:, min(_WIDTH_NEIGHBOR, count, (size + 2) // 3) - 1] / np.sqrt(2)
+    # A point among its own copies has no spacing, and takes the usual one.
+    usual = next((np.median(each[each > 0]) for each in (widths, distances) if each.any()), 1.0)
+    return np.where(widths > 0, widths, usual)
+
+
+def _distances(points: NDArray[np.float64], sources: NDArray[Any], targets: NDArray[Any]) -> NDArray[np.float64]:
+    step = max(1, _DIFFERENCES_AT_ONCE // points.shape[1])
+    starts = range(0, len(sources), step)
+    gaps = (points[sources[at : at + step]] - points[targets[at : at + step]] for at in starts)
+    return np.concatenate([np.sqrt(np.square(gap, out=gap).sum(axis=1)) for gap in gaps])

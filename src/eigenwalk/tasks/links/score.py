@@ -1,0 +1,172 @@
+"""Link prediction: rank held-out edges against non-edges, having seen only the split's training graph."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from statistics import mode
+
+import numpy as np
+from scipy import sparse
+
+from eigenwalk.core.embedding import Embedding
+from eigenwalk.core.errors import ImpossibleError
+from eigenwalk.core.graph import Graph
+from eigenwalk.core.outcome import Outcome, Pairs, PairScorer
+from eigenwalk.core.split import Split
+from eigenwalk.tasks.folds import Floats, influence_of_pairs, measured, swap_roles
+from eigenwalk.tasks.links.negatives import EveryTarget, ListEach, Measure, OneList, Trial, halves_of
+from eigenwalk.tasks.links.pair_scores import FEATURES, fitted_scorer, geometric_scorers
+from eigenwalk.tasks.links.pairs import NonEdges, edge_pairs, ends_of, from_first_side, pair_codes
+from eigenwalk.tasks.links.split import UNDECLARED_SIDES
+
+FITTED_EDGES = 50_000
+MOST_RANKED_PAIRS, FEWEST_RANKED_SOURCES = 2 * 10**9, 2000
+_FEW_SOURCES = 50
+_ORDER = ("auc", "average_precision", "mrr", "hits", "recall", "ndcg")
+
+
+def score_embedding(
+    graph: Graph, embedding: Embedding, *, seed: int, threads: int, split: Split, non_edges: str, top: int, score: str
+) -> Outcome:
+    scorers = scorers_of(embedding, split, score, non_edges, seed)
+    undirected = graph.directed and "target" not in embedding.node_data
+    notes = ["pairs are scored without direction"] if undirected else []
+    return _judge(split, scorers, non_edges, top, seed, threads, notes)
+
+
+def score_baseline(
+    graph: Graph,
+    baseline: Callable[[Graph], PairScorer],
+    *,
+    seed: int,
+    threads: int,
+    split: Split,
+    non_edges: str,
+    top: int,
+) -> Outcome:
+    assert split.graph
+    scorer = baseline(split.graph)
+    return _judge(split, {"": lambda: scorer}, non_edges, top, seed, threads, [*scorer.notes])
+
+
+def scorers_of(
+    embedding: Embedding, split: Split, score: str, scheme: str, seed: int
+) -> dict[str, Callable[[], PairScorer]]:
+    assert split.graph
+    if score in FEATURES:
+        return {score: lambda: fitted_scorer(embedding, score, *fitted_pairs(split, scheme, seed))}
+    return geometric_scorers(embedding, split.graph, score)
+
+
+def fitted_pairs(split: Split, scheme: str, seed: int) -> tuple[Pairs, Pairs]:
+    """Training edges and non-edges for a regression. Neither holds a pair of the split."""
+    graph, random = split.graph, np.random.default_rng([seed, 2])
+    assert graph
+    edges = np.column_stack(graph.adjacency.tocoo().coords) if graph.directed else edge_pairs(graph)
+    edges = edges[edges[:, 0] != edges[:, 1]]
+    used = [
+        part.reshape(-1, 2) for name, part in split.parts.items() if name.partition("_")[2] in ("", "given", scheme)
+    ]
+    others = NonEdges(graph, np.sort(pair_codes(np.concatenate([edges, *used]), len(graph.nodes))), random)
+    if len(edges) > FITTED_EDGES:
+        edges = random.choice(edges, FITTED_EDGES, replace=False)
+    if scheme == "reversed":
+        return edges, edges[:, ::-1]
+    edges = from_first_side(graph, edges)
+    drawn = others.by_degree(edges) if scheme == "degree" else others.uniform(len(edges))
+    if not len(drawn):
+        raise ImpossibleError("too few non-edges: the test takes them all, and none is left to fit on")
+    return edges, drawn
+
+
+def _trial(split: Split, part: str, scheme: str, top: int, seed: int) -> tuple[Trial, list[str]]:
+    edges = split.parts[part]
+    if (given := split.parts.get(f"{part}_given")) is not None:
+        return (OneList if given.ndim == 2 else ListEach)(edges, given, top, seed), ["the graph's own non-edges"]
+    if scheme == "all":
+        return _every_target(split, part, top, seed)
+    if scheme == "reversed":
+        if (one_way := split.parts.get(f"{part}_one_way")) is None:
+            raise ImpossibleError("`non_edges: reversed` needs a directed graph")
+        return OneList(one_way, one_way[:, ::-1], top, seed), []
+    others = split.parts[f"{part}_{scheme}"]
+    if len(others) < len(edges):
+        raise ImpossibleError(f"too few non-edges: {len(edges)} are needed and {len(others)} can be drawn")
+    return OneList(edges, others, top, seed), []
+
+
+def _every_target(split: Split, part: str, top: int, seed: int) -> tuple[Trial, list[str]]:
+    graph, notes = split.graph, []
+    assert graph
+    edges = split.parts[part][~graph.isolated[split.parts[part]].any(axis=1)]
+    if dropped := len(split.parts[part]) - len(edges):
+        notes.append(f"{dropped:,} held-out pairs are dropped, since an end has no training edge")
+    half, known, targets = halves_of(len(edges), seed), graph.undirected.adjacency, ends_of(graph)[1]
+    if part == "test" and "valid" in split.parts:
+        seen = sparse.csr_array((np.ones(len(split.parts["valid"])), tuple(split.parts["valid"].T)), shape=known.shape)
+        known = known + seen + seen.T
+    # Without direction or a first side, each end is a source for the other.
+    if not graph.directed and (graph.sides is None or UNDECLARED_SIDES in split.notes):
+        edges, half, targets = np.concatenate([edges, edges[:, ::-1]]), np.tile(half, 2), np.arange(len(graph.nodes))
+    whole = EveryTarget(edges, half, known, targets, top)
+    trial = whole.thinned(max(FEWEST_RANKED_SOURCES, MOST_RANKED_PAIRS // len(targets)))
+    if trial is not whole:
+        notes.append(f"on a sample of {len(trial.sources):,} of {len(whole.sources):,} sources")
+    elif len(trial.sources) < _FEW_SOURCES:
+        notes.append(f"only {len(trial.sources)} sources can be scored")
+    return trial, notes
+
+
+def _judge(
+    split: Split,
+    scorers: Mapping[str, Callable[[], PairScorer]],
+    scheme: str,
+    top: int,
+    seed: int,
+    threads: int,
+    notes: list[str],
+) -> Outcome:
+    """Without validation edges, the halves of the test edges swap roles."""
+    assert split.graph
+    test, remarks = _trial(split, "test", scheme, top, seed)
+    valid = _trial(split, "valid", scheme, top, seed)[0] if "valid" in split.parts else test
+    valid = valid if len(valid.pairs) else test
+    if min(np.bincount(test.half, minlength=2)) == 0:
+        raise ImpossibleError("fewer than 2 held-out edges can be scored; raise test_fraction")
+    nodes = len(split.graph.nodes)
+
+    @cache
+    def ranked(trial: Trial, name: str) -> Measure:
+        return trial.rank(scorers[name](), threads)
+
+    def validation(trial: Trial, name: str, fold: int) -> float:
+        kept = trial.half != fold if valid is test else np.ones(len(trial.half), bool)
+        return ranked(trial, name)(trial.metrics[0], kept).value
+
+    @cache
+    def folds(metric: str, name: str) -> Floats:
+        whole = ranked(test, name)(metric, np.ones(len(test.half), bool))
+        influence = influence_of_pairs(whole.influence, test.pairs, test.half, nodes)
+        if valid is not test:
+            return np.append(whole.value, influence.sum(axis=0))[None]
+        return swap_roles(
+            whole.value, [ranked(test, name)(metric, test.half == half).value for half in range(2)], influence, 0
+        )
+
+    chosen = [next(iter(scorers))] * (2 if valid is test else 1)
+    if len(scorers) > 1:
+        sample = valid.sample()
+        chosen = [max(scorers, key=lambda name: validation(sample, name, fold)) for fold in range(len(chosen))]
+    measurements = [
+        measured(
+            metric,
+            np.array([folds(metric, name)[fold] for fold, name in enumerate(chosen)]),
+            *notes,
+            *split.notes,
+            *remarks,
+        )
+        for metric in sorted(test.metrics, key=_ORDER.index)
+    ]
+    details = {"test_edges": len(split.parts["test"])} | ({"chosen_score": mode(chosen)} if len(scorers) > 1 else {})
+    return Outcome(
+        measurements, details, validation=[validation(valid, name, fold) for fold, name in enumerate(chosen)]
+    )

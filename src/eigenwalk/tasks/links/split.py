@@ -1,0 +1,194 @@
+"""Which edges are held out, at random, by time or as published, and the non-edges that they are ranked against.
+
+The parts are `test` and perhaps `valid`. Each has its non-edges under `PART_given`, or else `PART_uniform` and
+`PART_degree`; on a directed graph, its arcs without a reverse are `PART_one_way`.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eigenwalk.core.errors import ImpossibleError
+from eigenwalk.core.graph import Graph, canonical_csr
+from eigenwalk.core.outcome import Pairs
+from eigenwalk.core.split import Split
+from eigenwalk.kernels.compile import inlined, kernel
+from eigenwalk.tasks.links.pairs import Codes, NonEdges, contains, edge_pairs, from_first_side, pair_codes
+
+UNDECLARED_SIDES = "the graph has two sides, so non-edges join them"
+_FEW_PAIRS = 100
+
+
+def split_edges(
+    graph: Graph,
+    *,
+    seed: int,
+    split: str,
+    test_fraction: float,
+    valid_fraction: float,
+    given: Mapping[str, Pairs] | None = None,
+) -> Split:
+    """With `given` parts, the graph holds the training edges alone."""
+    random, edges = np.random.default_rng(seed), edge_pairs(graph)
+    published = [given[name] for name in ("valid", "test") if name in given] if given else []
+    graph, notes = with_sides(graph, np.concatenate([edges, *published]))
+    exposure = None
+    if given:
+        parts, training = dict(given), graph
+        notes += ["the graph's own edge_split"]
+    elif split == "time":
+        parts, training, remarks = _by_time(graph, edges, test_fraction, valid_fraction)
+        exposure, notes = (~training.isolated).astype(np.float64), notes + remarks
+    else:
+        held_out, exposure = _at_random(len(graph.nodes), edges, test_fraction, random)
+        parts, training = {"test": held_out}, _without(graph, pair_codes(held_out, len(graph.nodes)))
+
+    taken = np.sort(pair_codes(np.concatenate([edges, *published]), len(graph.nodes)))
+    for name in [name for name in ("valid", "test") if name in parts]:
+        pairs = parts[name] if given else _along_arcs(graph, parts[name], random)
+        if graph.directed:
+            backwards = pairs[:, ::-1]
+            mutual = _has_arcs(graph, backwards) | np.isin(
+                backwards @ [len(graph.nodes), 1], pairs @ [len(graph.nodes), 1]
+            )
+            parts[f"{name}_one_way"] = pairs[~mutual]
+        parts[name] = pairs if f"{name}_given" in parts else from_first_side(graph, pairs)
+        if f"{name}_given" not in parts:
+            others = NonEdges(graph, taken, random)
+            parts[f"{name}_uniform"] = others.uniform(len(pairs), exposure)
+            parts[f"{name}_degree"] = others.by_degree(parts[name])
+    return Split(parts, training, tuple(notes))
+
+
+def with_sides(graph: Graph, edges: Pairs) -> tuple[Graph, list[str]]:
+    """A graph without an odd cycle has two sides, whether it says so or not."""
+    if graph.sides is not None or not len(edges):
+        return graph, []
+    n = len(graph.nodes)
+    if not len(sides := _two_colours(n, edges)):
+        return graph, []
+    if graph.directed:  # Where arcs all go one way, they tell the sides of small components too.
+        has_in, has_out = (np.bincount(nodes, minlength=n) > 0 for nodes in graph.adjacency.tocoo().coords[::-1])
+        sides = sides if (has_in & has_out).any() else has_in
+    return replace(graph, sides=sides), [UNDECLARED_SIDES]
+
+
+@kernel
+def _two_colours(n: int, edges: Pairs) -> NDArray[np.bool_]:
+    """Nothing if there is an odd cycle, which most graphs show within their first edges.
+
+    Each node has two copies, and every edge crosses between them. They meet only through an odd cycle.
+    """
+    parent = np.arange(2 * n)
+    for edge in range(len(edges)):
+        one, other = edges[edge, 0], edges[edge, 1]
+        for copy in range(2):
+            first, second = _root(parent, 2 * one + copy), _root(parent, 2 * other + 1 - copy)
+            parent[max(first, second)] = min(first, second)
+        if _root(parent, 2 * one) == _root(parent, 2 * one + 1):
+            return np.zeros(0, np.bool_)
+    sides = np.empty(n, np.bool_)
+    for node in range(n):
+        sides[node] = _root(parent, 2 * node) % 2 == 1
+    return sides
+
+
+@inlined
+def _root(parent: NDArray[np.intp], start: int) -> int:
+    node = int(start)
+    while parent[node] != node:
+        parent[node] = parent[parent[node]]
+        node = parent[node]
+    return node
+
+
+def _at_random(n: int, edges: Pairs, fraction: float, random: np.random.Generator) -> tuple[Pairs, NDArray[np.float64]]:
+    """A random spanning forest stays, so no component falls apart."""
+    wanted = round(fraction * len(edges))
+    if not wanted:
+        raise ImpossibleError(f"test_fraction {fraction:g} of {len(edges)} edges holds out none")
+    in_forest, exposure = _grow_forest(n, edges, np.argsort(random.permutation(len(edges))))
+    spare = np.flatnonzero(~in_forest)
+    if wanted > len(spare):
+        raise ImpossibleError(
+            f"test_fraction {fraction:g} asks for {wanted} of {len(edges)} edges, but only {len(spare)} can go "
+            f"without disconnecting nodes: the largest possible fraction is {len(spare) * 10**4 // len(edges) / 1e4:g}"
+        )
+    return edges[np.sort(random.choice(spare, wanted, replace=False))], exposure
+
+
+@kernel
+def _grow_forest(n: int, edges: Pairs, order: NDArray[np.intp]) -> tuple[NDArray[np.bool_], NDArray[np.float64]]:
+    """Kruskal's forest, and each node's exposure: the share of the edges that came after its component had a cycle.
+
+    Until then, an edge at the node would have gone into the forest. So leaves seldom have held-out edges, and non-edges
+    that were drawn from all nodes alike would be told apart by degree even in a random graph.
+    """
+    in_forest, exposure = np.zeros(len(edges), np.bool_), np.zeros(n)
+    parent, ring = np.arange(n), np.arange(n)
+    for turn in range(len(order)):
+        one, other = _root(parent, edges[order[turn], 0]), _root(parent, edges[order[turn], 1])
+        if one == other or exposure[one] or exposure[other]:
+            node = other if exposure[one] else one
+            while not exposure[node]:
+                exposure[node] = 1 - turn / len(order)
+                node = ring[node]
+        else:
+            ring[one], ring[other] = ring[other], ring[one]  # Joins the two rings of members.
+        in_forest[order[turn]] = one != other
+        parent[one] = other
+    return in_forest, exposure
+
+
+def _by_time(
+    graph: Graph, edges: Pairs, test_fraction: float, valid_fraction: float
+) -> tuple[dict[str, Pairs], Graph, list[str]]:
+    """By when each pair was first seen. Pairs of one moment stay together."""
+    if graph.times is None or graph.undirected.times is None:
+        raise ImpossibleError("`split: time` needs the graph's `time:` column")
+    rows, columns = graph.undirected.adjacency.tocoo().coords
+    times = graph.undirected.times[rows < columns]
+    before = [
+        min(len(times) - 1, round((1 - share) * len(times)))
+        for share in (test_fraction + valid_fraction, test_fraction)
+    ]
+    valid_from, test_from = np.sort(times)[before] if len(times) else (0, 0)
+    past = graph.adjacency.copy()
+    past.data[graph.times >= valid_from] = 0
+    training, notes = replace(graph, adjacency=canonical_csr(past), times=graph.times[graph.times < valid_from]), []
+    if graph.weighted and graph.loading.get("repeats_merged"):
+        training = replace(training, adjacency=training.adjacency.sign(), weighted=False)
+        notes.append("weights are dropped, since those of repeated pairs hold later events")
+    known = ~training.isolated[edges].any(axis=1)
+    test, valid = times >= test_from, (times >= valid_from) & (times < test_from)
+    if (left := int(np.count_nonzero(test & known))) < 2:
+        raise ImpossibleError(
+            f"of the last {test.sum():,} pairs, {left} join nodes that have an earlier edge; 2 are needed"
+        )
+    if dropped := int(np.count_nonzero(test & ~known)):
+        newcomers = np.count_nonzero(training.isolated[np.unique(edges[test])])
+        notes.append(f"{dropped:,} test pairs are dropped for {newcomers:,} nodes without a past")
+    if left < max(_FEW_PAIRS, dropped):
+        notes.append(f"little is left to score: {left:,} of {test.sum():,} test pairs")
+    parts = {"valid": edges[valid & known], "test": edges[test & known]}
+    return {name: part for name, part in parts.items() if len(part)}, training, notes
+
+
+def _without(graph: Graph, held_out: Codes) -> Graph:
+    remaining = graph.adjacency.copy()
+    remaining.data[contains(held_out, pair_codes(np.column_stack(remaining.tocoo().coords), len(graph.nodes)))] = 0
+    return graph.with_arcs(canonical_csr(remaining))
+
+
+def _has_arcs(graph: Graph, pairs: Pairs) -> NDArray[np.bool_]:
+    return graph.adjacency[pairs[:, 0], pairs[:, 1]] != 0
+
+
+def _along_arcs(graph: Graph, pairs: Pairs, random: np.random.Generator) -> Pairs:
+    """A pair with arcs both ways takes either."""
+    if not graph.directed:
+        return pairs
+    turned = _has_arcs(graph, pairs[:, ::-1]) & (~_has_arcs(graph, pairs) | (random.random(len(pairs)) < 0.5))
+    return np.where(turned[:, None], pairs[:, ::-1], pairs)

@@ -1,0 +1,154 @@
+"""Every reader of tables takes the same kinds of file."""
+
+import io
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from eigenwalk.core.errors import InputError
+from eigenwalk.methods.foreign_vectors import read_vectors
+from eigenwalk.readers import files
+from eigenwalk.readers.features import read_features
+from eigenwalk.readers.labels import read_labels
+from eigenwalk.readers.pairs import read_pairs
+from eigenwalk.readers.points import read_points
+
+SCHEMAS = "http://schemas.openxmlformats.org"
+
+
+def zipped(members):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def workbook(**sheets):
+    """The least that is an .xlsx file. Tables start at B2."""
+
+    def cell(row, column, value):
+        content = f't="inlineStr"><is><t>{value}</t></is>' if isinstance(value, str) else f"><v>{value}</v>"
+        return f'<c r="{"BCDEF"[column]}{row}" {content}</c>'
+
+    names = "".join(f'<sheet name="{name}" sheetId="{at}" r:id="{name}"/>' for at, name in enumerate(sheets, 1))
+    kind = f"{SCHEMAS}/officeDocument/2006/relationships"
+    links = "".join(
+        f'<Relationship Id="{name}" Type="{kind}/worksheet" Target="worksheets/{name}.xml"/>' for name in sheets
+    )
+    members = {
+        "_rels/.rels": f'<Relationships><Relationship Id="w" Type="{kind}/officeDocument" Target="xl/workbook.xml"/>'
+        "</Relationships>",
+        "xl/workbook.xml": f'<workbook xmlns:r="{kind}"><sheets>{names}</sheets></workbook>',
+        "xl/_rels/workbook.xml.rels": f"<Relationships>{links}</Relationships>",
+    }
+    for name, rows in sheets.items():
+        lines = (
+            f'<row r="{at}">{"".join(cell(at, *each) for each in enumerate(row))}</row>'
+            for at, row in enumerate(rows, 2)
+        )
+        members[f"xl/worksheets/{name}.xml"] = f"<worksheet><sheetData>{''.join(lines)}</sheetData></worksheet>"
+    return zipped(members)
+
+
+SAVERS = {
+    "t.csv": lambda frame: frame.to_csv(index=False),
+    "numbered.csv": lambda frame: frame.to_csv(),
+    "german.csv": lambda frame: "Meine Daten\r\n\r\n" + frame.to_csv(index=False, sep=";", decimal=","),
+    "windows.csv": lambda frame: frame.to_csv(index=False).encode("cp1252"),
+    "unicode.txt": lambda frame: frame.to_csv(index=False, sep="\t", lineterminator="\r\n").encode("utf-16"),
+    "t.xlsx": lambda frame: workbook(empty=[], data=[["My data"], [], list(frame), *frame.to_numpy().tolist()]),
+    "text.xls": lambda frame: frame.to_csv(index=False, sep="\t"),
+    "t.zip": lambda frame: zipped({"d/t.csv": frame.to_csv(index=False), "__MACOSX/d/._t.csv": "x", "README": "x"}),
+    "t.parquet": lambda frame: frame.to_parquet(),
+    "indexed.parquet": lambda frame: frame.set_index(frame.columns[0]).to_parquet(),
+}
+NODES, VALUES = [7, "São Paulo", "Zürich"], [[0.5, 1], [1.25, 2], [2, 0]]
+
+
+@pytest.mark.parametrize("name", SAVERS)
+def test_each_reader_takes_each_kind_of_file(read, save, edges_of, name):
+    nodes = list(map(str, NODES))
+    ids = NODES if name.endswith("xlsx") else nodes
+
+    def saved(**columns):
+        return save(SAVERS[name](pd.DataFrame(columns)), name)
+
+    edges = saved(source=ids[:2], target=ids[1:], weight=[0.5, 2])
+    graph = read(edges.read_bytes(), name)
+    assert edges_of(graph) == {("7", "São Paulo"): 0.5, ("São Paulo", "Zürich"): 2}
+    assert read_pairs(graph, edges).tolist() == [nodes[:2], nodes[1:]]
+
+    x, y = zip(*VALUES[::-1], strict=True)
+    path = saved(id=ids[::-1], x=x, y=y, label=[1, 1, 0])
+    labels = read_labels(graph, path)
+    assert (labels.classes, labels.first_class.tolist()) == (["0", "1"], [0, 1, 1])
+    assert read("7\tZürich\n", node_list=path).nodes == nodes
+    points = read_points(path, sigma=1)
+    assert (points.nodes, points.points.tolist()) == (nodes, VALUES)
+    assert read_labels(points, path, column="label").first_class.tolist() == [0, 1, 1]
+    assert read_features(graph, path).tolist() == VALUES
+    found, vectors = read_vectors(path, nodes, name)
+    assert (found[::-1], vectors[::-1].tolist()) == (nodes, VALUES)
+
+
+def test_a_workbook_with_several_sheets_is_asked_about(read, save):
+    book = workbook(Nodes=[["id", "label"], [1, "a"], [2, "b"]], Edges=[["from", "to", "n"], [1, 2, 3], [2, 1, -1]])
+    with pytest.raises(InputError, match="`sheet: Nodes`, or `sheet: Edges`"):
+        read(book, "x.xlsx")
+    with pytest.raises(InputError, match="row 4: the weight -1"):
+        read(book, "x.xlsx", sheet="Edges")
+    path = save(book, "x.xlsx")
+    graph = read(book, "x.xlsx", sheet="Edges", weight=False, node_list=path, node_list_options={"sheet": "Nodes"})
+    assert graph.attributes["label"] == read_labels(graph, path, sheet="Nodes").classes == ["a", "b"]
+
+
+def test_a_zip_of_several_tables_names_them(read):
+    with pytest.raises(InputError, match=r"'a.csv', 'b.csv', not one file"):
+        read(zipped({"a.csv": "a,b\n", "b.csv": "a,b\n"}), "x.zip")
+
+
+def test_the_encoding_may_show_late_and_is_recorded(read):
+    graph = read(("1,2\n" * 140_000 + "1,José\n").encode("cp1252"))
+    assert (graph.nodes, graph.loading["encoding"]) == (["1", "2", "José"], "cp1252")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "message"), [("cp1251", "line 1.*cp1251"), ("utf-16-le", "`encoding: utf-16-le`")]
+)
+def test_other_encodings_are_refused_until_named(read, encoding, message):
+    content = "1234,Иван\nИван,Пётр\nПётр,Ольга\n".encode(encoding)
+    with pytest.raises(InputError, match=message):
+        read(content)
+    assert "Пётр" in read(content, encoding=encoding).nodes
+
+
+def test_damaged_utf8_is_no_other_encoding(read):
+    with pytest.raises(InputError, match="line 2: not text"):
+        read("1,José\n".encode() + b"1,Jos\xe9\n")
+
+
+@given(st.text("aÄÖÜ東\u00a0,\r\n", max_size=60), st.sampled_from(["utf-8", "utf-16"]), st.integers(4, 20))
+def test_text_is_the_same_however_it_is_cut(tmp_path_factory, text, encoding, size):
+    (path := tmp_path_factory.mktemp("text") / "t").write_bytes(text.encode(encoding))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(files, "FIRST_BLOCK", 2 * size)
+        patch.setattr(files, "BLOCK", size)
+        lines = list(files.InputFile(path, None if encoding == "utf-8" else encoding).lines())
+    assert lines == list(enumerate(text.splitlines(), 1))
+
+
+def test_a_quoted_cell_is_not_cut_between_blocks(read, monkeypatch):
+    monkeypatch.setattr(files, "FIRST_BLOCK", 30)
+    monkeypatch.setattr(files, "BLOCK", 30)
+    assert read("from,to,note\n" + "".join(f'{at},{at + 1},"one\ntwo\nthree"\n' for at in range(20))).edges == 20
+
+
+def test_typed_columns_keep_their_gaps(read, save):
+    graph = read("1 2\n2 3\n")
+    frame = pd.DataFrame({"node": [1, 2, 3], "label": [1, np.nan, 0]})
+    labels = read_labels(graph, save(frame.to_parquet(), "labels.parquet"))
+    assert (labels.classes, labels.first_class.tolist(), labels.missing) == (["0", "1"], [1, -1, 0], 1)
