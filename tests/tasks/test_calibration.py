@@ -1,4 +1,4 @@
-"""Tests, intervals and tuning hold their level on a fixed graph, with embeddings whose worth is known."""
+"""Tests, intervals and tuning keep their nominal error rates on a fixed graph, with embeddings of known quality."""
 
 from dataclasses import replace
 from functools import cache
@@ -14,7 +14,7 @@ from eigenwalk.compare.comparison import compare
 
 TASKS = {"clustering": {}, "classification": {"splits": 4}, "link_prediction": {"non_edges": "uniform"}}
 CLASSES = np.arange(120) % 3
-# Hubs matter: whatever chance does to a hub's vector, it does to many pairs.
+# Hubs are the hard case, because noise in a hub's vector affects many pairs at once.
 _DEGREES = 14 * np.arange(1, 121) ** -0.4
 _ODDS = np.outer(_DEGREES, _DEGREES) / 200 * np.where(CLASSES[:, None] == CLASSES, 8, 1)
 GRAPH = with_labels(
@@ -89,7 +89,7 @@ def test_a_real_lead_and_its_setting_are_found_in_one_replicate(task):
     assert winner.method == "tuned" and comparison.cells[winner][graph].setting == (("dim", 2),)
 
 
-def test_a_method_whose_worth_depends_on_its_seed_is_no_surer_for_many_nodes():
+def test_many_nodes_do_not_hide_the_variation_between_seeds():
     def vectors(row):
         random = np.random.default_rng([int(row["method"]), row["replicate"]])
         return noisy(random, signal=random.uniform(0, 4))

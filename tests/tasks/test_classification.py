@@ -14,7 +14,7 @@ from eigenwalk.tasks.classification import classifier
 from eigenwalk.tasks.classification import score as classification
 from eigenwalk.tasks.classification import split as node_splits
 from eigenwalk.tasks.classification.logistic import Regressions, principal_axes
-from eigenwalk.tasks.classification.score import f1_scores, predict
+from eigenwalk.tasks.classification.score import f1_from_counts, predict
 from eigenwalk.tasks.classification.split import split_nodes, stratified_order
 
 
@@ -74,7 +74,7 @@ def test_the_two_protocols_differ_on_the_same_scores(protocol, expected):
     chances = np.array([[0.4, 0.2, 0.1], [0.7, 0.3, 0.2], [0.3, 0.2, 0.25], [0.1, 0.45, 0.6]])
     truth = np.array([[1, 0, 0], [1, 1, 0], [0, 0, 1], [0, 1, 1]], bool)
     predicted = predict(np.log(chances / (1 - chances)), truth.sum(axis=1), protocol)
-    found = f1_scores((truth & predicted).sum(axis=0), truth.sum(axis=0) + predicted.sum(axis=0))
+    found = f1_from_counts((truth & predicted).sum(axis=0), truth.sum(axis=0) + predicted.sum(axis=0))
     assert found == pytest.approx(expected, abs=1e-4)
 
 

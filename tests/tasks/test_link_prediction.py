@@ -12,7 +12,7 @@ from sklearn.metrics import average_precision_score, ndcg_score, roc_auc_score
 import eigenwalk
 from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.tasks.links import metrics as ranking
-from eigenwalk.tasks.links import negatives as trials
+from eigenwalk.tasks.links import negatives
 from eigenwalk.tasks.links import score as link_prediction
 
 SCHEMES = ["uniform", "degree"]
@@ -124,7 +124,7 @@ def test_only_source_and_target_vectors_tell_an_arc_from_its_reverse():
 @given(st.lists(st.integers(0, 9), min_size=2, max_size=40), st.integers(1, 39))
 def test_metrics_and_influences_match_scikit_learn_under_ties(scores, edges):
     assume(edges < len(scores))
-    is_edge, levels = np.arange(len(scores)) < edges, ranking.levels_of(np.array(scores))
+    is_edge, levels = np.arange(len(scores)) < edges, ranking.dense_ranks(np.array(scores))
     for ours, theirs in ((ranking.auc, roc_auc_score), (ranking.average_precision, average_precision_score)):
         found = ours(levels[:edges], levels[edges:])
         assert found.value == pytest.approx(theirs(is_edge, scores))
@@ -159,7 +159,7 @@ def test_full_rankings_match_a_dense_computation_under_ties(seed, directed, top,
         shown = np.clip((top - (scores[:, None] < scores).sum(axis=1)) / (scores[:, None] == scores).sum(axis=1), 0, 1)
         expected.append((shown[truth].mean(), ndcg_score([truth], [scores], k=top)))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(trials, "_BLOCK", counted), patch.setattr(trials, "_FEWEST_ROWS", counted)
+        patch.setattr(negatives, "_BLOCK", counted), patch.setattr(negatives, "_FEWEST_ROWS", counted)
         found = scored(graph, split, embedding_of(graph, vectors), "all", top, score="dot")
     assert (found["recall"].value, found["ndcg"].value) == pytest.approx(np.mean(expected, axis=0))
 
@@ -194,7 +194,7 @@ def test_a_complete_graph_has_too_few_non_edges():
 
 @pytest.mark.parametrize("method", ["fastrp", *BASELINES])
 def test_threads_change_no_ranking(monkeypatch, method):
-    monkeypatch.setattr(trials, "_BLOCK", 1), monkeypatch.setattr(trials, "_FEWEST_ROWS", 7)
+    monkeypatch.setattr(negatives, "_BLOCK", 1), monkeypatch.setattr(negatives, "_FEWEST_ROWS", 7)
     graph = graph_of(nx.powerlaw_cluster_graph(400, 4, 0.5, seed=0))
     one, four = (eigenwalk.score(graph, method, "link_prediction", non_edges="all", threads=n) for n in (1, 4))
     assert one == four

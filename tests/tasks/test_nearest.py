@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.neighbors import NearestNeighbors
 
-from eigenwalk.tasks.links import negatives as trials
+from eigenwalk.tasks.links import negatives
 from eigenwalk.tasks.links.nearest import neighbours, new_links
 from eigenwalk.tasks.links.pair_scores import product_scorer
 
@@ -16,7 +16,7 @@ def test_new_links_are_the_best_of_a_dense_ranking(seed, count, threads):
     graph = graph_of(nx.gnp_random_graph(150, 0.1, seed))
     rows = np.random.default_rng(seed).integers(-2, 3, (150, 3)).astype(float)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(trials, "_BLOCK", 1)
+        patch.setattr(negatives, "_BLOCK", 1)
         found = new_links(graph, product_scorer(rows, rows), graph.adjacency, count, True, threads)
     known, scores = graph.adjacency.toarray() + np.eye(150), rows @ rows.T
     for source in (0, 149):

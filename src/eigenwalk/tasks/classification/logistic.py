@@ -10,19 +10,19 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.floating]
 
 EXACT = 1e-7
-"""A regression takes its last step when Newton's method expects its objective to fall by less than this share."""
+"""The default tolerance. A fit ends when Newton's method predicts a relative fall in the objective below it."""
 _NEWTON_STEPS = 100
 _GRADIENT_STEPS = 50
 _HALVINGS = 30
-_SURE = 50.0
+_MAX_MARGIN = 50.0
 _MOST_ROTATED = 600
-"""With more columns, finding the axes costs more than it saves."""
+"""Rows with more columns than this are not rotated, because finding the axes would cost more than it saves."""
 
 
 def principal_axes(rows: Floats) -> tuple[Floats, Floats]:
-    """The rows with a 1 for the intercept, on their principal axes, and those axes.
+    """Append a 1 for the intercept, and rotate the rows onto their principal axes. Return the rows and the axes.
 
-    A rotation leaves the penalty as it is, and on these axes the Hessian is close to its diagonal.
+    This speeds up the solver: the Hessian is nearly diagonal on these axes, and a rotation does not change the penalty.
     """
     features = np.column_stack([rows, np.ones(len(rows), rows.dtype)])
     if rows.shape[1] > _MOST_ROTATED:
@@ -32,7 +32,7 @@ def principal_axes(rows: Floats) -> tuple[Floats, Floats]:
 
 
 class Regressions:
-    """Several problems, each with a regression per class, at the precision of their rows.
+    """A batch of problems, each with one regression per class, solved in the precision of their rows.
 
     Rows are problems × rows × columns, targets problems × classes × rows, and weights problems × classes × columns.
     """
@@ -45,7 +45,10 @@ class Regressions:
             self.rows, self.squares, self.signs = self.rows[problems], self.squares[problems], self.signs[problems]
 
     def fit(self, c: ArrayLike, start: Floats, tolerance: float = EXACT) -> Floats:
-        """`c` is one number, or one for each problem. Most classes need few steps, and leave the others to go on."""
+        """Fit by Newton's method with a backtracking line search. `c` is one number, or one for each problem.
+
+        Most classes converge in a few steps. They are then dropped, so that only the others cost more work.
+        """
         rows, signs = self.rows, self.signs
         penalty = np.reshape(1 / np.asarray(c, rows.dtype), (-1, 1, 1))
         tolerance = max(tolerance, 100 * float(np.finfo(rows.dtype).eps))
@@ -66,18 +69,21 @@ class Regressions:
             shift = signs * (step @ rows.mT)
             length = moving.astype(rows.dtype)
             for _ in range(_HALVINGS):
-                trial = weights + length * step, margins + length * shift
-                reached, errors = _evaluate(penalty, *trial)
+                proposal = weights + length * step, margins + length * shift
+                reached, errors = _evaluate(penalty, *proposal)
                 too_far = reached > objective + 1e-4 * length * slope
                 if not too_far.any():
                     break
                 length[too_far] /= 2
-            (weights, margins), objective = trial, reached
+            (weights, margins), objective = proposal, reached
         fitted[:, classes] = weights
         return fitted
 
     def _newton_step(self, penalty: Floats, curvature: Floats, gradient: Floats, remainder: float) -> Floats:
-        """Solve Hessian · step = −gradient up to a share of its square, by preconditioned conjugate gradients."""
+        """Solve Hessian · step = −gradient by preconditioned conjugate gradients.
+
+        It stops when the squared residual has fallen to the fraction `remainder` of its first value.
+        """
         diagonal = penalty + curvature @ self.squares
         step, residual = np.zeros_like(gradient), -gradient
         direction = residual / diagonal
@@ -105,9 +111,9 @@ def _dot(left: Floats, right: Floats) -> Floats:
 
 
 def _evaluate(penalty: Floats, weights: Floats, margins: Floats) -> tuple[Floats, Floats]:
-    """The objective over C, and for each row the probability of the wrong answer."""
-    # The bound keeps out subnormal numbers, which are many times slower.
-    bounded = np.clip(margins, -_SURE, _SURE)
+    """The objective divided by C, and for each row the predicted probability of the wrong class."""
+    # Clipping avoids subnormal numbers, on which arithmetic is many times slower.
+    bounded = np.clip(margins, -_MAX_MARGIN, _MAX_MARGIN)
     odds = np.exp(-bounded)
     losses = np.log1p(odds).sum(axis=-1, keepdims=True) + np.maximum(bounded - margins, 0).sum(axis=-1, keepdims=True)
     return penalty * _dot(weights, weights) / 2 + losses, odds / (1 + odds)

@@ -19,25 +19,26 @@ from eigenwalk.core.split import Split
 from eigenwalk.tasks.classification.classifier import BLOCK, Classifier, Nodes, scalings
 from eigenwalk.tasks.classification.logistic import Floats
 from eigenwalk.tasks.classification.split import MOST_NODES, scored_nodes, strata_of
-from eigenwalk.tasks.folds import BLOCKS, BOTH_ROLES, deal_blocks, jackknife, measured
+from eigenwalk.tasks.folds import BLOCKS, FITTING_INFLATION, jackknife, measured, stratified_blocks
 
 _SMALL_BATCH = 2**17
-"""Splits of a small graph are fitted together, up to this many numbers."""
+"""The splits of a small graph are fitted together, in batches of at most this many numbers."""
 LogOdds = Callable[[NDArray[np.intp]], Floats]
-"""From some nodes to a score for each class."""
+"""Takes some nodes, and returns each one's score for each class."""
 Candidates = Iterable[tuple[dict[str, Any], Floats]]
 
 
-class Marks(NamedTuple):
-    """One split's folds, and the macro-F1 of its guesses if they were shuffled among the nodes."""
+class F1Scores(NamedTuple):
+    """The F1 scores of one split, each followed by the influences of the blocks of nodes."""
 
     micro: NDArray[np.float64]
     macro: NDArray[np.float64]
     macro_by_chance: float
+    """The macro-F1 that the same predictions would get if they were shuffled among the nodes."""
 
 
-class Examiner:
-    """Holds a split's labels, and marks predictions against them. Nodes are counted among the labelled ones."""
+class Evaluator:
+    """Scores predictions against the true labels of a split. Its node indices are positions in `self.nodes`."""
 
     def __init__(self, graph: Graph, split: Split, multilabel: str, largest_classes: int | None) -> None:
         self.nodes, self.truth = scored_nodes(graph.labels, largest_classes)
@@ -47,43 +48,47 @@ class Examiner:
         self.train, self.valid, self.test = (
             np.searchsorted(self.nodes, split.parts[part]) for part in ("train", "valid", "test")
         )
-        self.before_validation: Nodes = np.array([*map(np.setdiff1d, self.train, self.valid)])
-        self._blocks = deal_blocks(strata_of(self.truth))
+        self.inner_train: Nodes = np.array([*map(np.setdiff1d, self.train, self.valid)])
+        self._blocks = stratified_blocks(strata_of(self.truth))
         several = self.truth.nnz > len(self.nodes)
         self._protocol = multilabel if several else "top_k"
-        told = "top-k with each node's true number of labels" if self._protocol == "top_k" else "threshold 0.5"
-        self._notes = [f"multi-label protocol: {told}"] if several else []
+        description = "top-k with each node's true number of labels" if self._protocol == "top_k" else "threshold 0.5"
+        self._notes = [f"multi-label protocol: {description}"] if several else []
         if len(self.nodes) < len(graph.nodes):
             self._notes.append(f"scored on {len(self.nodes)} labelled nodes of {len(graph.nodes)}")
 
-    def mark(self, log_odds: LogOdds, examined: NDArray[np.intp]) -> Marks:
+    def f1_scores(self, log_odds: LogOdds, evaluated: NDArray[np.intp]) -> F1Scores:
+        """Micro- and macro-F1 on these nodes, with influences from a jackknife over the blocks."""
         classes = self.truth.shape[1]
-        counts = np.zeros((3, BLOCKS, classes))
+        counts = np.zeros((3, BLOCKS, classes))  # True positives, true labels and predicted labels.
 
-        def tally(nodes: NDArray[np.intp], labels: NDArray[np.intp]) -> NDArray[np.intp]:
+        def count_by_block(nodes: NDArray[np.intp], labels: NDArray[np.intp]) -> NDArray[np.intp]:
             return np.bincount(self._blocks[nodes] * classes + labels, minlength=counts[0].size).reshape(BLOCKS, -1)
 
-        for nodes in np.array_split(examined, 1 + len(examined) * classes // BLOCK):
+        for nodes in np.array_split(evaluated, 1 + len(evaluated) * classes // BLOCK):
             known = self.truth[nodes]
             sizes = np.diff(known.indptr)
             predicted = predict(log_odds(nodes), sizes, self._protocol)
             rows, labels = np.repeat(np.arange(len(nodes)), sizes), known.indices
-            hit, guesses = predicted[rows, labels], np.divmod(np.flatnonzero(predicted), classes)
-            counts[0] += tally(nodes[rows[hit]], labels[hit])
-            counts[1] += tally(nodes[rows], labels)
-            counts[2] += tally(nodes[guesses[0]], guesses[1])
-        hits, true, guessed = counts.sum(axis=1, keepdims=True)
-        left_out = f1_scores(hits - counts[0], true + guessed - counts[1] - counts[2])
-        micro, macro = np.hstack([f1_scores(hits, true + guessed), BOTH_ROLES * jackknife(left_out)])
-        return Marks(micro, macro, f1_scores(true * guessed / len(examined), true + guessed)[1].item())
+            hit, predictions = predicted[rows, labels], np.divmod(np.flatnonzero(predicted), classes)
+            counts[0] += count_by_block(nodes[rows[hit]], labels[hit])
+            counts[1] += count_by_block(nodes[rows], labels)
+            counts[2] += count_by_block(nodes[predictions[0]], predictions[1])
+        hits, true, predicted_counts = counts.sum(axis=1, keepdims=True)
+        left_out = f1_from_counts(hits - counts[0], true + predicted_counts - counts[1] - counts[2])
+        overall = f1_from_counts(hits, true + predicted_counts)
+        micro, macro = np.hstack([overall, FITTING_INFLATION * jackknife(left_out)])
+        by_chance = f1_from_counts(true * predicted_counts / len(evaluated), true + predicted_counts)
+        return F1Scores(micro, macro, by_chance[1].item())
 
     def outcome(
-        self, validation: Iterable[Marks], tests: Iterable[Marks], notes: list[str], chosen: dict[str, Any]
+        self, validation: Iterable[F1Scores], tests: Iterable[F1Scores], notes: list[str], chosen: dict[str, Any]
     ) -> Outcome:
-        """From each split's marks."""
+        """Combine the scores of all splits into the task's result."""
         micro, macro, by_chance = map(np.array, zip(*tests, strict=True))
-        # Training nodes also decide how often each class is guessed, which moves macro-F1 on all tested nodes alike.
-        # Leaving out tested nodes cannot show that. The splits do, as a jackknife that leaves out training nodes.
+        # The training nodes decide how often each class is predicted, which shifts macro-F1 on all test nodes at once.
+        # A jackknife over the test nodes cannot see that variance. The splits act as a jackknife over the training
+        # nodes, so the influences are scaled up by the variance between splits.
         if len(by_chance) > 1 and (in_blocks := BLOCKS * macro[:, 1:].mean(axis=0).var(ddof=1)):
             macro[:, 1:] *= np.sqrt(1 + by_chance.var(ddof=1) * self.train.size / self.test.size / in_blocks)
         averaged = f"macro-F1 averages over all {self.truth.shape[1]} classes"
@@ -91,7 +96,7 @@ class Examiner:
             averaged += f", of which {single} with one member can only score 0"
         notes = [*notes, *self._notes]
         measurements = [measured("micro_f1", micro, *notes), measured("macro_f1", macro, *notes, averaged)]
-        return Outcome(measurements, chosen, validation=[float(marks.micro[0]) for marks in validation])
+        return Outcome(measurements, chosen, validation=[float(scores.micro[0]) for scores in validation])
 
 
 def score_embedding(
@@ -106,36 +111,36 @@ def score_embedding(
     multilabel: str,
     largest_classes: int | None,
 ) -> Outcome:
-    examiner = Examiner(graph, split, multilabel, largest_classes)
-    nodes, c = examiner.nodes, None if isinstance(classifier_c, str) else classifier_c
+    evaluator = Evaluator(graph, split, multilabel, largest_classes)
+    nodes, c = evaluator.nodes, None if isinstance(classifier_c, str) else classifier_c
     candidates = scalings(embedding.vectors[nodes], graph.isolated[nodes], normalize, c is None)
-    offered = list(candidates)
-    classifier = Classifier(map(candidates.pop, offered), examiner.truth, c)
+    scaling_names = list(candidates)
+    classifier = Classifier(map(candidates.pop, scaling_names), evaluator.truth, c)
 
     def score_batch(batch: range) -> list[tuple[Any, ...]]:
-        tried = classifier.choose(examiner.before_validation[batch], examiner.valid[batch])
-        final = classifier.refit(tried, examiner.train[batch])
+        selected = classifier.choose(evaluator.inner_train[batch], evaluator.valid[batch])
+        final = classifier.refit(selected, evaluator.train[batch])
         return [
             (
-                examiner.mark(partial(classifier.log_odds, tried, at), examiner.valid[split]),
-                examiner.mark(partial(classifier.log_odds, final, at), examiner.test[split]),
+                evaluator.f1_scores(partial(classifier.log_odds, selected, at), evaluator.valid[split]),
+                evaluator.f1_scores(partial(classifier.log_odds, final, at), evaluator.test[split]),
                 float(final.c[at]),
-                offered[final.scaling[at]],
+                scaling_names[final.scaling[at]],
             )
             for at, split in enumerate(batch)
         ]
 
-    splits, training = examiner.train.shape
-    together = max(1, _SMALL_BATCH // (training * (embedding.vectors.shape[1] + examiner.truth.shape[1])))
-    batches = [range(splits)[first : first + together] for first in range(0, splits, together)]
+    splits, training = evaluator.train.shape
+    batch_size = max(1, _SMALL_BATCH // (training * (embedding.vectors.shape[1] + evaluator.truth.shape[1])))
+    batches = [range(splits)[first : first + batch_size] for first in range(0, splits, batch_size)]
     with ThreadPoolExecutor(threads) as pool:
         validation, tests, cs, names = zip(
             *(each for batch in pool.map(score_batch, batches) for each in batch), strict=True
         )
     chosen = {"chosen_c": mode(cs)} if c is None else {}
-    chosen |= {"chosen_scaling": mode(names)} if len(offered) > 1 else {}
+    chosen |= {"chosen_scaling": mode(names)} if len(scaling_names) > 1 else {}
     signs = normalize is True and embedding.vectors.shape[1] == 1
-    return examiner.outcome(validation, tests, [ONE_DIMENSION] if signs else [], chosen)
+    return evaluator.outcome(validation, tests, [ONE_DIMENSION] if signs else [], chosen)
 
 
 def score_baseline(
@@ -148,33 +153,33 @@ def score_baseline(
     multilabel: str,
     largest_classes: int | None,
 ) -> Outcome:
-    """The baseline is given a split's training labels, and no others."""
-    examiner, unlabelled = Examiner(graph, split, multilabel, largest_classes), replace(graph, labels=None)
+    """Score a baseline, which sees only the training labels of each split."""
+    evaluator, unlabelled = Evaluator(graph, split, multilabel, largest_classes), replace(graph, labels=None)
 
     def candidates(train: NDArray[np.intp]) -> Candidates:
-        rows, classes = examiner.truth[train].tocoo().coords
-        shape = (len(graph.nodes), examiner.truth.shape[1])
-        known = sparse.csr_array((np.ones(len(rows), bool), (examiner.nodes[train][rows], classes)), shape=shape)
+        rows, classes = evaluator.truth[train].tocoo().coords
+        shape = (len(graph.nodes), evaluator.truth.shape[1])
+        known = sparse.csr_array((np.ones(len(rows), bool), (evaluator.nodes[train][rows], classes)), shape=shape)
         return baseline(unlabelled, known, threads=threads)
 
-    def marked(log_odds: Floats, nodes: NDArray[np.intp]) -> Marks:
-        return examiner.mark(lambda some: log_odds[examiner.nodes[some]], nodes)
+    def f1_of(log_odds: Floats, nodes: NDArray[np.intp]) -> F1Scores:
+        return evaluator.f1_scores(lambda some: log_odds[evaluator.nodes[some]], nodes)
 
     validation, tests, choices = [], [], []
     for first, train, valid, test in zip(
-        examiner.before_validation, examiner.train, examiner.valid, examiner.test, strict=True
+        evaluator.inner_train, evaluator.train, evaluator.valid, evaluator.test, strict=True
     ):
-        choice, log_odds = max(candidates(first), key=lambda each: marked(each[1], valid).micro[0])
-        validation.append(marked(log_odds, valid))
+        choice, log_odds = max(candidates(first), key=lambda each: f1_of(each[1], valid).micro[0])
+        validation.append(f1_of(log_odds, valid))
         if len(first) < len(train):
             log_odds = next(found for details, found in candidates(train) if details == choice)
-        tests.append(marked(log_odds, test))
+        tests.append(f1_of(log_odds, test))
         choices.append(tuple(choice.items()))
-    return examiner.outcome(validation, tests, [], dict(mode(choices)))
+    return evaluator.outcome(validation, tests, [], dict(mode(choices)))
 
 
 def predict(log_odds: Floats, sizes: NDArray[np.integer], protocol: str) -> NDArray[np.bool_]:
-    """Each node's labels. `top_k` gives it as many as it truly has; a tie goes to the first class."""
+    """A mask of each node's predicted labels. `top_k` predicts as many as it truly has; ties go to the first class."""
     if protocol == "threshold":
         return log_odds > 0
     predicted, remaining, rows = np.zeros(log_odds.shape, bool), log_odds, np.arange(len(sizes))
@@ -187,7 +192,7 @@ def predict(log_odds: Floats, sizes: NDArray[np.integer], protocol: str) -> NDAr
     return predicted
 
 
-def f1_scores(hits: NDArray[Any], true_plus_predicted: NDArray[Any]) -> NDArray[np.float64]:
+def f1_from_counts(hits: NDArray[Any], true_plus_predicted: NDArray[Any]) -> NDArray[np.float64]:
     """Micro- and macro-F1 from counts per class, on the last axis. A class neither present nor predicted scores 0."""
     micro = 2 * hits.sum(axis=-1) / np.maximum(true_plus_predicted.sum(axis=-1), 1)
     return np.array([micro, np.mean(2 * hits / np.maximum(true_plus_predicted, 1), axis=-1)])

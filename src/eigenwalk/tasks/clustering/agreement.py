@@ -12,7 +12,7 @@ Counts = NDArray[np.integer]
 
 
 class Contingency:
-    """The table's cells that are not empty, counted in each of some groups of nodes."""
+    """The non-empty cells of a contingency table, counted separately in each group of nodes for the jackknife."""
 
     def __init__(self, classes: Counts, clusters: Counts, groups: Counts, group_count: int) -> None:
         classes, clusters = (np.unique(each, return_inverse=True)[1] for each in (classes, clusters))
@@ -31,12 +31,12 @@ class Contingency:
         return np.flatnonzero(np.diff(self._cluster, prepend=-1))
 
     def chance(self, shared: Counts) -> tuple[float, float]:
-        """The mutual information and element-centric similarity of unrelated groups of these sizes."""
+        """The expected mutual information and element-centric similarity of random partitions with these sizes."""
         class_sizes, cluster_sizes = (sizes[sizes > 0] for sizes in self._sizes(shared[None]))
         return _chance_levels(class_sizes, cluster_sizes)
 
     def agreement(self, shared: Counts, chance: tuple[float, float]) -> NDArray[np.float64]:
-        """AGREEMENT_METRICS in rows, with a column for each row of cell counts."""
+        """A row for each of AGREEMENT_METRICS, and a column for each row of cell counts in `shared`."""
         class_sizes, cluster_sizes = self._sizes(shared)
         n = shared.sum(axis=1)
         of_classes, of_clusters, joint = (
@@ -58,11 +58,13 @@ class Contingency:
                 _above_chance(np.sum(shared**2 / larger, axis=1) / n, chance[1], np.ones(len(n))),
             ]
         )
+        # Identical partitions score 1, even where the formulas give 0/0.
         filled = [np.count_nonzero(sizes, axis=1) for sizes in (shared, class_sizes, cluster_sizes)]
         values[:, (filled[0] == filled[1]) & (filled[0] == filled[2])] = 1
         return values
 
     def exact(self, shared: Counts) -> NDArray[np.float64]:
+        """The metrics for one row of cell counts, adjusted by that row's own chance level."""
         return self.agreement(shared[None], self.chance(shared))[:, 0]
 
 
@@ -87,7 +89,10 @@ def _pairs(sizes: Counts) -> NDArray[np.float64]:
 
 
 def _chance_levels(class_sizes: Counts, cluster_sizes: Counts) -> tuple[float, float]:
-    """Groups of equal size count once, so that thousands of small clusters cost no more than a few large ones."""
+    """The expected mutual information and element-centric similarity of two independent partitions.
+
+    Each distinct size is handled once, so that thousands of small clusters cost no more than a few large ones.
+    """
     n = int(class_sizes.sum())
     log_factorial = gammaln(np.arange(n + 1) + 1)
     sizes, copies = np.unique(cluster_sizes, return_counts=True)

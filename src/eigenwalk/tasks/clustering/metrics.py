@@ -1,4 +1,4 @@
-"""Scores of a partition: against the labels, the graph and the vectors. Isolated nodes have no part in them."""
+"""Scores of a partition: agreement with the labels, modularity and silhouette. Isolated nodes are left out."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,21 +11,21 @@ from eigenwalk.methods.silhouette import silhouettes
 from eigenwalk.tasks.clustering.agreement import AGREEMENT_METRICS, Contingency
 from eigenwalk.tasks.folds import (
     BLOCKS,
-    BOTH_ROLES,
+    FITTING_INFLATION,
     Floats,
-    deal_blocks,
-    halve_blocks,
     influence_of_pairs,
     jackknife,
     measured,
-    swap_roles,
+    split_blocks_in_half,
+    stratified_blocks,
+    two_fold_scores,
 )
 
 _LOWEST = {"ami": -1, "nmi": 0, "ari": -1, "purity": 0, "ecs": -1}
 
 
 def true_classes(graph: Graph) -> NDArray[np.int64]:
-    """Each linked node's class, or -1, if the labels are a partition that clusters can be compared with."""
+    """Each node's class, or -1 if it is isolated or unlabelled. Labels that are not a partition are refused."""
     if graph.labels is None:
         raise ImpossibleError("the graph has no labels")
     if graph.labels.multilabel:
@@ -37,8 +37,8 @@ def true_classes(graph: Graph) -> NDArray[np.int64]:
 
 
 def score_partition(graph: Graph, partition: Partition, notes: list[str], seed: int) -> Outcome:
-    """Halves of the labels swap roles, or without labels halves of the edges."""
-    linked, halves = np.flatnonzero(~graph.isolated), halve_blocks(seed)
+    """Score a partition, with two folds: halves of the labelled nodes or, without labels, halves of the edges."""
+    linked, halves = np.flatnonzero(~graph.isolated), split_blocks_in_half(seed)
     clusters = np.full(len(graph.nodes), -1)
     names, clusters[linked] = np.unique(partition.clusters[linked], return_inverse=True)
     isolated = len(graph.nodes) - len(linked)
@@ -62,7 +62,7 @@ def score_partition(graph: Graph, partition: Partition, notes: list[str], seed: 
         measurements.append(Measurement("silhouette", None, f"undefined for {len(names)} clusters of these nodes"))
     else:
         sample, (values,) = silhouettes(partition.vectors[linked], [clusters[linked]], seed)
-        blocks = deal_blocks(np.zeros(len(linked), np.intp))[sample]
+        blocks = stratified_blocks(np.zeros(len(linked), np.intp))[sample]
         remark = "on a sample of the nodes" if len(sample) < len(linked) else ""
         measurements.append(measured("silhouette", _mean(values, blocks, halves), *notes, remark))
     details = {"chosen_k": len(names), "isolated": isolated, **partition.details}
@@ -72,22 +72,25 @@ def score_partition(graph: Graph, partition: Partition, notes: list[str], seed: 
 def _agreement(
     classes: NDArray[np.integer], clusters: NDArray[np.integer], halves: NDArray[np.bool_]
 ) -> tuple[dict[str, Floats], Floats]:
-    """Each metric's folds, and the first metric on each half."""
-    table = Contingency(classes, clusters, deal_blocks(classes), BLOCKS)
+    """Each metric's folds, and the AMI on each half, which serves as the validation score."""
+    table = Contingency(classes, clusters, stratified_blocks(classes), BLOCKS)
     total = table.counts.sum(axis=0)
-    # Leaving a block out moves the chance level alike for every block, so the whole's serves.
+    # The chance level shifts by the same amount whichever block is left out, so that of the full table is reused.
     values = table.agreement(np.vstack([total, total - table.counts]), table.chance(total))
     of_halves = np.column_stack([table.exact(table.counts[half].sum(axis=0)) for half in halves])
     return {
-        metric: swap_roles(
-            values[at, 0], of_halves[at], BOTH_ROLES * halves * jackknife(values[at, 1:]), _LOWEST[metric]
+        metric: two_fold_scores(
+            values[at, 0], of_halves[at], FITTING_INFLATION * halves * jackknife(values[at, 1:]), _LOWEST[metric]
         )
         for at, metric in enumerate(AGREEMENT_METRICS)
     }, of_halves[0]
 
 
 def _modularity(graph: Graph, clusters: NDArray[np.integer], seed: int) -> tuple[Floats, Floats]:
-    """Newman's Q, with weights and without direction, as a mean over the edges: its folds, and its halves."""
+    """Newman's Q on the weighted, undirected graph. Return its folds, and its value on each half of the edges.
+
+    Q is written as a mean over the edges, which gives each edge's influence.
+    """
     entries = graph.undirected.adjacency.tocoo()
     once = (entries.row <= entries.col) & ~graph.isolated[entries.row]
     pairs = np.column_stack(entries.coords)[once]
@@ -99,10 +102,11 @@ def _modularity(graph: Graph, clusters: NDArray[np.integer], seed: int) -> tuple
     value, half = float(weights @ terms), np.random.default_rng([seed, 4]).integers(2, size=len(pairs))
     influence = influence_of_pairs(weights * (terms - value), pairs, half, len(clusters))
     of_halves = value + influence.sum(axis=1)
-    return swap_roles(value, of_halves, influence, -1), of_halves
+    return two_fold_scores(value, of_halves, influence, -1), of_halves
 
 
 def _mean(values: NDArray[np.floating], blocks: NDArray[np.integer], halves: NDArray[np.bool_]) -> Floats:
+    """The folds of a score that is a mean over nodes."""
     value = float(values.mean())
     influence = halves * np.bincount(blocks, values - value, BLOCKS) / len(values)
-    return swap_roles(value, 2 * influence.sum(axis=1), BOTH_ROLES * influence, -1)
+    return two_fold_scores(value, 2 * influence.sum(axis=1), FITTING_INFLATION * influence, -1)

@@ -39,7 +39,7 @@ def score_baseline(
 
 
 def _cluster_count(graph: Graph, k: str | int) -> tuple[int | None, list[str]]:
-    """None if it is left to be found."""
+    """The number of clusters, or None if it is still to be chosen, and any notes on that."""
     if not (linked := np.count_nonzero(~graph.isolated)):
         raise ImpossibleError("the graph has no edges")
     if isinstance(k, int):
@@ -83,7 +83,7 @@ def _silhouette_by_k(rows: NDArray[np.float64], seed: int, threads: int) -> dict
 
 
 def _nearest_group(rows: NDArray[np.float64], groups: NDArray[np.integer]) -> NDArray[np.int64]:
-    """For every row, the group with the nearest mean. Rows in group -1 shape no mean."""
+    """For every row, the group with the nearest mean. Rows in group -1 are assigned too, but count in no mean."""
     names = np.unique(groups[groups >= 0])
     means = np.array([rows[groups == name].mean(axis=0) for name in names])
     pieces = np.array_split(rows, 1 + len(rows) * len(names) // 2**22)

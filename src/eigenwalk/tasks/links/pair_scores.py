@@ -25,7 +25,10 @@ FEATURES: dict[str, Callable[[Floats, Floats], Floats]] = {
 
 
 def geometric_scorers(embedding: Embedding, graph: Graph, score: str) -> dict[str, Callable[[], PairScorer]]:
-    """Those that learn nothing, so that noise cannot learn who the hubs are. Each is made when it is needed."""
+    """The scorers that need no fitting, by name. Each is a factory, so that it is built only when needed.
+
+    A fitted scorer could learn which nodes are hubs even from random vectors, and these cannot.
+    """
     vectors = unit_range(embedding.vectors)
     sources, targets = (
         unit_range(embedding.node_data[role]) if role in embedding.node_data else vectors
@@ -50,7 +53,10 @@ def geometric_scorers(embedding: Embedding, graph: Graph, score: str) -> dict[st
 
 
 def _through_neighbours(vectors: Floats, graph: Graph) -> PairScorer:
-    """How like each end is to the other's neighbours. It compares only nodes of one side, which any embedding can."""
+    """Score a pair in a bipartite graph by how similar each end is to the other end's neighbours.
+
+    This only compares nodes of the same side, which is meaningful in any embedding.
+    """
     assert graph.sides is not None
     rows = vectors.copy()
     for side in (graph.sides, ~graph.sides):
@@ -61,7 +67,7 @@ def _through_neighbours(vectors: Floats, graph: Graph) -> PairScorer:
 
 
 def product_scorer(left: Floats, right: Floats, relative: bool = False) -> PairScorer:
-    """`relative` divides by the sum of the two squared lengths."""
+    """Score a pair by the dot product of its rows. `relative` divides that by the sum of their squared lengths."""
     lengths = [_row_products(rows, rows) + 1e-30 for rows in (left, right) if relative]
 
     def of_pairs(pairs: Pairs) -> Floats:
@@ -83,15 +89,15 @@ def product_scorer(left: Floats, right: Floats, relative: bool = False) -> PairS
     return PairScorer(of_pairs, against)
 
 
-def fitted_scorer(embedding: Embedding, feature: str, edges: Pairs, others: Pairs) -> PairScorer:
-    """Logistic regression on a feature of the pair, fitted to tell `edges` from `others`."""
+def fitted_scorer(embedding: Embedding, feature: str, edges: Pairs, negatives: Pairs) -> PairScorer:
+    """Logistic regression on a feature of the pair, fitted to tell `edges` from `negatives`."""
     sources, targets = (unit_range(embedding.node_data.get(role, embedding.vectors)) for role in ("source", "target"))
 
     def features(first: Nodes, second: Nodes) -> Floats:
         return FEATURES[feature](sources[first], targets[second])
 
-    known = features(*np.concatenate([edges, others]).T)
-    # Standardised, the small products of spectral methods are not lost to the penalty.
+    known = features(*np.concatenate([edges, negatives]).T)
+    # The products of spectral vectors are tiny, and without standardising the penalty would swamp them.
     spread = known.std(axis=0)
     spread[spread <= 1e-12 * np.abs(known).max(axis=0)] = np.inf
     known -= known.mean(axis=0)
@@ -114,5 +120,5 @@ def _in_blocks(score: Callable[..., Floats], pairs: Pairs) -> Floats:
 
 
 def _row_products(left: Floats, right: Floats) -> Floats:
-    """Not BLAS, which may round equal rows differently by their position and so break ties."""
+    """This avoids BLAS, which may round equal rows differently by their position and so break ties."""
     return np.einsum("ij,ij->i", left, right)

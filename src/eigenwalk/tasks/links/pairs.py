@@ -9,7 +9,7 @@ from eigenwalk.core.graph import Graph
 from eigenwalk.core.outcome import Pairs
 
 Codes = NDArray[np.int64]
-"""A set is a sorted array."""
+"""A set of pairs, as a sorted array of their numbers."""
 Nodes = NDArray[np.integer]
 _ROUNDS = 30
 _LISTED_PAIRS = 5_000_000
@@ -39,27 +39,34 @@ def ends_of(graph: Graph) -> tuple[Nodes, Nodes]:
 
 
 def from_first_side(graph: Graph, pairs: Pairs) -> Pairs:
+    """In a bipartite graph, turn each pair so that its source is on the first side."""
     return pairs if graph.sides is None else np.where(graph.sides[pairs[:, :1]], pairs[:, ::-1], pairs)
 
 
 class NonEdges:
-    """Draws distinct pairs outside `taken`, or all that there are. On a two-sided graph they join the sides."""
+    """Samples distinct pairs that are not in `taken`. In a bipartite graph they join the two sides.
+
+    If there are fewer such pairs than were asked for, all of them are returned.
+    """
 
     def __init__(self, graph: Graph, taken: Codes, random: np.random.Generator) -> None:
         self._graph, self._taken, self._random = graph, taken, random
 
     def uniform(self, count: int, exposure: NDArray[np.float64] | None = None) -> Pairs:
-        """A pair's odds are the smaller exposure of its nodes: the chance that an edge there would be held out."""
+        """Sample pairs uniformly, or in proportion to the smaller `exposure` of their two nodes.
+
+        A node's exposure is the probability that an edge at that node would be held out.
+        """
         random, ends = self._random, ends_of(self._graph)
         odds = np.ones(len(self._graph.nodes)) if exposure is None else exposure
         sources, targets = (nodes[np.argsort(-odds[nodes], kind="stable")] for nodes in ends)
-        # Draw a level, and then both ends from the nodes that reach it.
+        # Draw a threshold of exposure, and then both ends from the nodes whose exposure is at least that high.
         levels = np.unique(odds)
         reach = np.array([np.searchsorted(-odds[nodes], -levels, "right") for nodes in (sources, targets)])
         mass = np.cumsum(np.diff(levels, prepend=0) * reach[0] * reach[1])
 
-        def redraw(refused: Pairs) -> Pairs:
-            level = np.searchsorted(mass, random.random(len(refused)) * mass[-1], "right")
+        def redraw(rejected: Pairs) -> Pairs:
+            level = np.searchsorted(mass, random.random(len(rejected)) * mass[-1], "right")
             return np.column_stack(
                 [sources[random.integers(reach[0, level])], targets[random.integers(reach[1, level])]]
             )
@@ -67,47 +74,50 @@ class NonEdges:
         return self._draw(count, redraw, [(sources[odds[sources] > 0], targets[odds[targets] > 0]), ends])
 
     def by_degree(self, edges: Pairs) -> Pairs:
-        """As many as `edges`, from the ends of these very edges.
+        """Sample as many pairs as there are `edges`, with ends drawn from the ends of those edges.
 
-        Degrees in the whole graph would give the answer away: a held-out edge is missing from both of its nodes'
-        training degrees, and a non-edge from neither.
+        Sampling by degree in the whole graph would leak the answer: a held-out edge is missing from the training
+        degrees of both its nodes, and a non-edge is not.
         """
         random, has_roles = self._random, self._graph.directed or self._graph.sides is not None
         pools = edges.T if has_roles else np.array([edges.ravel()] * 2)
 
-        def redraw(refused: Pairs) -> Pairs:
-            fresh = np.column_stack([random.choice(pool, len(refused)) for pool in pools])
-            # A refused pair keeps one end. Dropping both would thin out hubs, whose pairs are often edges.
-            keeps = (random.integers(2, size=(len(refused), 1)) == np.arange(2)) & (refused >= 0)
-            return np.where(keeps, refused, fresh)
+        def redraw(rejected: Pairs) -> Pairs:
+            fresh = np.column_stack([random.choice(pool, len(rejected)) for pool in pools])
+            # A rejected pair keeps one end. Redrawing both would undersample hubs, whose pairs are often edges.
+            keeps = (random.integers(2, size=(len(rejected), 1)) == np.arange(2)) & (rejected >= 0)
+            return np.where(keeps, rejected, fresh)
 
         return self._draw(len(edges), redraw, [(pools[0], pools[1]), ends_of(self._graph)])
 
-    def _draw(self, count: int, redraw: Callable[[Pairs], Pairs], wider: list[tuple[Nodes, Nodes]]) -> Pairs:
-        """What `redraw` cannot find comes from `wider`: a few edges, or those of a clique, have few free pairs."""
-        drawn, refused = np.empty((0, 2), np.int64), np.full((count, 2), -1)
+    def _draw(self, count: int, redraw: Callable[[Pairs], Pairs], fallbacks: list[tuple[Nodes, Nodes]]) -> Pairs:
+        """Sample by rejection with `redraw`, and take any shortfall from the sources and targets in `fallbacks`.
+
+        A shortfall arises when the ends of a few edges, or of a clique, have few non-edges between them.
+        """
+        drawn, rejected = np.empty((0, 2), np.int64), np.full((count, 2), -1)
         for _ in range(_ROUNDS if count else 0):
-            offered = redraw(refused)
-            free = self._free(offered, drawn)
-            drawn, refused = np.concatenate([drawn, offered[free]]), np.delete(offered, free, axis=0)
-            if not len(refused):
+            proposed = redraw(rejected)
+            free = self._free(proposed, drawn)
+            drawn, rejected = np.concatenate([drawn, proposed[free]]), np.delete(proposed, free, axis=0)
+            if not len(rejected):
                 return drawn
-        for ends in wider:
+        for ends in fallbacks:
             sources, targets = (np.unique(nodes) for nodes in ends)
             listed = len(sources) * len(targets) <= _LISTED_PAIRS + 8 * len(self._taken)
-            while len(drawn) < count:  # Unless they are listed, most pairs are free, so this ends.
+            while len(drawn) < count:  # If there are too many pairs to list, most are free, so this loop ends.
                 size = len(sources) * len(targets)
                 first, second = np.divmod(
                     self._random.permutation(size) if listed else self._random.integers(size, size=count), len(targets)
                 )
-                offered = np.column_stack([sources[first], targets[second]])
-                drawn = np.concatenate([drawn, offered[self._free(offered, drawn)[: count - len(drawn)]]])
+                proposed = np.column_stack([sources[first], targets[second]])
+                drawn = np.concatenate([drawn, proposed[self._free(proposed, drawn)[: count - len(drawn)]]])
                 if listed:
                     break
         return drawn
 
-    def _free(self, offered: Pairs, drawn: Pairs) -> NDArray[np.intp]:
+    def _free(self, proposed: Pairs, drawn: Pairs) -> NDArray[np.intp]:
         n = len(self._graph.nodes)
-        distinct, first = np.unique(pair_codes(offered, n), return_index=True)
+        distinct, first = np.unique(pair_codes(proposed, n), return_index=True)
         free = first[~contains(self._taken, distinct) & ~contains(np.sort(pair_codes(drawn, n)), distinct)]
-        return np.sort(free[offered[free, 0] != offered[free, 1]])
+        return np.sort(free[proposed[free, 0] != proposed[free, 1]])

@@ -12,8 +12,15 @@ from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.core.graph import Graph
 from eigenwalk.core.outcome import Outcome, Pairs, PairScorer
 from eigenwalk.core.split import Split
-from eigenwalk.tasks.folds import Floats, influence_of_pairs, measured, swap_roles
-from eigenwalk.tasks.links.negatives import EveryTarget, ListEach, Measure, OneList, Trial, halves_of
+from eigenwalk.tasks.folds import Floats, influence_of_pairs, measured, two_fold_scores
+from eigenwalk.tasks.links.negatives import (
+    EvaluationSet,
+    FullRanking,
+    MetricFunction,
+    PerEdgeNegatives,
+    SharedNegatives,
+    halves_of,
+)
 from eigenwalk.tasks.links.pair_scores import FEATURES, fitted_scorer, geometric_scorers
 from eigenwalk.tasks.links.pairs import NonEdges, edge_pairs, ends_of, from_first_side, pair_codes
 from eigenwalk.tasks.links.split import UNDECLARED_SIDES
@@ -30,7 +37,7 @@ def score_embedding(
     scorers = scorers_of(embedding, split, score, non_edges, seed)
     undirected = graph.directed and "target" not in embedding.node_data
     notes = ["pairs are scored without direction"] if undirected else []
-    return _judge(split, scorers, non_edges, top, seed, threads, notes)
+    return _evaluate(split, scorers, non_edges, top, seed, threads, notes)
 
 
 def score_baseline(
@@ -45,7 +52,7 @@ def score_baseline(
 ) -> Outcome:
     assert split.graph
     scorer = baseline(split.graph)
-    return _judge(split, {"": lambda: scorer}, non_edges, top, seed, threads, [*scorer.notes])
+    return _evaluate(split, {"": lambda: scorer}, non_edges, top, seed, threads, [*scorer.notes])
 
 
 def scorers_of(
@@ -58,7 +65,7 @@ def scorers_of(
 
 
 def fitted_pairs(split: Split, scheme: str, seed: int) -> tuple[Pairs, Pairs]:
-    """Training edges and non-edges for a regression. Neither holds a pair of the split."""
+    """The edges and non-edges to fit a regression on. No validation or test pair is among them."""
     graph, random = split.graph, np.random.default_rng([seed, 2])
     assert graph
     edges = np.column_stack(graph.adjacency.tocoo().coords) if graph.directed else edge_pairs(graph)
@@ -78,23 +85,25 @@ def fitted_pairs(split: Split, scheme: str, seed: int) -> tuple[Pairs, Pairs]:
     return edges, drawn
 
 
-def _trial(split: Split, part: str, scheme: str, top: int, seed: int) -> tuple[Trial, list[str]]:
+def _evaluation_set(split: Split, part: str, scheme: str, top: int, seed: int) -> tuple[EvaluationSet, list[str]]:
+    """The edges and negatives of the split's `part`, and any notes on them."""
     edges = split.parts[part]
     if (given := split.parts.get(f"{part}_given")) is not None:
-        return (OneList if given.ndim == 2 else ListEach)(edges, given, top, seed), ["the graph's own non-edges"]
+        kind = SharedNegatives if given.ndim == 2 else PerEdgeNegatives
+        return kind(edges, given, top, seed), ["the graph's own non-edges"]
     if scheme == "all":
-        return _every_target(split, part, top, seed)
+        return _full_ranking(split, part, top, seed)
     if scheme == "reversed":
         if (one_way := split.parts.get(f"{part}_one_way")) is None:
             raise ImpossibleError("`non_edges: reversed` needs a directed graph")
-        return OneList(one_way, one_way[:, ::-1], top, seed), []
+        return SharedNegatives(one_way, one_way[:, ::-1], top, seed), []
     others = split.parts[f"{part}_{scheme}"]
     if len(others) < len(edges):
         raise ImpossibleError(f"too few non-edges: {len(edges)} are needed and {len(others)} can be drawn")
-    return OneList(edges, others, top, seed), []
+    return SharedNegatives(edges, others, top, seed), []
 
 
-def _every_target(split: Split, part: str, top: int, seed: int) -> tuple[Trial, list[str]]:
+def _full_ranking(split: Split, part: str, top: int, seed: int) -> tuple[EvaluationSet, list[str]]:
     graph, notes = split.graph, []
     assert graph
     edges = split.parts[part][~graph.isolated[split.parts[part]].any(axis=1)]
@@ -104,19 +113,19 @@ def _every_target(split: Split, part: str, top: int, seed: int) -> tuple[Trial, 
     if part == "test" and "valid" in split.parts:
         seen = sparse.csr_array((np.ones(len(split.parts["valid"])), tuple(split.parts["valid"].T)), shape=known.shape)
         known = known + seen + seen.T
-    # Without direction or a first side, each end is a source for the other.
+    # In an undirected graph without declared sides, each edge is ranked from both of its ends.
     if not graph.directed and (graph.sides is None or UNDECLARED_SIDES in split.notes):
         edges, half, targets = np.concatenate([edges, edges[:, ::-1]]), np.tile(half, 2), np.arange(len(graph.nodes))
-    whole = EveryTarget(edges, half, known, targets, top)
-    trial = whole.thinned(max(FEWEST_RANKED_SOURCES, MOST_RANKED_PAIRS // len(targets)))
-    if trial is not whole:
-        notes.append(f"on a sample of {len(trial.sources):,} of {len(whole.sources):,} sources")
-    elif len(trial.sources) < _FEW_SOURCES:
-        notes.append(f"only {len(trial.sources)} sources can be scored")
-    return trial, notes
+    whole = FullRanking(edges, half, known, targets, top)
+    evaluation_set = whole.subsample(max(FEWEST_RANKED_SOURCES, MOST_RANKED_PAIRS // len(targets)))
+    if evaluation_set is not whole:
+        notes.append(f"on a sample of {len(evaluation_set.sources):,} of {len(whole.sources):,} sources")
+    elif len(evaluation_set.sources) < _FEW_SOURCES:
+        notes.append(f"only {len(evaluation_set.sources)} sources can be scored")
+    return evaluation_set, notes
 
 
-def _judge(
+def _evaluate(
     split: Split,
     scorers: Mapping[str, Callable[[], PairScorer]],
     scheme: str,
@@ -125,22 +134,25 @@ def _judge(
     threads: int,
     notes: list[str],
 ) -> Outcome:
-    """Without validation edges, the halves of the test edges swap roles."""
+    """Choose the best scorer on the validation edges, and score it on the test edges.
+
+    Without validation edges, this is two-fold cross-validation on the halves of the test edges.
+    """
     assert split.graph
-    test, remarks = _trial(split, "test", scheme, top, seed)
-    valid = _trial(split, "valid", scheme, top, seed)[0] if "valid" in split.parts else test
+    test, remarks = _evaluation_set(split, "test", scheme, top, seed)
+    valid = _evaluation_set(split, "valid", scheme, top, seed)[0] if "valid" in split.parts else test
     valid = valid if len(valid.pairs) else test
     if min(np.bincount(test.half, minlength=2)) == 0:
         raise ImpossibleError("fewer than 2 held-out edges can be scored; raise test_fraction")
     nodes = len(split.graph.nodes)
 
     @cache
-    def ranked(trial: Trial, name: str) -> Measure:
-        return trial.rank(scorers[name](), threads)
+    def ranked(evaluation_set: EvaluationSet, name: str) -> MetricFunction:
+        return evaluation_set.rank(scorers[name](), threads)
 
-    def validation(trial: Trial, name: str, fold: int) -> float:
-        kept = trial.half != fold if valid is test else np.ones(len(trial.half), bool)
-        return ranked(trial, name)(trial.metrics[0], kept).value
+    def validation(evaluation_set: EvaluationSet, name: str, fold: int) -> float:
+        kept = evaluation_set.half != fold if valid is test else np.ones(len(evaluation_set.half), bool)
+        return ranked(evaluation_set, name)(evaluation_set.metrics[0], kept).value
 
     @cache
     def folds(metric: str, name: str) -> Floats:
@@ -148,7 +160,7 @@ def _judge(
         influence = influence_of_pairs(whole.influence, test.pairs, test.half, nodes)
         if valid is not test:
             return np.append(whole.value, influence.sum(axis=0))[None]
-        return swap_roles(
+        return two_fold_scores(
             whole.value, [ranked(test, name)(metric, test.half == half).value for half in range(2)], influence, 0
         )
 
