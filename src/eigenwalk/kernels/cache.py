@@ -10,10 +10,11 @@ from eigenwalk.core.code import digest
 
 
 class KernelCache(FunctionCache):
-    """numba numbers a function's variants in one index, without a lock, so two writers can swap them.
+    """A cache that several processes can write at once.
 
-    Here each variant has its own index, named after its argument types and the processor's features. A cache that is
-    damaged or cannot be written only costs a compilation.
+    numba numbers a function's compiled variants in one index file without a lock, so two writers can mix them up. Here
+    each variant has its own index, named after its argument types and the processor's features. A cache that is damaged
+    or cannot be written only costs a compilation.
     """
 
     def _choose_files(self, signature: Any, codegen: Any) -> IndexDataCacheFile:
@@ -41,11 +42,14 @@ def _make_cache(function: Any) -> Any:
 
 
 def enable_caching(compiled: Any) -> None:
-    if hasattr(compiled, "py_func"):  # Not so under NUMBA_DISABLE_JIT.
+    if hasattr(compiled, "py_func"):  # It is a plain function under NUMBA_DISABLE_JIT.
         compiled._cache = _make_cache(compiled.py_func)
 
 
 def cache_libraries_alike() -> None:
-    """For what other libraries compile with `cache=True`. It changes numba, so it is for our own processes only."""
+    """Use this cache also for what other libraries compile with `cache=True`.
+
+    It patches numba, so call it only in processes that Eigenwalk owns.
+    """
     for module in ("numba.core.dispatcher", "numba.np.ufunc.ufuncbuilder"):
         vars(import_module(module))["FunctionCache"] = _make_cache

@@ -1,6 +1,6 @@
-"""One cache line of floats as a value in kernels: 16 in single precision, 8 in double.
+"""A SIMD value for kernels that holds one cache line of floats: 16 in single precision, 8 in double.
 
-numba leaves a sum over gathered rows in memory. As an LLVM vector it stays in registers.
+When numba sums rows from scattered places, it keeps the total in memory. As an LLVM vector it stays in registers.
 """
 
 from typing import Any
@@ -67,7 +67,7 @@ def prefetch_line(_: Any, array: Any, line: Any) -> Any:
 @inlined
 def prefetch_rows(table: Any, first: Any, count: Any) -> None:
     entry, stop = first * table.shape[1], (first + count) * table.shape[1]
-    while entry < stop:  # A range would divide by its step.
+    while entry < stop:  # A `range` with a step would cost a division.
         prefetch(table, entry)
         entry += LINE_BYTES // table.itemsize
 

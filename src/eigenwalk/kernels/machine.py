@@ -31,7 +31,7 @@ def _element(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 @instruction
 def prefetch(_: Any, array: Any, index: Any) -> Any:
-    """Start to load an element, counted through the whole array. Any index is harmless."""
+    """Start to load the element at this flat index into the cache. An index out of bounds is harmless."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         emit_prefetch(builder, _element(context, builder, signature, values))
@@ -41,11 +41,11 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
 
 @instruction
 def either(_: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
-    """One of two integers, without a branch. For conditions that are a toss-up, which a processor guesses badly."""
+    """Select one of two integers without a branch, for conditions that the processor cannot predict."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         mask = builder.sext(values[0], INT64)
-        # Empty assembly hides what the mask is. LLVM would turn a plain choice back into a branch.
+        # The empty assembly hides the mask from LLVM, which would otherwise turn the selection back into a branch.
         mask = builder.asm(ir.FunctionType(INT64, [INT64]), "", "=r,0", [mask], side_effect=False)
         return builder.xor(values[2], builder.and_(mask, builder.xor(values[1], values[2])))
 
@@ -54,7 +54,7 @@ def either(_: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
 
 @instruction
 def matches(_: Any, array: Any, first: Any, value: Any) -> Any:
-    """Bit k tells whether the int32 at first + k is `value`. The memory must go on for MATCHED elements."""
+    """A mask whose bit k is set if the int32 at first + k equals `value`. MATCHED elements must be readable there."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         vector = ir.VectorType(INT32, MATCHED)
@@ -93,7 +93,7 @@ def atomic_read(_: Any, array: Any, index: Any) -> Any:
 
 @instruction
 def atomic_claim(_: Any, array: Any, index: Any, expected: Any) -> Any:
-    """Add 1 if the element still has the expected value, and tell whether it had."""
+    """Compare and swap: add 1 if the element still has the expected value, and return whether it did."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         pointer, following = _element(context, builder, signature, values), builder.add(values[2], INT64(1))

@@ -9,7 +9,7 @@ from eigenwalk.kernels.compile import inlined
 
 
 def stream_keys(seed: int, purpose: str, count: int) -> list[Any]:
-    """Unrelated keys, also where one seed serves several purposes."""
+    """Keys of independent random streams. The same seed gives unrelated keys for each `purpose`."""
     return list(np.random.SeedSequence([seed, *purpose.encode()]).generate_state(count, uint64))
 
 

@@ -1,4 +1,4 @@
-"""Writes float32 vector code in LLVM's language.
+"""Helpers that generate float32 SIMD code in LLVM IR.
 
 LLVM maps a vector of any width onto the registers that the processor has, and never reorders the arithmetic.
 The same code therefore gives the same bits under AVX-512, AVX2 and NEON.
@@ -46,7 +46,7 @@ class VectorCode:
         return call(self.builder, f"llvm.fabs.v{value.type.count}f32", value.type, value)
 
     def shuffle(self, left: Any, right: Any, lanes: Iterable[int]) -> Any:
-        """Lanes are numbered through `left` and on through `right`."""
+        """Pick lanes from two vectors. The lanes of `left` are numbered first, and then those of `right`."""
         return self.builder.shuffle_vector(left, right, integers(list(lanes)))
 
     def repeat(self, scalar: Any, lanes: int) -> Any:
@@ -54,16 +54,17 @@ class VectorCode:
         return self.shuffle(single, single, [0] * lanes)
 
     def polynomial(self, argument: Any, coefficients: Sequence[float]) -> Any:
-        """The highest power's coefficient comes first."""
+        """Evaluate a polynomial by Horner's rule. The highest power's coefficient comes first."""
         value, *rest = (floats([coefficient] * argument.type.count) for coefficient in coefficients)
         for coefficient in rest:
             value = self.fma(value, argument, coefficient)
         return value
 
     def totals(self, vectors: Sequence[Any]) -> Any:
-        """Lane k is the sum of vectors[k], always as a tree that first adds lanes half a vector apart.
+        """Sum each vector, and return the sums as one vector whose lane k belongs to vectors[k].
 
-        There are as many vectors as lanes in the result. None stands for one whose sum is not wanted.
+        The order of addition is fixed: a tree that first adds the lanes that are half a vector apart. The result has as
+        many lanes as there are vectors. Pass None for a lane whose sum is not needed.
         """
         lanes = len(vectors)
         while vectors[0].type.count > lanes:
@@ -85,8 +86,8 @@ class VectorCode:
         low, high = (self.shuffle(vector, vector, range(first, first + half)) for first in (0, half))
         return self.builder.fadd(low, high)
 
-    def both_ways(self, condition: Any, body: Callable[[bool], None]) -> None:
-        """Write `body` twice, for either value of the condition."""
+    def branch_on(self, condition: Any, body: Callable[[bool], None]) -> None:
+        """Branch on `condition`, and generate `body(True)` in one branch and `body(False)` in the other."""
         with self.builder.if_else(condition) as branches:
             for branch, value in zip(branches, (True, False), strict=True):
                 with branch:

@@ -88,7 +88,7 @@ def test_any_small_graph_is_walked_exactly(directed, kind, seed, density, p, q):
 
 @pytest.mark.parametrize(("heaviest", "plus"), [(1, False), (9, False), (9, True)])
 @pytest.mark.parametrize(("p", "q"), [(1e6, 1e-6), (1e6, 1e6), (100, 300), (1e4, 300)])
-def test_steps_that_keep_missing_at_a_hub_stay_exact(p, q, heaviest, plus):
+def test_steps_with_many_rejections_at_a_hub_stay_exact(p, q, heaviest, plus):
     weights = np.zeros((30, 30))
     weights[0, 1:] = weights[1, 2:4] = weights[2, 3] = weights[4, 5] = 1
     graph = from_matrix(weights * np.random.default_rng(0).integers(1, heaviest + 1, weights.shape))

@@ -12,7 +12,7 @@ from scipy.special import expit
 
 from eigenwalk.methods.word2vec.descent import SPAN, Annealing, descend, new_counters, new_workspace
 from eigenwalk.methods.word2vec.model import build_model
-from eigenwalk.methods.word2vec.outputs import alias_table, deal_out, huffman_tree, noise_shares
+from eigenwalk.methods.word2vec.outputs import alias_table, assign_lanes, huffman_tree, noise_shares
 from eigenwalk.methods.word2vec.rounds import Separator
 from eigenwalk.methods.word2vec.schedule import CENTRE, FIRST, STOP, empty_schedule, schedule_batch
 from eigenwalk.methods.word2vec.settings import Training
@@ -26,14 +26,14 @@ KINDS = {
 
 
 def scheduled(rows, counts, kind="negatives", lanes=1, **changes):
-    """A mean length that is too long for rounds leaves one lane."""
+    """A model and its schedule. To get one lane, it claims a mean walk length that is too long for rounds."""
     settings = {"window": 2, "shrink_window": True, "negatives": 5, "noise_exponent": 0.75, "sample": 0.0} | changes
     training = Training(dim=1, epochs=1, learning_rate=0.025, **settings, **KINDS[kind])
     model = build_model(counts, 10**6 if lanes == 1 else 64, training)
     assert model.sampling.lanes == lanes
     sampling = model.sampling
     if lanes > 1 and kind != "tree":
-        sampling = sampling._replace(**dict(zip(("lane_of", "noise"), deal_out(model.noise, 3), strict=True)))
+        sampling = sampling._replace(**dict(zip(("lane_of", "noise"), assign_lanes(model.noise, 3), strict=True)))
     return model, schedule_batch(rows, np.uint64(7), sampling, empty_schedule(rows.size, model.most_steps, sampling))
 
 
@@ -59,7 +59,7 @@ def train_piece(table, schedule, piece, annealing):
             for row, gradient in zip(contexts, gradients, strict=True):
                 gradient = gradient * window.count(row)
                 push = np.outer(gradient, table[row])
-                table[row] += gradient @ (before + change * (step[CENTRE] >= annealing.warm_from))
+                table[row] += gradient @ (before + change * (step[CENTRE] >= annealing.sequential_from))
                 change += push
             np.add.at(table, outputs, change)
 
@@ -95,7 +95,7 @@ def check_training(random, model, schedule, round_size, width):
     rounds = separator.separate(schedule)
     descend(table, schedule, rounds, annealing, 2, new_counters(), new_workspace())
     for piece in range(len(schedule.pieces) - 1):
-        if piece % round_size == 0 or rounds.crowded[piece // round_size]:
+        if piece % round_size == 0 or rounds.serial[piece // round_size]:
             start = expected.copy()
         own = start.copy()
         train_piece(own, original, piece, annealing)
@@ -128,7 +128,7 @@ def test_no_row_is_shared_within_a_round():
         schedule = scheduled(*ragged(random, 200, 40, 5000))[1]
         rounds = separator.separate(schedule)
         copies += rounds.bounds[-1]
-        for number in np.flatnonzero(~rounds.crowded):
+        for number in np.flatnonzero(~rounds.serial):
             bounds = schedule.pieces[4 * number : 4 * number + 5]
             used = [
                 {*schedule.inputs[first[0] : stop[0]], *schedule.steps[first[1] : stop[1], :OUTPUTS].ravel()}
@@ -163,11 +163,11 @@ def test_lanes_share_no_output_and_together_train_what_one_lane_would(kind, node
     assert tally(halves) == tally(whole)
 
 
-def test_dealt_negatives_follow_the_noise_law_on_average():
+def test_the_negatives_of_two_lanes_follow_the_noise_distribution_on_average():
     noise = noise_shares(np.arange(1, 201), 0.75)
     total = np.zeros(200)
     for key in range(300):
-        lane_of, tables = deal_out(noise, key)
+        lane_of, tables = assign_lanes(noise, key)
         for lane, table in enumerate(tables):
             own = table[:, 0] / 2**30
             shares = (own + np.bincount(table[:, 1], 1 - own, 200)) / 200
@@ -177,7 +177,7 @@ def test_dealt_negatives_follow_the_noise_law_on_average():
 
 
 @pytest.mark.parametrize(("kind", "nodes", "parts"), [("negatives", 9000, 1), ("negatives", 50, 2), ("tied", 9000, 6)])
-def test_a_star_trains_each_ray_once_against_its_centre(kind, nodes, parts):
+def test_a_star_trains_each_leaf_once_against_its_centre(kind, nodes, parts):
     rows = np.arange(14, dtype=np.int32).reshape(2, 7)
     steps = scheduled(rows, np.ones(nodes, int), kind, window=6, shrink_window=False, stars=True)[1].steps
     assert steps[:, CENTRE].tolist() == [0] * parts + [7] * parts

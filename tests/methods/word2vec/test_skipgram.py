@@ -34,7 +34,7 @@ def test_no_method_diverges(name, dim):
     ("hubs", "leaves", "changes"),
     [(3, 30_000, {}), (10, 9900, {"window": 40}), (3, 1500, {"learning_rate": 0.2}), (3, 1500, {"negatives": 30})],
 )
-def test_hubs_that_share_windows_do_not_lengthen_one_another(hubs, leaves, changes):
+def test_hubs_that_share_windows_do_not_inflate_each_others_norms(hubs, leaves, changes):
     embedding = eigenwalk.embed(bipartite(hubs, leaves), "node2vec", dim=16, walks=1, length=60, **changes)
     assert np.linalg.norm(embedding.vectors, axis=1).max() < 3
 

@@ -1,4 +1,4 @@
-"""A graph's arcs, laid out for drawing and looking up. Memory is linear in their number."""
+"""A graph's arcs, laid out for weighted sampling and for look-up. Memory is linear in their number."""
 
 from typing import Any, NamedTuple
 
@@ -11,17 +11,20 @@ from eigenwalk.kernels.machine import either
 
 
 class Arcs(NamedTuple):
-    """A slot is a position in `heads`. The arrays from `weights` on are empty if all arcs weigh the same."""
+    """The arcs in CSR form. A slot is an arc's index in `heads`.
+
+    The arrays from `weights` on are empty if all arcs have the same weight.
+    """
 
     offsets: NDArray[np.int32]
     heads: NDArray[np.int32]
     weights: NDArray[np.float64]
     heaviest: NDArray[np.float64]
-    """Each node's largest weight. Sums are in this unit, so that no scale of weights overflows."""
+    """Each node's largest weight. Its weights are divided by this before they are summed, so no sum overflows."""
     running: NDArray[np.float64]
-    """The running sum along each node's slots."""
+    """The cumulative weight along each node's slots."""
     guide: NDArray[np.int32]
-    """In a node's kth slot out of d: the slot in which the running sum passes k/d of its total."""
+    """A guide table for sampling: the kth of a node's d entries is the slot where `running` passes k/d of its total."""
 
 
 def lay_out(matrix: sparse.csr_array) -> Arcs:
@@ -53,7 +56,7 @@ def _accumulate(arcs: Arcs) -> None:
 
 @inlined
 def pick(arcs: Arcs, first: Any, stop: Any, fraction: Any) -> Any:
-    """The slot that lies at `fraction` of the total weight of one node's slots."""
+    """Sample one of a node's slots by weight, given a uniform `fraction` in [0, 1)."""
     slot = min(first + np.int64(fraction * (stop - first)), stop - 1)
     if len(arcs.weights):
         slot, goal = np.int64(arcs.guide[slot]), fraction * arcs.running[stop - 1]
@@ -64,7 +67,7 @@ def pick(arcs: Arcs, first: Any, stop: Any, fraction: Any) -> Any:
 
 @inlined
 def find(arcs: Arcs, tail: Any, head: Any) -> Any:
-    """The slot of an arc, or -1. The tail has at least one arc."""
+    """The slot of the arc from `tail` to `head`, or -1, by binary search. The tail must have at least one arc."""
     slot = np.int64(arcs.offsets[tail])
     span = arcs.offsets[tail + 1] - slot
     while span > 1:

@@ -1,4 +1,4 @@
-"""node2vec's bias: how much likelier a step is for where the walk has just been.
+"""node2vec's second-order bias, which makes a step depend on the previous node of the walk.
 
 After previous → current, a candidate's odds are its weight times 1/p if it is the previous node, 1 if the previous
 node points to it, and 1/q otherwise. node2vec+ (Liu, Hirn and Krishnan 2023, with γ = 0) moves from 1/q to 1 as
@@ -17,22 +17,24 @@ from eigenwalk.methods.walks.arcs import Arcs, find, relative_weight
 
 class Bias(NamedTuple):
     back: float
+    """1/p."""
     outward: float
+    """1/q."""
     directed: bool
     bloom: NDArray[np.uint16]
     """A Bloom filter of 16 bits per arc, which spares most searches for an arc that is not there."""
-    typical: NDArray[np.float64]
-    """node2vec+ only: each node's mean weight, below which an arc is loose."""
+    mean_weights: NDArray[np.float64]
+    """For node2vec+ only: each node's mean weight. The paper calls a lighter arc loose."""
 
 
 def prepare_bias(graph: Graph, arcs: Arcs, p: float, q: float, plus: bool) -> Bias:
     bloom = np.zeros(len(arcs.heads), np.uint16)
     _fill_bloom(arcs, bloom)
-    typical = np.empty(0)
+    mean_weights = np.empty(0)
     if plus and len(arcs.weights):
         means = arcs.running[arcs.offsets[1:] - 1] / np.maximum(np.diff(arcs.offsets), 1) * arcs.heaviest
-        typical = means * (1 - 1e-12)  # Rounding must not make an arc of exactly the mean weight loose.
-    return Bias(1 / p, 1 / q, bool(graph.directed), bloom, typical)
+        mean_weights = means * (1 - 1e-12)  # Rounding must not make an arc of exactly the mean weight loose.
+    return Bias(1 / p, 1 / q, bool(graph.directed), bloom, mean_weights)
 
 
 @inlined
@@ -52,19 +54,22 @@ def _fill_bloom(arcs: Arcs, bloom: NDArray[np.uint16]) -> None:
 @inlined
 def onward_bias(arcs: Arcs, bias: Bias, current: Any, slot: Any, link: Any) -> Any:
     """The bias of the arc in `slot`. `link` is the slot of the arc from the previous node to its head, or -1."""
-    if not len(bias.typical):
+    if not len(bias.mean_weights):
         return 1.0 if link >= 0 else bias.outward
-    tightness = arcs.weights[link] / bias.typical[arcs.heads[slot]] if link >= 0 else 0.0
+    tightness = arcs.weights[link] / bias.mean_weights[arcs.heads[slot]] if link >= 0 else 0.0
     if tightness >= 1:
         return 1.0
-    if arcs.weights[slot] < bias.typical[current]:
+    if arcs.weights[slot] < bias.mean_weights[current]:
         return min(1.0, bias.outward)
     return bias.outward + (1 - bias.outward) * tightness
 
 
 @inlined
 def sum_shared(arcs: Arcs, bias: Bias, previous: Any, current: Any, goal: Any) -> Any:
-    """The odds that common neighbours have above 1/q, added until they pass `goal`, and the last one's slot."""
+    """Add up the odds in excess of 1/q of the two nodes' common neighbours, and stop once the total passes `goal`.
+
+    Return the total, and the slot of the last neighbour that was added.
+    """
     total, last = 0.0, -1
     for link in range(np.int64(arcs.offsets[previous]), np.int64(arcs.offsets[previous + 1])):
         slot = find(arcs, current, np.int64(arcs.heads[link]))
@@ -78,7 +83,10 @@ def sum_shared(arcs: Arcs, bias: Bias, previous: Any, current: Any, goal: Any) -
 
 @inlined
 def pick_from_sum(arcs: Arcs, bias: Bias, previous: Any, current: Any, fraction: Any) -> Any:
-    """One pass over both sorted lists of neighbours adds up the odds, and a second stops at `fraction` of that."""
+    """Sample the next step directly, without rejection, and return its slot.
+
+    One pass over both sorted lists of neighbours adds up the odds, and a second stops at `fraction` of that total.
+    """
     goal, chosen, last = np.inf, -1, arcs.offsets[previous + 1] - 1
     lopsided = last - arcs.offsets[previous] > 8 * (arcs.offsets[current + 1] - arcs.offsets[current])
     for _ in range(2):

@@ -13,7 +13,7 @@ from eigenwalk.kernels.compile import in_place_kernel
 WalkMatrix = NDArray[np.int32]
 """Node indices, a walk to a row. A walk ends at the end of its row or at a -1."""
 Batch = Callable[[], WalkMatrix]
-"""Gives a batch's rows. Any thread may call it, so those that have to be drawn are drawn side by side."""
+"""Returns a batch's rows. Any thread may call it, so batches that are generated on demand can be made in parallel."""
 BATCH_TOKENS = 1 << 16
 BATCHES_PER_BLOCK = 16
 
@@ -26,7 +26,7 @@ class Corpus:
     """How often each node occurs."""
     walks: int
     begin_pass: Callable[[], Iterator[Batch]]
-    """Where the batches are cut is part of a trained result: see `batch_rows`."""
+    """Starts a pass over the walks. The trained vectors depend on where the batches are cut: see `batch_rows`."""
     symmetrised: bool = False
     """Whether the walks ignored the direction of a directed graph."""
 
@@ -56,6 +56,7 @@ def cut_into_batches(blocks: Iterable[WalkMatrix]) -> Iterator[Batch]:
 
 @in_place_kernel
 def tally(rows: WalkMatrix, counts: NDArray[int64]) -> None:
+    """Add to `counts` how often each node occurs in these walks."""
     for row in range(rows.shape[0]):
         for position in range(rows.shape[1]):
             if rows[row, position] >= 0:

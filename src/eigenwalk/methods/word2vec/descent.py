@@ -1,4 +1,4 @@
-"""Carries out a schedule. Any number of threads may call `descend` with the same arguments, and join at any time."""
+"""Runs the steps of a schedule. Any number of threads may call `descend` on the same schedule, and join at any time."""
 
 from typing import Any, NamedTuple
 
@@ -17,11 +17,11 @@ Table = NDArray[np.float32]
 SPAN = 24
 """Positions of a window that are trained at once. A wider window takes several updates, which keeps each one small."""
 MAX_WINDOW_STEP = 0.61
-"""The most that those positions times the learning rate may come to."""
+"""The limit on the number of those positions times the learning rate."""
 STEPS_AHEAD, COPIES_AHEAD = 2, 8
 CLAIMED, FINISHED = 0, 16  # Counters on separate cache lines.
 SPINS = 8000
-"""Looks at a counter before sleeping: about as long as a piece takes on a core of its own."""
+"""How often a waiting thread polls before it sleeps. That lasts about as long as training one piece on a free core."""
 
 
 class Workspace(NamedTuple):
@@ -33,12 +33,15 @@ class Workspace(NamedTuple):
 
 
 class Annealing(NamedTuple):
+    """The settings that change as training proceeds, for one schedule."""
+
     rate: float
     """The learning rate at the schedule's first token."""
     slope: float
+    """The change in the learning rate per token."""
     window: int
-    warm_from: int
-    """The token of the schedule from which contexts meet the outputs in turn."""
+    sequential_from: int
+    """The position in the schedule from which updates are sequential and no longer simultaneous: see `update`."""
 
 
 def aligned_zeros(size: int) -> NDArray[np.float32]:
@@ -58,7 +61,7 @@ def new_counters() -> NDArray[np.int64]:
 
 @inlined
 def _gather(inputs: NDArray[np.int32], first: Any, stop: Any, centre: Any, width: Any, workspace: Workspace) -> Any:
-    """List the window's distinct rows, weighted by how often they occur: a walk often doubles back."""
+    """List the window's distinct rows, weighted by how often they occur, since a walk often revisits a node."""
     count, window = np.uint64(0), (1 << stop - first) - 1 & ~((first <= centre < stop) << (centre - first & 31))
     for nth in range(stop - first):
         row = inputs[np.uint64(first + nth)]
@@ -87,7 +90,7 @@ def _train(table: Table, schedule: Schedule, first: Any, stop: Any, annealing: A
                 count = _gather(inputs, part, min(part + span, step[STOP]), centre, table.shape[1], workspace)
                 gathered_centre, gathered_first = centre, part
             if count:
-                update(table, workspace, count, step, rate, centre >= annealing.warm_from, ahead, entering)
+                update(table, workspace, count, step, rate, centre >= annealing.sequential_from, ahead, entering)
             part += span
 
 
@@ -98,8 +101,11 @@ def _combine(table: Table, target: Any, keep: Any, source: Any, share: Any) -> N
 
 
 @inlined
-def _fetch_opening(table: Table, schedule: Schedule, piece: Any) -> None:
-    """Steps fetch ahead for later ones, but the piece before this one may have run on another core."""
+def _prefetch_first_steps(table: Table, schedule: Schedule, piece: Any) -> None:
+    """Prefetch the outputs of a piece's first steps.
+
+    Earlier steps normally do that, but the piece before this one may have run on another core.
+    """
     first, stop = schedule.pieces[piece, 1], schedule.pieces[piece + 1, 1]
     for at in range(first, min(first + STEPS_AHEAD, stop)):
         for slot in range(OUTPUTS):
@@ -116,15 +122,15 @@ def _train_piece(
     annealing: Annealing,
     workspace: Workspace,
 ) -> None:
-    """Leave in each of the piece's copies how far it moved."""
+    """Train one piece, and leave in each of its copied rows the change that `_merge` is to add to the original."""
     first, stop = piece, piece + 1
-    if rounds.crowded[number]:
+    if rounds.serial[number]:
         stop = min(piece + rounds.size, len(schedule.pieces) - 1) if piece == number * rounds.size else piece
     shift = rounds.spare - rounds.bounds[number * rounds.size]
     for copy in range(rounds.bounds[piece], rounds.bounds[piece + 1]):
         prefetch_rows(table, rounds.originals[copy], 1)
         prefetch_rows(table, shift + copy, 1)
-    _fetch_opening(table, schedule, piece)
+    _prefetch_first_steps(table, schedule, piece)
     for copy in range(rounds.bounds[piece], rounds.bounds[piece + 1]):
         _combine(table, np.uint64(shift + copy), np.float32(0), np.uint64(rounds.originals[copy]), np.float32(1))
     _train(table, schedule, schedule.pieces[first, 1], schedule.pieces[stop, 1], annealing, workspace)
@@ -134,6 +140,7 @@ def _train_piece(
 
 @inlined
 def _merge(table: Table, rounds: Rounds, number: Any, part: Any, parts: Any) -> None:
+    """Add the changes in a round's copies to their originals. Each of the `parts` handles different rows."""
     first = rounds.bounds[number * rounds.size]
     stop = rounds.bounds[min((number + 1) * rounds.size, len(rounds.bounds) - 1)]
     for copy in range(first, stop):
@@ -158,7 +165,7 @@ def descend(
 ) -> None:
     """Take tasks until all are finished: a round's pieces, then its merge in `parts` parts, then the next round.
 
-    A task is claimed only once it can start. So a thread that waits, sleeps or has no core holds nobody up.
+    A thread claims a task only once that task can start, so a thread that is waiting or descheduled blocks no other.
     """
     per_round, waited = rounds.size + parts, 0
     while True:
@@ -168,7 +175,7 @@ def descend(
             waited += 1
             if waited > SPINS:
                 usleep(min(50 * (waited - SPINS), 2000))
-        elif number == len(rounds.crowded):
+        elif number == len(rounds.serial):
             return
         elif atomic_claim(counters, CLAIMED, task):
             if place >= rounds.size:

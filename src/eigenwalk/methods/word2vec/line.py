@@ -1,4 +1,4 @@
-"""LINE (Tang et al. 2015): negative sampling on edges that are drawn by weight, a few of one node at a time."""
+"""LINE (Tang et al. 2015): negative sampling on edges that are drawn by weight, several of the same node at a time."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -40,15 +40,18 @@ def embed_line(
     """The first order maximises σ(u·v) over edges, and the second σ(u·context of v).
 
     `both` trains each with half of the columns, first order first, and scales each half to unit length.
-    The authors fill in the neighbourhoods of a sparse graph from further away. Here those are the ends of odd paths
-    up to `reach`, which leave the two sides of a bipartite graph apart.
+
+    On a sparse graph, the authors add more distant nodes to each neighbourhood. Here those are the ends of paths of odd
+    length up to `reach`, because odd paths keep the two sides of a bipartite graph apart.
     """
     adjacency, samples = graph.undirected.adjacency, edge_samples * len(graph.nodes)
     passes = choose_epochs(epochs, graph.edges, samples)
     longest = choose_reach(reach, 2 * graph.edges / max(int(np.count_nonzero(~graph.isolated)), 1))
     stars = Stars(adjacency, samples, longest, seed)
     first, follow = {"first": dim, "second": 0, "both": dim // 2}[order], graph.directed and direction == "follow"
-    training = Training(dim - first, stars.rays, False, passes, "negative_sampling", sample=0.0, stars=True, **descent)
+    training = Training(
+        dim - first, stars.leaves, False, passes, "negative_sampling", sample=0.0, stars=True, **descent
+    )
     parts, drawn = [], ~graph.isolated
     ends: dict[str, NDArray[np.float32]] = {}
     if first:
@@ -86,7 +89,10 @@ def embed_line(
 def _train_along_arcs(
     arcs: sparse.csr_array, samples: int, reach: int, training: Training, seed: int, threads: int
 ) -> tuple[Trained, NDArray[np.bool_], dict[str, NDArray[np.float32]]]:
-    """Each node is two tokens, a tail and a head. Its vector is its tail's, or its head's if no arc leaves it."""
+    """Train the second order on a directed graph, with two tokens for each node: one as a tail and one as a head.
+
+    A node's vector is that of its tail token, or that of its head token if no arc leaves it.
+    """
     size = arcs.shape[0]
     stars = Stars(sparse.block_array([[None, arcs], [arcs.T, None]], format="csr"), samples, reach, seed)
     trained = train(stars.corpus, training, seed=seed, threads=threads)
@@ -97,32 +103,33 @@ def _train_along_arcs(
 
 
 class Stars:
-    """Rows of a centre, drawn by strength, and of `rays` ends of edges or odd paths from it, drawn by weight.
+    """LINE's corpus. Each row is a star: a centre, drawn by weighted degree, and then its `leaves`.
 
-    Each pair is as likely as if it were drawn alone. A star's pairs share one step, and so the fetching of its outputs.
+    The leaves are the ends of edges or odd paths from the centre, drawn by weight. Each pair is as likely as if it were
+    drawn alone. Stars are faster than single edges, because a star's pairs share one step and load its outputs once.
     """
 
     def __init__(self, adjacency: sparse.csr_array, samples: int, reach: int, seed: int) -> None:
         per_path = (reach + 1) // 2
         self._paths, self._reach = PART_CONTEXTS // per_path, reach
-        self.rays = self._paths * per_path
-        self._count = -(-2 * samples // self.rays)  # An edge is a pair in each direction.
+        self.leaves = self._paths * per_path
+        self._count = -(-2 * samples // self.leaves)  # An edge is a pair in each direction.
         self._keys, self._arcs = stream_keys(seed, "edges", 2), lay_out(adjacency)
         strengths = (adjacency / adjacency.data.max()).sum(axis=1)
         self._centres = alias_table(strengths / strengths.sum())
         self.reached = np.zeros(len(strengths), np.bool_)
-        """The nodes that have been a ray's end so far."""
+        """Which nodes have been drawn as a leaf so far."""
         running = np.cumsum(strengths)
-        expected = np.diff(np.rint(running / running[-1] * self._count * (1 + self.rays)), prepend=0)
+        expected = np.diff(np.rint(running / running[-1] * self._count * (1 + self.leaves)), prepend=0)
         self.corpus = Corpus(expected.astype(np.int64), self._count, self._begin_pass)
 
     def _begin_pass(self) -> Iterator[Batch]:
-        size = batch_rows(1 + self.rays)
+        size = batch_rows(1 + self.leaves)
         return (partial(self._rows, first, min(size, self._count - first)) for first in range(0, self._count, size))
 
     def _rows(self, first: int, count: int) -> WalkMatrix:
         rows, paths = (
-            np.empty((count, 1 + self.rays), np.int32),
+            np.empty((count, 1 + self.leaves), np.int32),
             np.empty((count, self._paths, 1 + self._reach), np.int32),
         )
         _draw_centres(rows, first, self._keys[0], self._centres)

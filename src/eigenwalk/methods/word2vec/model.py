@@ -12,20 +12,27 @@ from eigenwalk.methods.word2vec.settings import Training
 from eigenwalk.methods.word2vec.update import OUTPUTS, WIDE_OUTPUTS
 
 FEW_NODES, MOST_PARTS = 1 << 13, 4
-"""Negatives shared by a whole window are noisier, which costs about .01 of F1 on a small, sparse graph. Such a graph
-trains in moments, so there each part of a window draws its own."""
+"""On a graph of up to FEW_NODES, a window is cut into at most MOST_PARTS parts, each with its own negatives.
+
+Sharing negatives across a whole window is faster but noisier, which costs about 0.01 of F1 on a small, sparse graph.
+Such a graph trains quickly anyway.
+"""
 PIECE_TOKENS, PIECE_STARS = 64, 32
-MOST_DEALT, LARGEST_DEALT_SHARE = 1 << 17, 0.1
-"""Dealing out more tokens for each batch costs more than a lane gains. A larger share would unbalance the lanes."""
+MOST_LANE_TOKENS, LARGEST_NOISE_SHARE = 1 << 17, 0.1
+"""Limits on using two lanes with negative sampling.
+
+With more tokens, assigning them to lanes for each batch costs more than the second lane saves. A token with a larger
+share of the noise distribution would unbalance the lanes.
+"""
 
 
 class Model(NamedTuple):
-    """The table holds the input vectors, then the output vectors."""
+    """The layout of the table, which holds the input vectors and then the output vectors, and how it is trained."""
 
     sampling: Sampling
     rows: int
     most_steps: int
-    """For one token."""
+    """The largest number of steps that one token can need."""
     round_size: int
     noise: NDArray[np.float64] = np.empty(0)
 
@@ -37,7 +44,7 @@ class Model(NamedTuple):
 
 
 def build_model(counts: NDArray[np.int64], length: int, training: Training) -> Model:
-    """`length` is that of the mean walk."""
+    """Choose the outputs and the parallel scheme. `length` is the mean length of a walk."""
     keep = survival_chances(counts, training.sample) if training.sample else np.empty(0)
     survivors = counts * keep if training.sample else counts
     shares = survivors / survivors.sum()
@@ -53,7 +60,7 @@ def build_model(counts: NDArray[np.int64], length: int, training: Training) -> M
     noise, parts = noise_shares(counts, training.noise_exponent), _parts(len(counts), training)
     as_output = (shares + training.negatives * noise) * (1 + parts) / 2 / (length if training.stars else 1)
     uses = shares + as_output if training.tied else np.concatenate([shares, as_output])
-    if round_size(uses) > 2 or len(counts) > MOST_DEALT or noise.max() > LARGEST_DEALT_SHARE:
+    if round_size(uses) > 2 or len(counts) > MOST_LANE_TOKENS or noise.max() > LARGEST_NOISE_SHARE:
         lanes = 1
     sampling = sampling._replace(
         lanes=lanes,
@@ -67,7 +74,11 @@ def build_model(counts: NDArray[np.int64], length: int, training: Training) -> M
 
 
 def _with_tree(sampling: Sampling, counts: NDArray[np.int64]) -> Model:
-    """The top lane is one full step, and leaves about as much to the other."""
+    """The model for hierarchical softmax.
+
+    With two lanes, one takes as many of the tree's top levels as fill one step. That leaves about as much work for the
+    other lane.
+    """
     links, totals = huffman_tree(counts)
     mean_depth = totals[len(counts) :].sum() / totals[-1]
     top = 0 if sampling.lanes == 1 else OUTPUTS if mean_depth < OUTPUTS + WIDE_OUTPUTS else WIDE_OUTPUTS
@@ -77,7 +88,8 @@ def _with_tree(sampling: Sampling, counts: NDArray[np.int64]) -> Model:
 
 
 def _parts(nodes: int, training: Training) -> int:
-    if training.tied:  # The noise of a shared negative would go straight into its embedding.
+    """Into how many parts, each with its own negatives, a window or a star may be cut."""
+    if training.tied:  # With tied vectors, the noise of a shared negative would go straight into its embedding.
         return training.contexts
     if nodes > FEW_NODES:
         return 1

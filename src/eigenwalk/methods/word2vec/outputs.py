@@ -17,14 +17,20 @@ def noise_shares(counts: NDArray[np.int64], exponent: float) -> NDArray[np.float
 
 
 def alias_table(shares: NDArray[np.float64]) -> NDArray[np.int32]:
-    """Walker's table: a uniformly drawn row k gives k if 30 random bits are below row[0], and else row[1]."""
+    """Walker's alias table, for sampling from `shares` in constant time.
+
+    A uniformly drawn row k gives k if 30 random bits are below row[0], and otherwise row[1].
+    """
     table = np.empty((len(shares), 2), np.int32)
-    _pair_off(shares * len(shares), np.empty(len(shares), np.int32), table)
+    _fill_alias_table(shares * len(shares), np.empty(len(shares), np.int32), table)
     return table
 
 
-def deal_out(shares: NDArray[np.float64], key: Any) -> tuple[NDArray[np.uint8], NDArray[np.int32]]:
-    """Each token's lane, at random but so that the two hold half of the shares each, and each lane's alias table."""
+def assign_lanes(shares: NDArray[np.float64], key: Any) -> tuple[NDArray[np.uint8], NDArray[np.int32]]:
+    """Split the tokens at random into two lanes that each hold half of the noise distribution.
+
+    Return each token's lane, and each lane's alias table.
+    """
     order = np.random.default_rng(key).permutation(len(shares))
     lanes = np.empty(len(shares), np.uint8)
     lanes[order] = np.cumsum(shares[order]) - shares[order] / 2 > 0.5
@@ -40,8 +46,8 @@ def draw_alias(table: NDArray[np.int32], bits: Any) -> Any:
 
 
 @in_place_kernel
-def _pair_off(heights: NDArray[np.float64], waiting: NDArray[np.int32], table: NDArray[np.int32]) -> None:
-    """Short rows stack up from the front of `waiting`, and tall ones from its end."""
+def _fill_alias_table(heights: NDArray[np.float64], waiting: NDArray[np.int32], table: NDArray[np.int32]) -> None:
+    """Vose's algorithm. `waiting` holds two stacks: the short rows at its front, and the tall ones at its end."""
     short, tall = 0, len(heights)
     for token in range(len(heights)):
         table[token, 0], table[token, 1] = 1 << 30, token
@@ -63,7 +69,10 @@ def _pair_off(heights: NDArray[np.float64], waiting: NDArray[np.int32], table: N
 
 
 def huffman_tree(counts: NDArray[np.int64]) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
-    """Each vertex's link, 2 · parent + branch or -1 at the root, and its count. The tokens are the first vertices."""
+    """Build the tree for hierarchical softmax, and return each vertex's link and count.
+
+    A link is 2 · parent + branch, or -1 at the root. The tokens are the first vertices.
+    """
     links = np.full(2 * len(counts) - 1, -1, np.int32)
     totals = np.concatenate([counts, np.zeros(len(counts) - 1, np.int64)])
     _join_rarest(np.argsort(counts, kind="stable"), totals, links)
@@ -72,7 +81,11 @@ def huffman_tree(counts: NDArray[np.int64]) -> tuple[NDArray[np.int32], NDArray[
 
 @in_place_kernel
 def _join_rarest(by_count: NDArray[np.int64], totals: NDArray[np.int64], links: NDArray[np.int32]) -> None:
-    """Parents are born in order of count, so the rarest vertex heads either their queue or that of the leaves."""
+    """Huffman's algorithm with two queues.
+
+    Parents are created in order of count, so the rarest vertex is at the head of either their queue or that of the
+    leaves.
+    """
     leaf, inner = 0, len(by_count)
     for parent in range(len(by_count), len(links)):
         for branch in range(2):

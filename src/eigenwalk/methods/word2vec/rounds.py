@@ -1,4 +1,4 @@
-"""Lets the pieces of a round be trained at the same time, with one result.
+"""Lets the pieces of a round be trained in parallel, with a result that does not depend on the threads.
 
 A row that only one piece of the round uses is trained in place. A row that several use is copied for each of them,
 and their changes are added afterwards in the order of the pieces. No two threads ever write to the same row.
@@ -16,9 +16,9 @@ from eigenwalk.methods.word2vec.update import OUTPUTS
 
 MOST_PIECES, MANY_PIECES = 64, 16
 SHARED_USES = 0.18
-"""The share of a piece's rows that may need a copy. It shrinks beyond MANY_PIECES, which few machines can use."""
+"""The fraction of a piece's rows that may need a copy. It is lower beyond MANY_PIECES, which few machines can use."""
 MAX_ROW_STEP = 3.0
-"""The most that a row's updates in a round, times the learning rate, may come to. More would overshoot."""
+"""The limit on a row's number of updates in a round times the learning rate. Beyond it, their sum would overshoot."""
 SPARE_ROWS_PER_TOKEN = 4
 _TICKS = MOST_PIECES + 1
 
@@ -31,13 +31,16 @@ class Rounds(NamedTuple):
     originals: NDArray[np.int32]
     """The row that each copy is made from."""
     bounds: NDArray[np.int64]
-    """Where each piece's copies begin in `originals`, then their number."""
-    crowded: NDArray[np.bool_]
-    """Rounds that share too many rows. One thread trains their pieces in turn, without copies."""
+    """Where each piece's copies begin in `originals`, followed by the total number of copies."""
+    serial: NDArray[np.bool_]
+    """Which rounds share too many rows to copy. One thread trains their pieces in order, without copies."""
 
 
 def choose_round_size(uses: NDArray[np.float64], piece_tokens: int, rate: float) -> int:
-    """From how often a token uses each row of the table: as many pieces as keep copies rare and safe."""
+    """The largest number of pieces per round at which few rows need copies and their summed updates stay stable.
+
+    `uses` is how often each row of the table is used, on average, for one token.
+    """
     per_piece, size = piece_tokens * uses, MOST_PIECES
     overlap, hottest = (per_piece * uses).sum() / uses.sum(), per_piece.max() * rate
     while size > 1 and (
@@ -48,7 +51,7 @@ def choose_round_size(uses: NDArray[np.float64], piece_tokens: int, rate: float)
 
 
 class Separator:
-    """Rewrites one schedule after another so that the pieces of a round share no row."""
+    """Rewrites schedules so that the pieces of a round share no row, by redirecting shared rows to copies."""
 
     LAST_TICK = 1 << 30
 
@@ -71,7 +74,11 @@ class Separator:
 
 @inlined
 def _stamp(stamps: NDArray[np.int32], row: Any, clock: Any, own: Any) -> Any:
-    """A stamp below `clock` is from an earlier round, `clock` means shared, and a higher one names the sole user."""
+    """Record that the piece with the stamp `own` uses this row, and return how many more copies that may need.
+
+    A stamp below `clock` is from an earlier round, `clock` itself means that the row is shared, and a higher stamp
+    identifies the only piece that has used it.
+    """
     seen = stamps[np.uint64(row)]
     shared = (seen >= clock) & (seen != own)
     stamps[np.uint64(row)] = either(shared, clock, own)
@@ -80,7 +87,10 @@ def _stamp(stamps: NDArray[np.int32], row: Any, clock: Any, own: Any) -> Any:
 
 @inlined
 def _redirect(stamps: NDArray[np.int32], row: Any, own: Any, rounds: Rounds, piece: Any, round_first: Any) -> Any:
-    """The row that this piece is to use. A shared row's stamp becomes the complement of its latest copy's number."""
+    """The row that this piece is to use: the original if no other piece uses it, and otherwise the piece's own copy.
+
+    A shared row's stamp becomes the bitwise complement of the index of its latest copy.
+    """
     seen = stamps[np.uint64(row)]
     if seen == own:
         return row
@@ -94,7 +104,7 @@ def _redirect(stamps: NDArray[np.int32], row: Any, own: Any, rounds: Rounds, pie
 @in_place_kernel
 def _separate(schedule: Schedule, rounds: Rounds, outputs: bool, stamps: NDArray[np.int32], clock: int) -> None:
     inputs, steps, pieces = schedule
-    for number in range(len(rounds.crowded)):
+    for number in range(len(rounds.serial)):
         first, now = number * rounds.size, clock + number * _TICKS
         stop, most_copies = min(first + rounds.size, len(pieces) - 1), 0
         for piece in range(first, stop):
@@ -104,10 +114,10 @@ def _separate(schedule: Schedule, rounds: Rounds, outputs: bool, stamps: NDArray
             for at in range(pieces[piece, 1], pieces[piece + 1, 1] if outputs else 0):
                 for slot in range(OUTPUTS):
                     most_copies += _stamp(stamps, steps[at, slot], now, own)
-        rounds.crowded[number] = most_copies > len(rounds.originals) // len(rounds.crowded)
+        rounds.serial[number] = most_copies > len(rounds.originals) // len(rounds.serial)
         for piece in range(first, stop):
             own, rounds.bounds[piece + 1] = now + 1 + piece - first, rounds.bounds[piece]
-            if rounds.crowded[number]:
+            if rounds.serial[number]:
                 continue
             for at in range(pieces[piece, 0], pieces[piece + 1, 0]):
                 inputs[at] = _redirect(stamps, inputs[at], own, rounds, piece, first)

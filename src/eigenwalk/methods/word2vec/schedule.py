@@ -1,8 +1,9 @@
 """Turns a batch of walks into a list of steps. Everything random in training is decided here.
 
-Where nearly all walks meet the same outputs, those are divided between two lanes, which can be trained side by side.
-Each walk then comes twice, once with the steps of each lane. A tree's lanes are its top levels and the rest. Under
-negative sampling the tokens are dealt out anew for each batch, and a centre's negatives come from its own lane.
+When nearly all walks use the same outputs, the outputs are divided into two lanes that can be trained in parallel. Each
+walk is then scheduled twice, once for each lane. With hierarchical softmax, the lanes are the tree's top levels and the
+rest. With negative sampling, the tokens are assigned to lanes at random for each batch, and a centre's negatives come
+from its own lane.
 """
 
 from typing import Any, NamedTuple
@@ -26,23 +27,23 @@ class Sampling(NamedTuple):
     shrink_window: bool
     stars: bool
     piece_tokens: int
-    """A piece ends with the walk that brings it to this many."""
+    """A piece takes whole walks until it has at least this many tokens."""
     lanes: int
     keep: NDArray[np.float64]
     """Each token's chance of surviving down-sampling, or empty."""
     output_offset: int
-    """Token k's output vector is this row + k of the table. In a tree, vertex k's is simply row k."""
+    """Token k's output vector is row `output_offset + k` of the table. In a tree, vertex k's is simply row k."""
     negatives: int = 0
     most_parts: int = 1
-    """A star is cut into so many parts, and a window into at most so many. A part's contexts share their negatives."""
+    """A star is cut into this many parts, and a window into at most this many. Each part has its own negatives."""
     noise: NDArray[np.int32] = np.empty((0, 0, 2), np.int32)
     """An alias table for each lane."""
     lane_of: NDArray[np.uint8] = np.empty(0, np.uint8)
-    """Each token's lane, if they are dealt out."""
+    """Each token's lane under negative sampling with two lanes, and otherwise empty."""
     links: NDArray[np.int32] = np.empty(0, np.int32)
-    """A Huffman tree."""
+    """The Huffman tree, for hierarchical softmax."""
     top: int = 0
-    """Its levels in the second lane."""
+    """How many of the tree's top levels make up the second lane."""
     cuts: NDArray[np.int32] = np.empty((0, 2), np.int32)
     """From `cut_paths`."""
 
@@ -51,7 +52,7 @@ class Schedule(NamedTuple):
     inputs: NDArray[np.int32]
     """The table row of each token, with the walks end to end."""
     steps: NDArray[np.int32]
-    """Output rows, their FLAGS, and the positions in `inputs` of the CENTRE and of its window, FIRST to STOP."""
+    """A row per step: its output rows, their FLAGS, and where in `inputs` its CENTRE and window (FIRST to STOP) are."""
     pieces: NDArray[np.int64]
     """The first input and first step of each piece, then the totals. A piece is a few whole walks."""
 
@@ -145,7 +146,10 @@ def _schedule_piece(
 
 @in_place_kernel
 def _fill(cells: WalkMatrix, width: int, key: Any, sampling: Sampling, schedule: Schedule) -> Any:
-    """The second lane is a piece behind the first, so that the pieces of a round are of different walks."""
+    """Schedule a batch, and return its number of pieces.
+
+    The second lane runs one piece behind the first, so that the pieces of a round come from different walks.
+    """
     behind = ahead = piece = np.int64(0)
     while (behind if sampling.lanes > 1 else ahead) < len(cells):
         reached = ahead

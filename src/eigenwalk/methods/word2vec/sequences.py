@@ -18,7 +18,7 @@ LONGEST = 10_000
 
 
 def train_sequences(sequences: Iterable[Sequence[str]], *, seed: int, threads: int, **parameters: Any) -> Embedding:
-    """A vector for every distinct token, in order of first appearance. One that never has company is `isolated`."""
+    """A vector for every distinct token, in order of first appearance. A token that only occurs alone is `isolated`."""
     names, stream = _encode(sequences)
     ends = np.flatnonzero(stream < 0)
     cuts = np.unique(ends[np.searchsorted(ends, np.r_[BATCH_TOKENS : ends[-1] : BATCH_TOKENS, ends[-1]])]) + 1

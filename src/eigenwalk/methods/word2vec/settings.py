@@ -1,4 +1,4 @@
-"""What both trainers take and give."""
+"""The settings and the result that the built-in trainer and the gensim trainer have in common."""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 LAST_RATE_SHARE = 1 / 250
-"""word2vec's fall from 0.025 to 0.0001."""
+"""The final learning rate as a fraction of the first. word2vec goes from 0.025 to 0.0001."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Training:
 
     @property
     def contexts(self) -> int:
-        """Their mean number, for a token far from both ends of its walk."""
+        """The mean number of contexts of a token that is far from both ends of its walk."""
         if self.stars:
             return self.window
         return self.window + 1 if self.shrink_window else 2 * self.window

@@ -66,7 +66,7 @@ def embed_corpus(
 
 
 def _without(vectors: NDArray[np.float32], isolated: NDArray[np.bool_]) -> NDArray[np.float32]:
-    """A copy, which lets the trainer's table go, with zeros for the isolated nodes."""
+    """The vectors with zeros for the isolated nodes. They are copied, so that the trainer's table can be freed."""
     rows = vectors.copy()
     rows[isolated] = 0
     return rows

@@ -25,14 +25,14 @@ from eigenwalk.methods.word2vec.descent import (
     new_workspace,
 )
 from eigenwalk.methods.word2vec.model import Model, build_model
-from eigenwalk.methods.word2vec.outputs import deal_out
+from eigenwalk.methods.word2vec.outputs import assign_lanes
 from eigenwalk.methods.word2vec.rounds import Rounds, Separator
 from eigenwalk.methods.word2vec.schedule import Schedule, empty_schedule, schedule_batch
 from eigenwalk.methods.word2vec.settings import LAST_RATE_SHARE, Trained, Training
 from eigenwalk.methods.word2vec.update import LANES
 
 WARM_UP = 10
-"""Tokens per node that are trained before contexts meet the outputs in turn."""
+"""Updates are simultaneous until this many tokens per node have been trained, and then sequential: see `update`."""
 DOMINANT = 5000
 """A node is a dominant hub if it is trained this often while an average one occurs once."""
 
@@ -41,7 +41,7 @@ class Minibatch(NamedTuple):
     schedule: Schedule
     rounds: Rounds
     tokens: int
-    """Before down-sampling."""
+    """The number of tokens before down-sampling."""
 
 
 def train(corpus: Corpus, training: Training, *, seed: int, threads: int) -> Trained:
@@ -51,15 +51,17 @@ def train(corpus: Corpus, training: Training, *, seed: int, threads: int) -> Tra
     table = initial_table(tokens, model.rows + planners[0].separator.spare_rows, training.dim, seed)
     passes = (batch for _ in range(training.epochs) for batch in corpus.begin_pass())
     plans = (partial(planners[number % len(planners)].plan, number, batch) for number, batch in enumerate(passes))
-    clock = Clock(corpus, training, model.sampling.lanes)
+    annealer = Annealer(corpus, training, model.sampling.lanes)
     if threads == 1:
-        _run_alone(table, plans, clock)
+        _run_serially(table, plans, annealer)
     else:
-        _run_together(table, plans, clock, threads, len(planners))
+        _run_in_parallel(table, plans, annealer, threads, len(planners))
     if not np.isfinite([table[:tokens].min(), table[:tokens].max()]).all():
         raise ImpossibleError(f"training diverged at learning_rate {training.learning_rate}; lower it")
     outputs = table[model.sampling.output_offset : model.rows, : training.dim]
-    return Trained(table[:tokens, : training.dim], outputs, {"trained_tokens": clock.trained, "scheme": model.scheme})
+    return Trained(
+        table[:tokens, : training.dim], outputs, {"trained_tokens": annealer.trained, "scheme": model.scheme}
+    )
 
 
 def initial_table(tokens: int, rows: int, dim: int, seed: int) -> Table:
@@ -74,7 +76,7 @@ def initial_table(tokens: int, rows: int, dim: int, seed: int) -> Table:
 
 
 class Planner:
-    """Schedules one batch at a time. The last `kept` results are valid."""
+    """Schedules one batch at a time. It reuses its buffers, so only the last `kept` results stay valid."""
 
     def __init__(self, model: Model, length: int, seed: int, kept: int) -> None:
         piece_tokens = max(model.sampling.piece_tokens, length)
@@ -88,19 +90,19 @@ class Planner:
         if len(self._buffers[0].inputs) < sampling.lanes * rows.size:
             self._buffers[0] = empty_schedule(rows.size, self._model.most_steps, sampling)
         if sampling.lanes > 1 and len(self._model.noise):
-            lane_of, noise = deal_out(self._model.noise, key)
+            lane_of, noise = assign_lanes(self._model.noise, key)
             sampling = sampling._replace(lane_of=lane_of, noise=noise)
         schedule = schedule_batch(rows, key, sampling, self._buffers[0])
         return Minibatch(schedule, self.separator.separate(schedule), int(np.count_nonzero(rows >= 0)))
 
 
-class Clock:
-    """Lowers the learning rate from batch to batch, and counts."""
+class Annealer:
+    """Lowers the learning rate from batch to batch, and counts the trained tokens."""
 
     def __init__(self, corpus: Corpus, training: Training, lanes: int) -> None:
         total, self._training, self._lanes = corpus.tokens * training.epochs, training, lanes
         self._fall = training.learning_rate * (1 - LAST_RATE_SHARE) / total
-        self._warm_from = total if _has_dominant_hub(corpus.counts, training) else WARM_UP * len(corpus.counts)
+        self._sequential_from = total if _has_dominant_hub(corpus.counts, training) else WARM_UP * len(corpus.counts)
         self._progress = ProgressLog(logging.getLogger(__name__), "training", total)
         self._seen = self.trained = 0
 
@@ -110,7 +112,7 @@ class Clock:
             self._training.learning_rate - self._fall * self._seen,
             -self._fall * batch.tokens / max(len(batch.schedule.inputs), 1),
             self._training.window,
-            (self._warm_from - self._seen) * self._lanes,
+            (self._sequential_from - self._seen) * self._lanes,
         )
         self._seen += batch.tokens
         self.trained += len(batch.schedule.inputs) // self._lanes
@@ -118,23 +120,28 @@ class Clock:
 
 
 def _has_dominant_hub(counts: NDArray[np.int64], training: Training) -> bool:
-    """Contexts that go in turn lengthen one another until the outputs push back. Dominant hubs would outrun those."""
+    """Whether some node is so frequent that sequential updates would be unstable.
+
+    In a sequential update, each context sees outputs that the contexts before it have already moved, so the contexts of
+    a window increase one another's norms. Normally the outputs adapt and stop that growth. Dominant hubs are updated so
+    often that their norms would grow faster than the outputs adapt, so such graphs keep simultaneous updates.
+    """
     return bool(counts.max() / counts.mean() * training.contexts > DOMINANT)
 
 
-def _run_alone(table: Table, plans: Iterator[Callable[[], Minibatch]], clock: Clock) -> None:
+def _run_serially(table: Table, plans: Iterator[Callable[[], Minibatch]], annealer: Annealer) -> None:
     workspace = new_workspace()
     for plan in plans:
         batch = plan()
-        descend(table, batch.schedule, batch.rounds, clock.advance(batch), 1, new_counters(), workspace)
+        descend(table, batch.schedule, batch.rounds, annealer.advance(batch), 1, new_counters(), workspace)
 
 
-def _run_together(
-    table: Table, plans: Iterator[Callable[[], Minibatch]], clock: Clock, threads: int, wave: int
+def _run_in_parallel(
+    table: Table, plans: Iterator[Callable[[], Minibatch]], annealer: Annealer, threads: int, wave: int
 ) -> None:
-    """While a wave of batches is trained, the next is planned. A thread that has planned one joins the training.
+    """Train `wave` batches while the next ones are planned. A thread that has finished planning joins the training.
 
-    Threads go from batch to batch on their own, because waking many takes a good part of a batch's time.
+    Threads move on to the next batch by themselves, because waking many threads takes much of a batch's time.
     """
 
     def join(work: Sequence[Callable[[Workspace], None]], workspace: Workspace) -> None:
@@ -148,7 +155,7 @@ def _run_together(
             batches = [each.result() for each in planned]
             planned, parts = list(map(pool.submit, upcoming)), min(threads, batches[0].rounds.size)
             work = [
-                partial(descend, table, batch.schedule, batch.rounds, clock.advance(batch), parts, new_counters())
+                partial(descend, table, batch.schedule, batch.rounds, annealer.advance(batch), parts, new_counters())
                 for batch in batches
             ]
             training = [pool.submit(join, work, workspace) for workspace in workspaces[:parts]]

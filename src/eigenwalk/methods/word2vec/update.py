@@ -1,13 +1,15 @@
 """The arithmetic of training: one gradient step on a few context rows X and up to eight output rows Y.
 
     G = rate · weight · (label − σ(X Yᵀ)), or 0 where a score is beyond ±6, as in gensim
-    at once:  X, Y = X + G Y, Y + Gᵀ X
-    in turn:  x, Y = x + g Y, Y + gᵀ x   for each row x of X and g of G
+    simultaneous:  X, Y = X + G Y, Y + Gᵀ X
+    sequential:    x, Y = x + g Y, Y + gᵀ x   for each row x of X and g of G
 
-In turn, each x meets Y as the rows before it left it, as it would in word2vec, and the vectors come out as long as
-gensim's. At once they are a fifth to a third shorter, but cannot feed one another's growth.
+In a sequential update, each x sees the changes that the rows before it made to Y, as in word2vec, and the vectors get
+the same norms as gensim's. Simultaneous updates give norms that are a fifth to a third smaller, but the contexts cannot
+amplify one another's growth.
 
-Block shapes follow the processor's registers, but the order of no sum does.
+The block shapes are chosen to fit the processor's registers. They do not affect the order of any sum, so every
+processor gives the same result.
 """
 
 from collections.abc import Sequence
@@ -21,9 +23,9 @@ from eigenwalk.kernels.machine import INT32, INT64, emit_prefetch
 from eigenwalk.kernels.vectors import VectorCode, floats, integers
 
 LANES = 16
-"""Rows are padded with zeros to a multiple of this, and a dot product is this many interleaved sums."""
+"""The SIMD width. Rows are padded with zeros to a multiple of it, and a dot product is this many interleaved sums."""
 OUTPUTS, WIDE_OUTPUTS = 6, 8
-"""The output rows of a step. It is wide if its seventh is in use."""
+"""The number of output rows in a normal step and in a wide one. A step is wide if its seventh output is in use."""
 GRADIENTS = 8
 """Floats that G takes per context."""
 FLAGS = WIDE_OUTPUTS
@@ -33,11 +35,11 @@ SATURATION = 6.0
 
 @instruction
 def update(
-    _: Any, table: Any, workspace: Any, count: Any, step: Any, rate: Any, in_turn: Any, ahead: Any, row: Any
+    _: Any, table: Any, workspace: Any, count: Any, step: Any, rate: Any, sequential: Any, ahead: Any, row: Any
 ) -> Any:
     """Train the workspace's first `count` contexts against the outputs of `step`.
 
-    The outputs of the step `ahead` and the further `row` are fetched meanwhile.
+    Meanwhile, it prefetches the outputs of the later step `ahead`, and the table's row number `row`.
     """
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
@@ -56,14 +58,18 @@ def update(
             code.score(*((2, slots) if avx512 else (1, slots // 2 if wide else slots)))
             code.differentiate(flags, weights, values[4])
             descend = partial(code.descend, [*code.rows_of(ahead.data), code.row(values[7])])
-            if avx512:  # Two lines at a time halve the turns of the loop over contexts, whose end is hard to foresee.
+            # Taking two cache lines at a time halves how often the loop over contexts runs, and the processor often
+            # mispredicts where that loop ends.
+            if avx512:
                 paired = builder.icmp_unsigned("==", builder.and_(code.width, INT64(LANES)), INT64(0))
-                in_turn = partial(code.both_ways, paired, lambda paired: descend(LANES << paired, True))
-                code.both_ways(values[5], lambda turns: in_turn() if turns else descend(LANES, False))
+                descend_sequentially = partial(code.branch_on, paired, lambda paired: descend(LANES << paired, True))
+                code.branch_on(
+                    values[5], lambda sequential: descend_sequentially() if sequential else descend(LANES, False)
+                )
             else:
-                code.both_ways(values[5], partial(descend, LANES // 2))
+                code.branch_on(values[5], partial(descend, LANES // 2))
 
-        VectorCode(builder).both_ways(is_wide, train)
+        VectorCode(builder).branch_on(is_wide, train)
 
     return types.void(table, workspace, types.int64, step, types.float32, types.boolean, ahead, types.int64), emit
 
@@ -88,7 +94,7 @@ class _Update(VectorCode):
         return self.address(self.buffer, self.builder.mul(index, INT64(GRADIENTS)))
 
     def score(self, together: int, against: int) -> None:
-        """Put X Yᵀ where G will be, in blocks of `together` contexts `against` so many outputs."""
+        """Write the scores X Yᵀ into G's buffer, in blocks of `together` contexts by `against` outputs."""
 
         def products(inputs: Sequence[Any], outputs: Sequence[Any]) -> list[Any]:
             def accumulate(column: Any, *sums: Any) -> Sequence[Any]:
@@ -130,13 +136,13 @@ class _Update(VectorCode):
         self.loop(self.count, 2, pair)
 
     def centred_sigmoid(self, scores: Any) -> Any:
-        """σ − ½ to within 10⁻⁶, from the continued fraction of tanh, so that no maths library has a say."""
+        """σ − ½ to within 10⁻⁶, from the continued fraction of tanh, so that results depend on no maths library."""
         squares = self.builder.fmul(scores, scores)
         above = self.builder.fmul(scores, self.polynomial(squares, [1, 1512, 277200, 8648640]))
         return self.builder.fdiv(above, self.polynomial(squares, [112, 50400, 3991680, 34594560]))
 
-    def descend(self, upcoming: Sequence[Any], lanes: int, in_turn: bool) -> None:
-        """Y is added to the rows in memory as a change, so that a row which occurs twice gets both."""
+    def descend(self, upcoming: Sequence[Any], lanes: int, sequential: bool) -> None:
+        """Apply G to X and Y. Y's change is added to the table, so an output that occurs twice gets both updates."""
 
         def columns(column: Any) -> Sequence[Any]:
             for row in upcoming:
@@ -150,7 +156,7 @@ class _Update(VectorCode):
                 moved_ys = []
                 for slot, y in enumerate(ys):
                     gradient = self.repeat(self.scalar(gradients, slot), lanes)
-                    moved_x = self.fma(gradient, y if in_turn else before[slot], moved_x)
+                    moved_x = self.fma(gradient, y if sequential else before[slot], moved_x)
                     moved_ys.append(self.fma(gradient, x, y))
                 self.store(row, column, moved_x)
                 return moved_ys
