@@ -17,7 +17,10 @@ from eigenwalk.core.graph import Graph
 Vectors = NDArray[np.floating]
 Mask = NDArray[np.bool_]
 Formula = Callable[[Embedding, sparse.csr_array, Vectors, Vectors], tuple[Vectors, Vectors]]
-"""New rows as a quotient, from their links to the embedded nodes, and those nodes' rows and degrees."""
+"""A method's Nyström formula, which returns the numerators and denominators of the new rows.
+
+It takes the embedding, the new nodes' links to the embedded ones, and those nodes' rows and degrees.
+"""
 
 
 def extend(
@@ -25,10 +28,12 @@ def extend(
 ) -> Embedding:
     """One row per node of `graph`, in its order. A node that has a vector keeps it exactly.
 
-    Any other, new or with a row of zeros, takes the weighted mean of its neighbours that are nearer to those.
-    If the columns are eigenvectors, a node next to embedded ones solves its own line of Mx = λx instead: the Nyström
-    `formula` (Bengio, Paiement, Vincent, Delalleau, Le Roux and Ouimet, NeurIPS 2003).
-    With `refitted`, the same method on the larger graph, it takes its row there, mapped to the old coordinates.
+    Every other node, whether new or with a row of zeros, takes the weighted mean of those neighbours that are nearer
+    than itself to an embedded node. If the columns are eigenvectors, a node next to embedded ones solves its own row of
+    Mx = λx instead: the Nyström `formula` (Bengio, Paiement, Vincent, Delalleau, Le Roux and Ouimet, NeurIPS 2003).
+
+    `refitted` is the result of the same method on the larger graph. If it is given, a node takes its row from there,
+    mapped to the old coordinates.
 
     >>> import eigenwalk, networkx
     >>> club = networkx.karate_club_graph()
@@ -62,10 +67,12 @@ def extend(
     if formula and "nystrom" in embedding.details and "degree" in node_data:
         solved = _solve(formula, embedding, vectors, known, node_data["degree"], graph.undirected.adjacency)
     follow = graph.directed and embedding.parameters.get("direction") == "follow"
-    for links in [] if refitted else [graph.adjacency] * follow + [graph.undirected.adjacency]:
-        averaged |= place(vectors, known | solved | averaged, links, _second_order(embedding), embedding.signs)
-    for role in node_data.keys() & {"source", "target"} if not refitted else ():
-        place(node_data[role], known, graph.undirected.adjacency, slice(0))
+    if not refitted:
+        undirected = graph.undirected.adjacency
+        for links in [graph.adjacency, undirected] if follow else [undirected]:
+            averaged |= place(vectors, known | solved | averaged, links, _second_order(embedding), embedding.signs)
+        for role in node_data.keys() & {"source", "target"}:
+            place(node_data[role], known, undirected, slice(0))
     isolated = ~(spread(~embedding.isolated) | solved | averaged | mapped)
 
     counts = {
@@ -88,7 +95,10 @@ def extend(
 
 
 def _map_onto(fresh: Vectors, old: Vectors, new: Vectors) -> Vectors:
-    """By the affine map that best takes `fresh` to `old`. Where that leaves it open, rows stay as they are."""
+    """Transform `new` by the affine map that best takes `fresh` to `old`.
+
+    A small ridge penalty makes the map the identity in directions that the data do not determine.
+    """
     same = np.eye(fresh.shape[1], old.shape[1])
     centre, gap = fresh.mean(axis=0), old - fresh @ same
     centred = (fresh - centre).astype(np.float64)
@@ -100,7 +110,7 @@ def _map_onto(fresh: Vectors, old: Vectors, new: Vectors) -> Vectors:
 def place(
     vectors: Vectors, known: Mask, links: sparse.csr_array, second_order: slice, signs: Vectors | None = None
 ) -> Mask:
-    """Fill the zero rows of the nodes that `links` lead from to a known one, and tell which those are.
+    """Fill in the zero rows of the nodes that have a path to a `known` node, and return a mask of those nodes.
 
     A node takes the weighted mean of those neighbours that are nearer than itself to a known node, times the `signs`.
     In the `second_order` columns, where neighbours need not be alike, it takes the mean of their known neighbours.
@@ -128,9 +138,10 @@ def place(
 def _solve(
     formula: Formula, embedding: Embedding, vectors: Vectors, known: Mask, degrees: Vectors, links: sparse.csr_array
 ) -> Mask:
-    """Only nodes of the original problem have a degree, so extending twice still answers to that problem.
+    """Place the nodes next to embedded ones by the Nyström formula, and return a mask of them.
 
-    Repeating the formula further out would divide by λ at every step, and blow up.
+    Only the nodes of the original eigenproblem have a stored degree, so a second extension still refers to that
+    problem. The formula is not repeated further out, because it would divide by λ at every step and blow up.
     """
     anchors = np.flatnonzero(degrees)
     beside = ~known & (links @ (known & (degrees > 0)) > 0)
@@ -148,7 +159,7 @@ def _means(arcs: sparse.coo_array, kept: Mask) -> sparse.csr_array:
 
 
 def _second_order(embedding: Embedding) -> slice:
-    """A window of 1 is LINE's second order under another name."""
+    """The columns that hold second-order proximity. Skip-gram with a window of 1 is the same as LINE's second order."""
     if embedding.parameters.get("window") == 1:
         return slice(None)
     return slice(embedding.details.get("first_order_dim", embedding.vectors.shape[1]), None)

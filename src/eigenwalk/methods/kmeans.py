@@ -12,11 +12,11 @@ from eigenwalk.kernels.compile import kernel
 MAX_ROWS_TIMES_CLUSTERS = 5_000_000_000
 _SEARCH_SAMPLE = 10_000
 _SEARCH_BUDGET = 50_000_000
-"""Points × clusters, summed over the starts. The moves of centres have as much again."""
+"""The limit on points × clusters, summed over the starts. The local search that follows has the same budget."""
 _ITERATIONS, _TOLERANCE = 100, 1e-4
 _FAR_AWAY = 1e3
 _PATIENCE = 100
-"""A start is given up if, at its present pace, it would not catch up with the best in so many steps."""
+"""A start is abandoned if, at its present rate, it would not catch up with the best one in this many iterations."""
 _TILE = 2**17
 _SINGLE_PRECISION_ROWS = 1000
 
@@ -30,7 +30,7 @@ class _Fit(NamedTuple):
 
 
 def kmeans(vectors: Points, k: int, seed: int) -> NDArray[np.int64]:
-    """Each row's cluster. Fewer than k are used if fewer rows differ.
+    """Each row's cluster. There are fewer than k clusters if there are fewer than k distinct rows.
 
     The centres are searched for on a sample, from ten k-means++ starts, and then refined on all rows.
     """
@@ -40,7 +40,7 @@ def kmeans(vectors: Points, k: int, seed: int) -> NDArray[np.int64]:
     chosen = sample_of(len(rows), max(_SEARCH_SAMPLE, 40 * k), random)
     sample = _Points(rows if len(chosen) == len(rows) else rows[chosen])
     affordable = _SEARCH_BUDGET // (len(chosen) * k)
-    best = sample.refine(sample.spread_centres(k, min(max(affordable, 1), 10), int(random.integers(2**32))))
+    best = sample.refine(sample.initial_centres(k, min(max(affordable, 1), 10), int(random.integers(2**32))))
     for _ in range(min(affordable, k - 2) if best.error > sample.rounding.sum() else 0):
         moved = sample.refine(sample.move_one_centre(best, random)[None])
         if moved.error >= best.error * (1 - _TOLERANCE):
@@ -52,20 +52,23 @@ def kmeans(vectors: Points, k: int, seed: int) -> NDArray[np.int64]:
 
 
 def centre_rows(vectors: Points) -> Points:
-    """Around their mean, where distances from products lose least. Many rows come in single precision."""
+    """Centre the rows, which minimises cancellation in distances that are computed from dot products.
+
+    A large number of rows is returned in single precision.
+    """
     rows = unit_range(vectors)
-    rows -= rows[0].copy()  # Exact for equal rows, which the mean is not.
+    rows -= rows[0].copy()  # Equal rows become exactly zero, which subtracting the mean would not ensure.
     rows -= rows.mean(axis=0)
     return rows.astype(np.float32) if len(rows) > _SINGLE_PRECISION_ROWS else rows
 
 
 def sample_of(count: int, size: int, random: np.random.Generator) -> NDArray[np.int64]:
-    """Up to `size` of the numbers below `count`."""
+    """A random sample of `size` numbers from range(count), or all of them if there are no more."""
     return np.arange(count) if count <= size else random.choice(count, size, replace=False)
 
 
 def squared_distances(left: Points, right: Points, of_right: Points) -> Points:
-    """`of_right` are its rows' squared lengths."""
+    """The squared distance between each row of `left` and of `right`. `of_right` has the latter's squared lengths."""
     distances = (-2 * left) @ right.T
     distances += of_right
     distances += np.vecdot(left, left)[:, None]
@@ -76,33 +79,33 @@ class _Points:
     def __init__(self, rows: Points) -> None:
         self.rows, self.squares = rows, np.vecdot(rows, rows)
         self.rounding = 100 * np.finfo(rows.dtype).eps * self.squares
-        """A squared distance below this is none. Equal centres would part equal rows by rounding alone."""
+        """Smaller squared distances count as zero, or rounding could split equal rows between equal centres."""
 
-    def spread_centres(self, k: int, starts: int, seed: int) -> Points:
+    def initial_centres(self, k: int, starts: int, seed: int) -> Points:
         """Greedy k-means++: each centre is the best of a few rows, drawn by their squared distance to the others."""
-        rows, trials, each = self.rows, 2 + int(np.log(k)), np.arange(starts)
-        draws = np.random.RandomState(seed).random_sample((starts, 1 + (k - 1) * trials))
+        rows, candidates, each = self.rows, 2 + int(np.log(k)), np.arange(starts)
+        draws = np.random.RandomState(seed).random_sample((starts, 1 + (k - 1) * candidates))
         centres = [rows[(draws[:, 0] * len(rows)).astype(np.intp)]]
         nearest = squared_distances(centres[0], rows, self.squares)
-        for shares in draws[:, 1:].reshape(starts, k - 1, trials).swapaxes(0, 1):
+        for shares in draws[:, 1:].reshape(starts, k - 1, candidates).swapaxes(0, 1):
             totals = np.cumsum(nearest, axis=1, dtype=np.float64)
-            offered = np.array([*map(np.searchsorted, totals, shares * totals[:, -1:])])
-            reached = squared_distances(rows[offered.ravel()], rows, self.squares).reshape(starts, trials, -1)
+            proposed = np.array([*map(np.searchsorted, totals, shares * totals[:, -1:])])
+            reached = squared_distances(rows[proposed.ravel()], rows, self.squares).reshape(starts, candidates, -1)
             best = np.minimum(reached, nearest[:, None], out=reached).sum(axis=2).argmin(axis=1)
-            chosen = offered[each, best]
+            chosen = proposed[each, best]
             centres.append(np.where((nearest[each, chosen] > self.rounding[chosen])[:, None], rows[chosen], _FAR_AWAY))
             nearest = reached[each, best]
         return np.stack(centres, axis=1)
 
     def refine(self, starts: Points) -> _Fit:
-        """Lloyd's iteration from starts × centres × columns. Returns the best end."""
+        """Run Lloyd's algorithm from each start, and return the best fit. `starts` is starts × centres × columns."""
         rows, centres = self.rows, starts.copy()
         clusters, errors = (
             np.full((len(starts), len(rows)), -1, np.int32),
             np.empty((len(starts), len(rows)), rows.dtype),
         )
         sums, sizes, active = np.zeros(starts.shape), np.zeros(starts.shape[:2], np.int64), np.arange(len(starts))
-        still, settled = _TOLERANCE * self.squares.mean() / rows.shape[1], np.zeros(len(starts), bool)
+        min_shift, converged = _TOLERANCE * self.squares.mean() / rows.shape[1], np.zeros(len(starts), bool)
         totals, whole = np.full(len(starts), np.inf), self.squares.sum(dtype=np.float64)
         for _ in range(_ITERATIONS + 1):
             flat = centres[active].reshape(-1, rows.shape[1])
@@ -112,35 +115,38 @@ class _Points:
                 _assign(rows, first, products, halves, active, clusters, errors, sums, sizes)
             before = totals[active]
             totals[active] = 2 * errors[active].sum(axis=1, dtype=np.float64) + whole
-            hopeful = totals[active] - _PATIENCE * (before - totals[active]) <= totals.min()
-            if not len(active := active[hopeful & ~settled[active]]):
+            promising = totals[active] - _PATIENCE * (before - totals[active]) <= totals.min()
+            if not len(active := active[promising & ~converged[active]]):
                 break
             means = (sums[active] / np.maximum(sizes[active, :, None], 1)).astype(rows.dtype)
             for at in np.flatnonzero((sizes[active] == 0).any(axis=1)):
                 self._fill_empty(means[at], sizes[active[at]] == 0, errors[active[at]])
-            settled[active] = np.square(means - centres[active]).sum(axis=(1, 2)) <= still
+            converged[active] = np.square(means - centres[active]).sum(axis=(1, 2)) <= min_shift
             centres[active] = means
         return _Fit(centres[best := totals.argmin()], clusters[best], float(totals[best]))
 
     def _fill_empty(self, centres: Points, empty: NDArray[np.bool_], errors: Points) -> None:
-        """With the rows that lie furthest from their centres. If all rows lie on theirs, it stays empty."""
+        """Move the centres of empty clusters to the rows that lie furthest from their own centres.
+
+        If all rows lie on their centres, the clusters stay empty.
+        """
         distances = 2 * errors + self.squares
         furthest = np.argsort(-distances, kind="stable")[: empty.sum()]
         apart = distances[furthest] > self.rounding[furthest]
         centres[empty] = np.where(apart[:, None], self.rows[furthest], _FAR_AWAY)
 
     def move_one_centre(self, fit: _Fit, random: np.random.Generator) -> Points:
-        """Put the centre that is missed least into the cluster with the largest error.
+        """A step of local search: move the least useful centre into the cluster with the largest error.
 
-        With dozens of clusters, every start leaves two centres in one group and two groups under one centre.
+        With dozens of clusters, every start ends with two centres in one true group and one centre for two others.
         """
         centres, clusters = fit.centres.copy(), fit.clusters
         nearest, second = np.partition(squared_distances(self.rows, centres, np.vecdot(centres, centres)), 1)[:, :2].T
-        crowded = np.bincount(clusters, nearest, len(centres)).argmax()
-        missed = np.bincount(clusters, second - nearest, len(centres))
-        missed[crowded] = np.inf
-        if len(members := self.rows[clusters == crowded]):
-            centres[missed.argmin()] = centres[crowded] + (random.choice(members) - centres[crowded]) / 100
+        worst = np.bincount(clusters, nearest, len(centres)).argmax()
+        removal_cost = np.bincount(clusters, second - nearest, len(centres))
+        removal_cost[worst] = np.inf
+        if len(members := self.rows[clusters == worst]):
+            centres[removal_cost.argmin()] = centres[worst] + (random.choice(members) - centres[worst]) / 100
         return centres
 
 
@@ -156,7 +162,7 @@ def _assign(
     sums: NDArray[np.float64],
     sizes: NDArray[np.int64],
 ) -> None:
-    """Give some rows their nearest centres in each active start. An error is ‖c‖²/2 − c·x."""
+    """Assign a tile of rows to their nearest centres, in each active start. `errors` gets ‖c‖²/2 − c·x."""
     k, count = sums.shape[1], products.shape[1]
     nearest = np.empty(count, np.int32)
     for place in range(len(active)):

@@ -19,9 +19,9 @@ def silhouette(vectors: Points, clusters: NDArray[np.integer], seed: int) -> flo
 def silhouettes(
     vectors: Points, clusterings: Sequence[NDArray[np.integer]], seed: int
 ) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
-    """Rows, a sample if there are more than SILHOUETTE_SAMPLE, and their silhouettes in each clustering.
+    """The indices of the scored rows, and their silhouettes in each clustering. An undefined silhouette is 0.
 
-    One that is undefined is 0.
+    If there are more than SILHOUETTE_SAMPLE rows, a sample may be scored.
     """
     most = max(len(np.unique(clusters)) for clusters in clusterings)
     size = int(np.clip(20 * most, SILHOUETTE_SAMPLE, 5 * SILHOUETTE_SAMPLE))

@@ -154,7 +154,7 @@ def test_many_small_components_are_regularised_away():
     assert eigenwalk.embed(graph_of(source), "laplacian", dim=2).details["tau"] > 0
 
 
-def test_the_error_counts_faint_columns_as_they_are():
+def test_the_error_counts_down_weighted_columns_at_their_scale():
     graph = graph_of(nx.barabasi_albert_graph(900, 3, seed=0))
     found = eigenwalk.embed(graph, "adjacency")
     assert found.details["error"] == pytest.approx(np.linalg.norm(graph.adjacency - found.vectors @ found.vectors.T))

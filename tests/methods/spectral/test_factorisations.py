@@ -63,7 +63,7 @@ def exact_logarithm(graph, window=10):
     return np.log(np.maximum(mean * degrees.sum(), 1))
 
 
-@pytest.mark.parametrize("others", [[nx.path_graph(3)] * 60, [nx.ring_of_cliques(60, 4)]], ids=["specks", "cliques"])
+@pytest.mark.parametrize("others", [[nx.path_graph(3)] * 60, [nx.ring_of_cliques(60, 4)]], ids=["paths", "cliques"])
 def test_netmf_does_not_spend_its_rank_on_small_groups(others):
     graph = graph_of(nx.disjoint_union_all([nx.planted_partition_graph(4, 100, 0.1, 0.003, seed=0), *others]))
     found = eigenwalk.embed(graph, "netmf", dim=4, rank=40)

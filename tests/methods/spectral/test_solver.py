@@ -13,7 +13,7 @@ from spectral_inputs import assert_eigenpairs, dense_laplacian, graph_of, groups
 import eigenwalk
 from eigenwalk.methods.spectral.solver import filters as schedule
 from eigenwalk.methods.spectral.solver import subspace
-from eigenwalk.methods.spectral.solver.filters import Outline
+from eigenwalk.methods.spectral.solver.filters import SpectrumBounds
 from eigenwalk.methods.spectral.solver.problem import ConvergenceError, Problem
 from eigenwalk.methods.spectral.solver.symmetric import largest_eigenpairs
 
@@ -108,7 +108,7 @@ def test_block_iteration_agrees_with_lapack(size, density, count, spread, rank_o
 
 
 def test_a_wrong_estimate_of_the_lowest_eigenvalue_is_corrected(monkeypatch):
-    monkeypatch.setattr(subspace, "outline_spectrum", lambda *_: Outline(-3.0, 20.0, 5.0))
+    monkeypatch.setattr(subspace, "estimate_bounds", lambda *_: SpectrumBounds(-3.0, 20.0, 5.0))
     matrix = groups(3, 60).adjacency
     pairs = subspace.iterate_subspace(Problem(matrix), 5, 0, map)
     assert_allclose(pairs.values, np.linalg.eigvalsh(matrix.toarray())[::-1][:5])

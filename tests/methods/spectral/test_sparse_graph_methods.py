@@ -130,7 +130,7 @@ def test_eigenvalues_that_crowd_along_the_unit_circle(source):
 @pytest.mark.parametrize("method", ["bethe_hessian", "non_backtracking"])
 @pytest.mark.parametrize("dim", [1, 4, "auto"])
 @pytest.mark.parametrize("inside", [1, 0])
-def test_groups_that_avoid_their_own_kind(method, dim, inside):
+def test_disassortative_groups(method, dim, inside):
     graph = graph_of(nx.planted_partition_graph(2, 300, inside / 600, 11 / 600, seed=0))
     found, linked = eigenwalk.embed(graph, method, dim=dim), ~graph.isolated
     assert normalized_mutual_info_score(np.arange(600)[linked] // 300, found.vectors[linked, int(dim != 1)] > 0) > 0.9

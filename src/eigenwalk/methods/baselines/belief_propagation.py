@@ -27,15 +27,15 @@ from eigenwalk.kernels.compile import inlined, kernel
 MAX_MESSAGE_ENTRIES = 1_000_000_000
 _TOLERANCE = 1e-5
 """Mean total change of a message in one sweep."""
-_SHARPEST = 1e-6
-"""The least p_out / p_in. At zero, one wrong neighbour would rule a group out for good."""
-_FAINTEST = 1e-26
-"""The least belief, which keeps messages within single precision."""
+_MIN_RATIO = 1e-6
+"""The lower bound on p_out / p_in. At zero, one wrong neighbour would rule a group out for good."""
+_MIN_BELIEF = 1e-26
+"""The lower bound on a belief, which keeps messages within the range of single precision."""
 _LINE = LINE_BYTES // 8
 _SWEEPS_BETWEEN_FITS = 10
-_REVIVALS = 10
+_MOST_RESEEDS = 10
 _STARTS = 5
-"""Learning can settle on a poor fit when the groups differ much in size."""
+"""The number of random starts, because learning can settle on a poor fit when the groups differ much in size."""
 _ENTRIES_PER_REPORT = 200_000_000
 
 Floats = NDArray[np.float64]
@@ -44,13 +44,13 @@ Floats = NDArray[np.float64]
 @dataclass(frozen=True)
 class _Model:
     activity: Floats
-    """θ."""
+    """Each node's degree parameter θ."""
     inside: float
     between: float
 
     @property
     def ratio(self) -> float:
-        return max(self.between / self.inside, _SHARPEST)
+        return max(self.between / self.inside, _MIN_RATIO)
 
 
 def belief_propagation(
@@ -64,21 +64,25 @@ def belief_propagation(
     if links.nnz * k > MAX_MESSAGE_ENTRIES:
         raise ImpossibleError(f"2 × {graph.edges:,} edges × {k:,} groups is past the limit of {MAX_MESSAGE_ENTRIES:,}")
     planted = graph.planted
-    told = true_parameters and planted.get("generator") == "planted_partition" and planted["groups"] == k
-    model = _Model(np.ones(len(graph.nodes)), planted["p_in"], planted["p_out"]) if told else _first_guess(links, k)
+    use_planted = true_parameters and planted.get("generator") == "planted_partition" and planted["groups"] == k
+    model = (
+        _Model(np.ones(len(graph.nodes)), planted["p_in"], planted["p_out"]) if use_planted else _first_guess(links, k)
+    )
     random = np.random.default_rng(seed)
     with ThreadPoolExecutor(min(threads, MAX_MESSAGE_ENTRIES // (links.nnz * k))) as pool:
-        starts = [random] if told else random.spawn(_STARTS)
-        tries = pool.map(partial(_propagate, links, k, model, not told, sweeps), starts)
+        starts = [random] if use_planted else random.spawn(_STARTS)
+        tries = pool.map(partial(_propagate, links, k, model, not use_planted, sweeps), starts)
         beliefs, converged = max(tries, key=lambda found: _likelihood(links, found[0].argmax(axis=1)))
-    notes = ["given the true parameters" if told else "parameters learned from the graph, with degree correction"]
+    notes = [
+        "given the true parameters" if use_planted else "parameters learned from the graph, with degree correction"
+    ]
     notes += (["symmetrised"] if graph.directed else []) + (["weights ignored"] if graph.weighted else [])
     notes += [f"still changing after {sweeps} sweeps"] if not converged else []
     return Partition(beliefs.argmax(axis=1), tuple(notes))
 
 
 def _likelihood(links: sparse.csr_array, groups: NDArray[np.intp]) -> float:
-    """Per edge and up to a constant, of these groups under the best degree-corrected planted partition."""
+    """The log-likelihood of these groups in the best degree-corrected planted partition, per edge, up to a constant."""
     degrees = np.diff(links.indptr)
     inside = np.mean(np.repeat(groups, degrees) == groups[links.indices])
     by_chance = min(np.sum((np.bincount(groups, degrees) / links.nnz) ** 2), 1.0)
@@ -86,7 +90,7 @@ def _likelihood(links: sparse.csr_array, groups: NDArray[np.intp]) -> float:
 
 
 def _first_guess(links: sparse.csr_array, k: int) -> _Model:
-    """Groups at the detectability limit: any stronger structure then grows, and noise does not."""
+    """Initial parameters at the detectability limit, where real structure is amplified and noise is not."""
     degrees = np.diff(links.indptr).astype(np.float64)
     branching = max(degrees @ degrees / links.nnz - 1, 1.5)
     ratio = 1 / (1 + k / (np.sqrt(branching) - 1))
@@ -103,7 +107,7 @@ def _propagate(
     beliefs = np.full((n, k), 1 / k)
     messages = random.random((links.nnz, k), np.float32) + np.float32(0.5)
     messages /= messages.sum(axis=1, keepdims=True)
-    revivals = min(_REVIVALS, sweeps // (3 * _SWEEPS_BETWEEN_FITS))
+    reseeds = min(_MOST_RESEEDS, sweeps // (3 * _SWEEPS_BETWEEN_FITS))
     for sweep in range(1, sweeps + 1):
         repulsion, mass = model.inside - model.between, model.activity @ beliefs
         order = random.permutation(n)
@@ -112,8 +116,12 @@ def _propagate(
         if learn and (settled or sweep % _SWEEPS_BETWEEN_FITS == 0):
             previous, model = model, _refit(model, _share_inside(reverse, messages, model.ratio), mass)
             settled &= abs(model.ratio / previous.ratio - 1) < 1e-3
-        if revivals and (settled or sweep % _SWEEPS_BETWEEN_FITS == 0) and _revive(messages, beliefs, mass, random):
-            revivals -= 1
+        if (
+            reseeds
+            and (settled or sweep % _SWEEPS_BETWEEN_FITS == 0)
+            and _reseed_empty_groups(messages, beliefs, mass, random)
+        ):
+            reseeds -= 1
         elif settled:
             return beliefs, True
         if sweep % max(1, _ENTRIES_PER_REPORT // messages.size) == 0:
@@ -121,10 +129,13 @@ def _propagate(
     return beliefs, False
 
 
-def _revive(messages: NDArray[np.float32], beliefs: Floats, mass: Floats, random: np.random.Generator) -> bool:
-    """Share each of the heaviest groups with a nearly empty one, if there is any.
+def _reseed_empty_groups(
+    messages: NDArray[np.float32], beliefs: Floats, mass: Floats, random: np.random.Generator
+) -> bool:
+    """Split the largest groups with nearly empty ones, and return whether there were any.
 
-    With many groups, two often take the same name early on and leave another unused. No update undoes that.
+    With many groups, two true groups often take the same label early on and leave another label unused. Message passing
+    alone never undoes that.
     """
     by_mass = np.argsort(mass, kind="stable")
     empty = min(np.count_nonzero(mass < mass.mean() / 4), len(mass) // 2)
@@ -138,14 +149,14 @@ def _revive(messages: NDArray[np.float32], beliefs: Floats, mass: Floats, random
 def _refit(model: _Model, share_inside: float, mass: Floats) -> _Model:
     """The most likely p_in and p_out, given the expected share of edges inside groups and the groups' degrees."""
     total = mass.sum()
-    pairs_inside = min(mass @ mass / total**2, 1 - _SHARPEST)
+    pairs_inside = min(mass @ mass / total**2, 1 - _MIN_RATIO)
     inside, between = share_inside / pairs_inside / total, (1 - share_inside) / (1 - pairs_inside) / total
     return _Model(model.activity, inside, min(between, inside))
 
 
 @inlined
 def _total(values: Floats) -> float:
-    """Of all cache lines but the last, which is scratch. Adding number by number would take most of a sweep."""
+    """Sum all cache lines but the last, which is scratch space. Without SIMD, this would dominate a sweep's time."""
     sums, last = load(values, 0), len(values) // _LINE - 1
     for line in range(1, last):
         sums = add(sums, load(values, line))
@@ -155,7 +166,7 @@ def _total(values: Floats) -> float:
 
 @inlined
 def _exp(x: float) -> float:
-    """For x ≤ 0, as (e^(x/4096))^4096. Unlike the library's, it runs on many groups at once."""
+    """The exponential of x ≤ 0, as (e^(x/4096))^4096. Unlike the library's, it can be vectorised over the groups."""
     y = max(x, -700.0) / 4096
     power = 1 + y * (1 + y * (1 / 2 + y * (1 / 6 + y * (1 / 24 + y / 120))))
     for _ in range(12):
@@ -191,7 +202,8 @@ def _sweep(
             incoming = messages[arc]
             for group in range(k):
                 product[group] *= ratio + (1 - ratio) * incoming[group]
-            if (arc - first) % 32 == 31:  # 32 factors cannot underflow, and logarithms are costly.
+            # A product of 32 factors cannot underflow, so the costly logarithm is needed only that often.
+            if (arc - first) % 32 == 31:
                 for group in range(k):
                     logs[group], product[group] = logs[group] + np.log(product[group]), 1.0
         highest = logs.max()
@@ -199,7 +211,7 @@ def _sweep(
             product[group] *= _exp(logs[group] - highest)
         scale = 1 / _total(product)
         for group in range(k):
-            belief[group] = max(product[group] * scale, _FAINTEST)
+            belief[group] = max(product[group] * scale, _MIN_BELIEF)
             mass[group] += theta * belief[group]
         for arc in range(first, stop):
             incoming, outgoing = messages[arc], messages[reverse[arc]]

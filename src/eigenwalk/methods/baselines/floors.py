@@ -13,7 +13,7 @@ def random(graph: Graph, *, seed: int, threads: int, dim: int) -> Embedding:
 
 
 def degree(graph: Graph, *, seed: int, threads: int) -> Embedding:
-    """log(1 + the number of neighbours), and a constant without which unit rows would all be equal."""
+    """log(1 + the number of neighbours), and a constant column, without which normalised rows would all be equal."""
     logs = np.log1p(np.diff(simple_links(graph).indptr))
     typical = logs.sum() / max(1, np.count_nonzero(logs))
     return Embedding(graph.nodes, np.column_stack([logs, typical * (logs > 0)]), graph.isolated)

@@ -90,37 +90,45 @@ def _notes(graph: Graph, direction: str = "ignore") -> tuple[str, ...]:
     return (*undirected, *(["weights ignored"] if graph.weighted else []))
 
 
-def _over_shared(graph: Graph, worth: Callable[[Scores], Scores]) -> PairScorer:
+def _over_shared(graph: Graph, node_weights: Callable[[Scores], Scores]) -> PairScorer:
     if graph.sides is not None:
         raise ImpossibleError("the graph has two sides, and nodes on different sides share no neighbour")
     links = simple_links(graph)
-    return _over_walks(links, worth(_degrees(links)), np.array([0.0, 1.0]), _notes(graph))
+    return _over_walks(links, node_weights(_degrees(links)), np.array([0.0, 1.0]), _notes(graph))
 
 
-def _over_walks(links: sparse.csr_array, worth: Scores, by_length: Scores, notes: tuple[str, ...]) -> PairScorer:
-    """A walk counts `by_length` of its steps, times the `worth` of each node that it passes through."""
+def _over_walks(links: sparse.csr_array, node_weights: Scores, by_length: Scores, notes: tuple[str, ...]) -> PairScorer:
+    """Score a pair by a sum over the walks between its nodes.
+
+    A walk of l steps counts `by_length[l - 1]`, times the `node_weights` of each node that it passes through.
+    """
     onward, inward = (links.indptr, links.indices), links.T.tocsr()
 
     def of_pairs(pairs: Pairs) -> Scores:
         order, scores = np.argsort(pairs[:, 0], kind="stable"), np.empty(len(pairs))
         scores[order] = _sum_at_pairs(
-            *onward, inward.indptr, inward.indices, worth, by_length, pairs[order].astype(np.int64)
+            *onward, inward.indptr, inward.indices, node_weights, by_length, pairs[order].astype(np.int64)
         )
         return scores
 
     def against(targets: Nodes) -> RowScorer:
-        column = np.full(len(worth), -1)
+        column = np.full(len(node_weights), -1)
         column[targets] = np.arange(len(targets))
-        return lambda sources: _sum_in_rows(*onward, worth, by_length, sources.astype(np.int64), column, len(targets))
+        return lambda sources: _sum_in_rows(
+            *onward, node_weights, by_length, sources.astype(np.int64), column, len(targets)
+        )
 
     return PairScorer(of_pairs, against, notes)
 
 
 @kernel
 def _spread(
-    starts: Nodes, ends: Nodes, worth: Scores, by_length: Scores, source: int, work: Scores, lists: Nodes
+    starts: Nodes, ends: Nodes, node_weights: Scores, by_length: Scores, source: int, work: Scores, lists: Nodes
 ) -> int:
-    """Leaves in work[0] what each node passes on in a walk's last step. Returns how many nodes lists[0] names."""
+    """Sum the walks from `source` up to their last step, and return how many nodes they reach.
+
+    The reached nodes are left in lists[0], and the amount that each passes on in the last step is left in work[0].
+    """
     total, here, there = work[0], work[1], work[2]
     reached, front, ahead, stamp = lists[0], lists[1], lists[2], lists[3]
     total[source], here[source], reached[0], front[0], stamp[source] = by_length[0], 1.0, source, source, 1
@@ -138,7 +146,7 @@ def _spread(
                     stamp[other], ahead[found] = length + 1, other
                     found += 1
         for node in ahead[:found]:
-            there[node] *= worth[node]
+            there[node] *= node_weights[node]
             total[node] += by_length[length] * there[node]
         here, there, front, ahead, width = there, here, ahead, front, found
     for node in reached[:count]:
@@ -148,16 +156,26 @@ def _spread(
 
 @kernel
 def _sum_at_pairs(
-    starts: Nodes, ends: Nodes, inward_starts: Nodes, origins: Nodes, worth: Scores, by_length: Scores, pairs: Pairs
+    starts: Nodes,
+    ends: Nodes,
+    inward_starts: Nodes,
+    origins: Nodes,
+    node_weights: Scores,
+    by_length: Scores,
+    pairs: Pairs,
 ) -> Scores:
-    """The pairs are sorted by source. The last step is taken from the target's side, which saves the widest one."""
-    sums, work, lists = np.zeros(len(pairs)), np.zeros((3, len(worth))), np.zeros((4, len(worth)), np.int32)
+    """Score pairs that are sorted by source. A walk's last step is the costliest, so it is taken from the target."""
+    sums, work, lists = (
+        np.zeros(len(pairs)),
+        np.zeros((3, len(node_weights))),
+        np.zeros((4, len(node_weights)), np.int32),
+    )
     count = 0
     for at in range(len(pairs)):
         if at == 0 or pairs[at, 0] != pairs[at - 1, 0]:
             for node in lists[0, :count]:
                 work[0, node] = 0.0
-            count = _spread(starts, ends, worth, by_length, pairs[at, 0], work, lists)
+            count = _spread(starts, ends, node_weights, by_length, pairs[at, 0], work, lists)
         for node in origins[inward_starts[pairs[at, 1]] : inward_starts[pairs[at, 1] + 1]]:
             sums[at] += work[0, node]
     return sums
@@ -165,14 +183,14 @@ def _sum_at_pairs(
 
 @kernel
 def _sum_in_rows(
-    starts: Nodes, ends: Nodes, worth: Scores, by_length: Scores, sources: Nodes, column: Nodes, width: int
+    starts: Nodes, ends: Nodes, node_weights: Scores, by_length: Scores, sources: Nodes, column: Nodes, width: int
 ) -> NDArray[np.float32]:
     rows, sums = np.empty((len(sources), width), np.float32), np.zeros(width + 1)
-    work, lists = np.zeros((3, len(worth))), np.zeros((4, len(worth)), np.int32)
+    work, lists = np.zeros((3, len(node_weights))), np.zeros((4, len(node_weights)), np.int32)
     for at in range(len(sources)):
-        for node in lists[0, : _spread(starts, ends, worth, by_length, sources[at], work, lists)]:
+        for node in lists[0, : _spread(starts, ends, node_weights, by_length, sources[at], work, lists)]:
             for other in ends[starts[node] : starts[node + 1]]:
-                sums[column[other]] += work[0, node]  # What is no target falls into the spare last place.
+                sums[column[other]] += work[0, node]  # Nodes that are not targets add to the spare last entry.
             work[0, node] = 0.0
         for place in range(width):
             rows[at, place], sums[place] = sums[place], 0.0

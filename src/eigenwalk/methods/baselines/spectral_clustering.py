@@ -55,6 +55,6 @@ def spectral_clustering(graph: Graph, *, k: int | None, seed: int, threads: int,
 
 
 def _components_are_the_answer(part: LinkedPart, k: int | None) -> bool:
-    """The plain matrix returns k components exactly, which is right unless some of them are specks."""
+    """Whether to use the plain Laplacian, which finds k components exactly. That is right if none of them is tiny."""
     sizes = np.bincount(part.components)
     return 1 < len(sizes) == k and sizes.min() >= sizes.mean() / 10

@@ -57,17 +57,15 @@ def hope(graph: Graph, *, seed: int, threads: int, dim: int, beta: float | str) 
 
 
 def _series(step: Callable[[Block], Block], decay: float, block: Block) -> Block:
+    """Multiply the block by Katz's series Σ βˡAˡ, where `step` multiplies by A and `decay` is β."""
     term = decay * step(block)
     total = term.copy()
     for _ in range(_MOST_TERMS):
         term = step(term)
         term *= decay
         total += term
-        if (
-            (size := linalg.norm(term, check_finite=False))
-            <= _LAST_TERM * linalg.norm(total, check_finite=False)
-            < 1e15
-        ):
+        size = linalg.norm(term, check_finite=False)
+        if size <= _LAST_TERM * linalg.norm(total, check_finite=False) < 1e15:
             return total
         if not size < 1e15:
             break

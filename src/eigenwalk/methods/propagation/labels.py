@@ -16,7 +16,8 @@ def label_propagation(
 ) -> Iterator[tuple[dict[str, int], Block]]:
     """Each node's log-odds of each class, from F ← αSF + Y with S = D^-½ A D^-½, at each candidate for `steps`.
 
-    `known` is Y, with empty rows for all but the training nodes. Where no label arrives, the classes' shares stand in.
+    `known` is Y, with empty rows for all but the training nodes. A node that no label reaches gets the classes'
+    frequencies among the training nodes.
 
     Zhou, Bousquet, Lal, Weston and Schölkopf, NeurIPS 2003.
     """

@@ -46,7 +46,7 @@ def roles(graph: Graph, *, seed: int, threads: int, dim: int, hops: int) -> Embe
 
 
 def _triangles(graph: Graph, degrees: NDArray[np.integer]) -> NDArray[np.floating]:
-    """At each node. An edge costs the smaller degree of its ends, so a hub costs no more than its edges."""
+    """The number of triangles at each node. Each edge is scanned from its end of lower degree, so hubs stay cheap."""
     pairs = np.column_stack(sparse.triu(simple_links(graph)).coords)
     pairs = np.where(degrees[pairs[:, :1]] < degrees[pairs[:, 1:]], pairs[:, ::-1], pairs)
     shared = common_neighbors(replace(graph, sides=None)).of_pairs(pairs)

@@ -13,7 +13,7 @@ MOST_ENTRIES, REDUCED_DIM = 50_000_000, 256
 
 
 def features(graph: Graph, *, seed: int, threads: int, dim: int | str) -> Embedding:
-    """What a method must beat to show that it uses the graph."""
+    """The nodes' features without smoothing. A method must beat them to show that it uses the graph."""
     rows, notes = _dense(graph, dim, seed)
     return Embedding(graph.nodes, rows, graph.isolated, notes=notes, details={"uses_features": True})
 
@@ -35,7 +35,7 @@ def sgc(graph: Graph, *, seed: int, threads: int, dim: int | str, hops: int) -> 
 
 
 def _dense(graph: Graph, dim: int | str, seed: int) -> tuple[Block, tuple[str, ...]]:
-    """A wide sparse matrix is projected on its leading singular vectors, and never made dense."""
+    """The features as a dense matrix. A wide sparse one is first projected on its leading singular vectors."""
     if (given := graph.features) is None:
         raise ImpossibleError("the graph has no `features`")
     count, columns = given.shape

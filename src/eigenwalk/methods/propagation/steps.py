@@ -17,7 +17,7 @@ Block = NDArray[Any]
 
 @contextmanager
 def stepping(matrix: sparse.csr_array, threads: int, dtype: Any = np.float32) -> Iterator[Callable[[Block], Block]]:
-    """The product with the matrix. Threads do not change it."""
+    """Yields a function that multiplies a block by the matrix. Its result does not depend on the threads."""
     size = matrix.shape[0]
     with threaded_map(threads) as run:
         laid_out = BlockMatrix(matrix, (np.zeros(size), 0.0), np.arange(size, dtype=np.int32), dtype, run)
@@ -31,7 +31,7 @@ def stepping(matrix: sparse.csr_array, threads: int, dtype: Any = np.float32) ->
 
 
 def weights_of(graph: Graph) -> sparse.csr_array:
-    """Without direction, and with a mean weight of one."""
+    """The undirected adjacency matrix, scaled to a mean weight of one."""
     weights = graph.undirected.adjacency
     scaled = weights / weights.data.max(initial=1e-300)
     return scaled / scaled.data.mean() if weights.nnz else scaled

@@ -51,4 +51,5 @@ def adjacency(graph: Graph, *, seed: int, threads: int, dim: Dim, select: Litera
 
 
 def nystrom(embedding: Embedding, links: sparse.csr_array, rows: Floats, degrees: Floats) -> tuple[Floats, Floats]:
+    """The numerators and denominators of new nodes' rows: see `extension.Formula`."""
     return links @ rows, embedding.eigenvalues / embedding.details["nystrom"]["unit"]

@@ -15,16 +15,16 @@ from eigenwalk.methods.spectral.solver.problem import Eigenpairs, Floats, Proble
 MOST_COUNTED = 256
 MOST_CANDIDATES = 64
 _LEAST_BRANCHING = 1.1
-"""At 1, as on a ring, the matrix is D − A, and below 1 it has no meaning."""
+"""The lower bound on r². At 1, as on a ring, the matrix is just D − A, and below 1 it has no meaning."""
 _NOISE_SHARE = 0.3
 
 
 def bethe_hessian(graph: Graph, *, seed: int, threads: int, dim: Dim) -> Embedding:
     """The eigenvectors with the lowest eigenvalues of H(r) = (r² − 1)I − rA + D, with r² = Σd²/Σd − 1.
 
-    H(r) has one negative eigenvalue for each group that can be detected. Groups that avoid their own kind give
-    H(−r) negative eigenvalues instead, and those are taken too. Columns after the second are scaled by √(λ/λ₂), and
-    those with a positive eigenvalue nearly to zero.
+    H(r) has one negative eigenvalue for each group that can be detected. Disassortative groups give H(−r) negative
+    eigenvalues instead, and those are taken too. Columns after the second are scaled by √(λ/λ₂), and those with a
+    positive eigenvalue nearly to zero.
 
     Saade, Krzakala and Zdeborová, NeurIPS 2014.
 
@@ -55,6 +55,7 @@ def bethe_hessian(graph: Graph, *, seed: int, threads: int, dim: Dim) -> Embeddi
 
 
 def nystrom(embedding: Embedding, links: sparse.csr_array, rows: Floats, degrees: Floats) -> tuple[Floats, Floats]:
+    """The numerators and denominators of new nodes' rows: see `extension.Formula`."""
     stored = embedding.details["nystrom"]
     diagonal, between = Hessian(stored["branching"], stored["log_beta"]).entries(links)
     signs = 1 if embedding.signs is None else embedding.signs
@@ -63,7 +64,7 @@ def nystrom(embedding: Embedding, links: sparse.csr_array, rows: Floats, degrees
 
 @dataclass(frozen=True)
 class Hessian:
-    """(r² − 1)I − rA + D, where r² is `branching`, the mean number of onward edges at the end of an edge.
+    """(r² − 1)I − rA + D, where r² is `branching`: the mean excess degree, or number of other edges at an edge's end.
 
     With unequal weights, an edge's coupling is t = tanh(βw) in place of 1/r, for the β at which t² has the
     same mean. The matrix is then (r² − 1)·(I + diag(Σ t²/(1 − t²)) − [t/(1 − t²)]).
@@ -74,7 +75,7 @@ class Hessian:
 
     @classmethod
     def of(cls, weights: sparse.csr_array) -> "Hessian":
-        """The largest weight is 1."""
+        """Fit r and β to a graph whose largest weight is 1."""
         neighbours = np.diff(weights.indptr).astype(float)
         branching = max(float(neighbours @ neighbours / neighbours.sum()) - 1, _LEAST_BRANCHING)
         if weights.data.min() == 1:
@@ -91,7 +92,7 @@ class Hessian:
         return np.minimum(np.tanh(np.exp(self.log_beta) * np.maximum(weights, 1e-250)), ceiling)
 
     def entries(self, weights: sparse.csr_array) -> tuple[Floats, sparse.csr_array]:
-        """For these rows, the diagonal and what is subtracted from it."""
+        """The diagonal entries of these rows, and their off-diagonal entries with the sign reversed."""
         couplings = self.couplings(weights.data)
         between = (self.branching - 1) * couplings / (1 - couplings**2)
         return self.branching - 1 + with_values(weights, between * couplings).sum(axis=1), with_values(weights, between)
@@ -99,7 +100,10 @@ class Hessian:
     def lowest_pairs(
         self, part: LinkedPart, side: int, dim: Dim, seed: int, threads: int, most: int = MOST_COUNTED
     ) -> tuple[Eigenpairs, int]:
-        """Of H(side·r), `dim` ascending pairs or for `auto` enough to pass zero, and how many are negative."""
+        """The lowest eigenpairs of H(side·r) in ascending order, and how many eigenvalues are negative.
+
+        It finds up to `dim` pairs or, for `auto`, enough to reach a positive eigenvalue.
+        """
         diagonal, between = self.entries(part.weights)
         problem = Problem(sparse.csr_array(side * between - sparse.diags_array(diagonal)))
         # H(−r) seldom has many negative eigenvalues, and the others are not wanted.
@@ -115,7 +119,7 @@ class Hessian:
 class Sides(NamedTuple):
     pairs: Eigenpairs
     mirrored: NDArray[np.bool_]
-    """Which pairs are of H(−r)."""
+    """Which pairs come from H(−r)."""
     negative: int
 
 
@@ -137,7 +141,7 @@ def both_sides(part: LinkedPart, hessian: Hessian, dim: Dim, seed: int, threads:
 
 
 def columns_to_keep(part: LinkedPart, dim: Dim, negative: int) -> slice:
-    """The first vector follows the degrees and splits nothing, so a single column is the second."""
+    """The first eigenvector only reflects the degrees, so if a single column is wanted, it is the second."""
     width = min(max(negative, 2), part.size - 1) if dim == "auto" else dim
     return slice(1, 2) if width == 1 else slice(0, width)
 
@@ -145,16 +149,16 @@ def columns_to_keep(part: LinkedPart, dim: Dim, negative: int) -> slice:
 def column_weights(margins: Floats) -> Floats:
     """A length for each column, from how far its eigenvalue lies outside the bulk of the spectrum.
 
-    The first two have length one, even if the second sits just inside the bulk near the detectability limit. Later
-    ones are scaled against the second, down to a floor so low that no number of columns can drown the groups.
+    The first two have length one, even if the second sits just inside the bulk near the detectability limit. Later ones
+    are scaled relative to the second. The minimum is so low that no number of noise columns can hide the groups.
     """
     weights = np.ones(len(margins))
     if len(margins) > 2:
         shares = np.clip(margins[2:], 0, None) / max(margins[1], margins[2:].max(), 1e-12)
-        weights[2:] = np.maximum(np.sqrt(shares), faint_scale(len(shares)))
+        weights[2:] = np.maximum(np.sqrt(shares), noise_column_scale(len(shares)))
     return weights
 
 
-def faint_scale(columns: int) -> float:
-    """At this length, so many columns together weigh a tenth of a single full one."""
+def noise_column_scale(columns: int) -> float:
+    """The length at which this many columns together have about a tenth of the squared length of one full column."""
     return _NOISE_SHARE / max(columns, 1) ** 0.5

@@ -1,4 +1,4 @@
-"""Merges neighbours into a given number of groups of like size."""
+"""Merges neighbouring nodes into a given number of groups of similar size."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +27,11 @@ def coarsen(weights: sparse.csr_array, count: int) -> Groups:
 
 @kernel
 def _join(csr: tuple, volumes: Floats, sizes: Floats, order: Groups, largest: float, merges: int) -> Groups:
-    """In `order`, each node that is still alone joins the neighbour of whose volume it has the largest share."""
+    """One round of merging, which returns each node's leader.
+
+    In `order`, each node that is still alone joins the neighbouring group for which their edge is the largest fraction
+    of that group's volume.
+    """
     indptr, indices, weights = csr
     leaders, taken = np.arange(len(sizes)), np.zeros(len(sizes), np.bool_)
     for node in order:

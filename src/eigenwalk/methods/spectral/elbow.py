@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from eigenwalk.methods.spectral.bethe_hessian import MOST_CANDIDATES, Hessian, faint_scale
+from eigenwalk.methods.spectral.bethe_hessian import MOST_CANDIDATES, Hessian, noise_column_scale
 from eigenwalk.methods.spectral.linked import Dim, LinkedPart
 from eigenwalk.methods.spectral.solver.problem import Floats
 
@@ -13,27 +13,35 @@ _SLOW = 6
 
 
 def pairs_needed(dim: Dim, size: int) -> int:
-    """Deep inside a small graph's spectrum every value is noise, and would only move the elbow."""
+    """How many eigenpairs to compute.
+
+    `auto` takes fewer on a small graph, because its later eigenvalues are noise that would only move the elbow.
+    """
     return min(size - 1, max(size // 3, 2 * _FOLLOWING), MOST_CANDIDATES) if dim == "auto" else dim
 
 
 def column_scales(
     part: LinkedPart, dim: Dim, strengths: Floats, vectors: Floats, has_first: bool, seed: int, threads: int
 ) -> Floats:
-    """A factor for each of the descending `strengths` that is kept: 1, or a faint one for the spare columns.
+    """Choose the columns to keep, and return a factor for each: 1, or a small one for down-weighted extra columns.
 
-    `has_first` says that they begin with the eigenvalue that follows the degrees, which stands apart on any graph.
-    A Laplacian's are its negated eigenvalues; those of well separated groups are also many times smaller than the next.
-    The spectra of most real graphs fall smoothly, and an elbow forced on them keeps far too little. There the
-    Bethe Hessian counts the groups. It takes every patch of a cloud of points for one, so where a Laplacian's
-    eigenvalues rise from nearly zero, only those far below the last are kept.
-    Hubs make it count too few for a classifier, while more columns would drown the groups for k-means. So the other
-    candidates are kept there too, so faintly that only a task that scales them up again sees them.
+    `strengths` are the eigenvalues in descending order, negated for a Laplacian. `has_first` says that they begin with
+    the eigenvalue that only reflects the degrees, which stands apart on any graph. `auto` tries three rules:
+
+    - Cut at a clear elbow.
+    - For a Laplacian, cut at the last large ratio between successive eigenvalues, since those of well separated groups
+      are many times smaller than the next.
+    - Count the groups with the Bethe Hessian. The spectra of most real graphs fall smoothly, and an elbow forced on
+      them would keep far too few columns. This count takes every patch of a point cloud for a group, so if a
+      Laplacian's eigenvalues rise from nearly zero, only those far below the last are kept.
+
+    On a graph with hubs, the count is too low for a classifier, but more columns would hide the groups from k-means. So
+    the other columns are kept too, at so small a scale that only a task that standardises the columns uses them.
     """
     if dim != "auto":
         return np.ones(dim)
-    # Specks stand apart from the rest, whose own groups would be cut off with that gap.
-    rest = np.flatnonzero(~part.on_specks(vectors))[has_first:]
+    # The eigenvalues of small components stand apart, and cutting at that gap would drop the main component's groups.
+    rest = np.flatnonzero(~part.on_small_components(vectors))[has_first:]
     if above := clear_elbow(strengths[rest]):
         return np.ones(rest[above - 1] + 1)
     if strengths[-1] < 0 and (near_zero := _before_last_jump(-strengths)):
@@ -44,13 +52,13 @@ def column_scales(
     useful = max(int(np.count_nonzero(strengths)), 1)
     full = min(has_first + max(groups - 1, 1), useful)
     spare = useful - full if part.has_hubs else 0
-    return np.append(np.ones(full), np.full(spare, faint_scale(spare)))
+    return np.append(np.ones(full), np.full(spare, noise_column_scale(spare)))
 
 
 def choose_dim(
     part: LinkedPart, dim: Dim, strengths: Floats, vectors: Floats, has_first: bool, seed: int, threads: int
 ) -> int:
-    """The same without spare columns."""
+    """The number of columns that `column_scales` keeps at full scale."""
     return int(np.count_nonzero(column_scales(part, dim, strengths, vectors, has_first, seed, threads) == 1))
 
 
@@ -60,7 +68,7 @@ def _before_last_jump(ascending: Floats) -> int:
 
 
 def clear_elbow(descending: Floats) -> int:
-    """How many values lie above a gap that is wide beside the fall over the next few, or 0 if no gap is.
+    """How many values lie above a gap that is wide compared with the fall over the next few, or 0 if there is none.
 
     >>> clear_elbow(np.array([9.0, 7.0, 6.5, 2.0, 1.9, 1.8, 1.7, 1.6])), clear_elbow(np.arange(20.0)[::-1])
     (3, 0)

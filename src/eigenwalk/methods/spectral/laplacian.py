@@ -77,6 +77,7 @@ def fiedler(
 
 
 def nystrom(embedding: Embedding, links: sparse.csr_array, rows: Floats, degrees: Floats) -> tuple[Floats, Floats]:
+    """The numerators and denominators of new nodes' rows: see `extension.Formula`."""
     stored, values = embedding.details["nystrom"], np.asarray(embedding.eigenvalues)
     own = links.sum(axis=1)[:, None] + stored["tau"]
     if embedding.parameters["variant"] == "unnormalized":

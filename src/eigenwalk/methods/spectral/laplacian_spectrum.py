@@ -17,40 +17,39 @@ Variant = Literal["symmetric", "random_walk", "unnormalized"]
 Regularize = float | Literal["auto"]
 
 _PROBED = 8
-_SPREAD = 0.3
-"""The share of the graph that a vector of random entries covers is a third."""
-_CLEARLY = 1.25
-_SUPPORT = 50
-"""How many times an eigenvalue must exceed its residual."""
-_FAINT = 1e-6
+_DELOCALISED = 0.3
+"""Eigenvectors with a higher participation ratio are not localised. That of a random vector is a third."""
+_CLEAR_GAIN = 1.25
+_RESIDUAL_MARGIN = 50
+"""An eigenvalue is trusted only if it is at least this many times its residual."""
+_LOW_DEGREE_RATIO = 1e-6
 
 
 def regularisation(part: LinkedPart, regularize: Regularize, threads: int) -> float:
-    """What is added to every degree, in the part's unit of weight.
+    """The τ that is added to every degree, in the part's unit of weight.
 
-    Eigenvectors of the plain matrix settle on small components, and on trees that hang from the rest by one edge.
-    With the mean degree added they settle on dense patches instead, which ruins a mesh or a cloud of points.
-    `auto` takes the matrix whose first vectors spread further.
+    Eigenvectors of the plain matrix localise on small components, and on trees that hang from the rest by one edge.
+    With the mean degree added they localise on dense patches instead, which ruins a mesh or a point cloud. `auto` takes
+    the matrix whose first eigenvectors are less localised.
     """
     if regularize != "auto":
         if regularize / part.unit > 1e9 * part.degrees.max():
             raise ImpossibleError(f"regularize {regularize:g} drowns the degrees, which are in the weights' unit")
         return regularize / part.unit
     tau = float(part.degrees.mean())
-    if part.many_specks:
+    if part.many_small_components:
         return tau
     try:
-        plain = _spread(part, 0.0, threads)
+        plain = _participation_ratio(part, 0.0, threads)
     except ConvergenceError:
         return tau
-    return tau if plain < _SPREAD and _spread(part, tau, threads) > _CLEARLY * plain else 0.0
+    return tau if plain < _DELOCALISED and _participation_ratio(part, tau, threads) > _CLEAR_GAIN * plain else 0.0
 
 
-def _spread(part: LinkedPart, tau: float, threads: int) -> float:
-    """The share of the graph's volume that a low eigenvector lives on: a geometric mean of participation ratios."""
-    vectors = lowest_pairs(part, min(_PROBED + 1, part.size), True, tau, 0, threads, auto=True, rough=True).vectors[
-        :, 1:
-    ]
+def _participation_ratio(part: LinkedPart, tau: float, threads: int) -> float:
+    """The geometric mean, over the lowest eigenvectors, of the fraction of the graph's volume that each one covers."""
+    pairs = lowest_pairs(part, min(_PROBED + 1, part.size), True, tau, 0, threads, auto=True, rough=True)
+    vectors = pairs.vectors[:, 1:]
     volumes = np.maximum((part.degrees + tau) / (part.degrees + tau).sum(), 1e-300)
     return float(np.exp(-np.log(1 / volumes @ np.square(vectors * vectors)).mean()))
 
@@ -68,8 +67,8 @@ def lowest_pairs(
 ) -> Eigenpairs:
     """The `count` lowest pairs of L_sym or of D − A, ascending and with the trivial one.
 
-    Each eigenvalue is found to its own precision, however small it is, unless `rough` ones will do.
-    `auto` says that τ was not the user's choice, and so neither was the textbook's choice of vectors.
+    Each eigenvalue is found to a small relative error, however small it is, unless `rough` is set. `auto` says that the
+    user did not choose τ, so small components may be left out: see `LinkedPart.largest_pairs`.
     """
     if not normalized:
         matrix, trivial = part.weights - sparse.diags_array(part.degrees), np.ones(part.size)
@@ -92,54 +91,55 @@ def lowest_pairs(
             found = largest_eigenpairs(problem, wanted, seed=seed, threads=threads, components=part.components)
             return replace(found, values=np.maximum(normalized - found.values, 0))
 
-        rest = iterate() if rough else _resolved(part, iterate, wanted, trivial, seed)
+        rest = iterate() if rough else _accurate_pairs(part, iterate, wanted, trivial, seed)
         if normalized:
-            _settle_faint_rows(part, matrix, rest)
+            _recompute_low_degree_rows(part, matrix, rest)
         pairs = pairs.beside(rest)
     return replace(pairs, values=pairs.values + tau)
 
 
-def _resolved(
+def _accurate_pairs(
     part: LinkedPart, iterate: Callable[[], Eigenpairs], count: int, trivial: Floats, seed: int
 ) -> Eigenpairs:
-    """The pairs of the block solver where their residuals support them, and those of elimination elsewhere."""
+    """Run the block solver, and recompute by elimination the eigenvalues that are too small for its accuracy."""
     norm = 2 * (part.degrees / trivial**2).max()
     try:
         pairs = iterate()
     except ConvergenceError:
-        pairs = Eigenpairs(np.zeros(count), np.zeros((part.size, count)), np.full(count, norm / _SUPPORT))
-    doubt = _SUPPORT * (pairs.residuals + 1e-13 * norm)
-    if not (weak := np.flatnonzero(pairs.values < doubt)).size:
+        pairs = Eigenpairs(np.zeros(count), np.zeros((part.size, count)), np.full(count, norm / _RESIDUAL_MARGIN))
+    error_bound = _RESIDUAL_MARGIN * (pairs.residuals + 1e-13 * norm)
+    if not (weak := np.flatnonzero(pairs.values < error_bound)).size:
         return pairs
     low = slice(0, weak[-1] + 1)
     try:
-        found = smallest_pairs(part.weights, trivial, part.components, low.stop, 2 * doubt[low].max(), seed)
+        found = smallest_pairs(part.weights, trivial, part.components, low.stop, 2 * error_bound[low].max(), seed)
     except ConvergenceError as error:
         if not pairs.vectors.any() or (trivial == 1).all():
             raise ImpossibleError(
                 f"the Laplacian's lowest eigenvalues are too small to be found: {error}. Regularise a normalised one"
             ) from None
-        pairs.values[low] = 0  # Parts so barely linked are as good as components, and these vectors tell them apart.
+        # Parts that are so weakly linked are in effect components, and these vectors tell them apart.
+        pairs.values[low] = 0
         return pairs
     part.clear_unreached(found.vectors)
     pairs.values[low], pairs.vectors[:, low], pairs.residuals[low] = found.values, found.vectors, found.residuals
     return pairs
 
 
-def _settle_faint_rows(part: LinkedPart, matrix: sparse.csr_array, pairs: Eigenpairs) -> None:
-    """Recompute the rows of nodes far lighter than their neighbours, such as outlying points, from Mx = λx.
+def _recompute_low_degree_rows(part: LinkedPart, matrix: sparse.csr_array, pairs: Eigenpairs) -> None:
+    """Recompute from Mx = λx the rows of nodes whose degree is far below their neighbours', such as outlying points.
 
-    Such a row is of the order of √degree, below the solver's error, and its users scale it up again.
+    Such a row is of the order of √degree, which is below the solver's error, and callers scale it up again.
     """
-    if part.degrees.min() >= _FAINT * part.degrees.max():
+    if part.degrees.min() >= _LOW_DEGREE_RATIO * part.degrees.max():
         return
-    faint = np.flatnonzero(part.degrees < _FAINT * (part.weights @ part.degrees) / part.degrees)
+    light = np.flatnonzero(part.degrees < _LOW_DEGREE_RATIO * (part.weights @ part.degrees) / part.degrees)
     columns = np.flatnonzero(np.abs(1 - pairs.values) > 1e-2)
-    pairs.vectors[np.ix_(faint, columns)] = (matrix[faint] @ pairs.vectors)[:, columns] / (1 - pairs.values[columns])
+    pairs.vectors[np.ix_(light, columns)] = (matrix[light] @ pairs.vectors)[:, columns] / (1 - pairs.values[columns])
 
 
 def _null_vectors(part: LinkedPart, trivial: Floats, count: int) -> Floats:
-    """Known exactly: `trivial` on each component, turned so that the first column is `trivial` itself."""
+    """A basis of the null space, which `trivial` on each component spans. Its first column is `trivial` itself."""
     lengths = np.sqrt(np.bincount(part.components, trivial**2))
     by_size = np.argsort(-np.bincount(part.components), kind="stable")
     mixing = np.empty((len(lengths), min(count, len(lengths))))
@@ -148,7 +148,10 @@ def _null_vectors(part: LinkedPart, trivial: Floats, count: int) -> Floats:
 
 
 def _share_tied_top(pairs: Eigenpairs, trivial: Floats) -> None:
-    """Equal components tie for the first place. Dropping one's vector would single that component out."""
+    """Rotate the eigenvectors that tie for the largest eigenvalue, so that the first is spread over all of them.
+
+    Identical components cause such ties. Callers drop the first vector, which would otherwise single one component out.
+    """
     tied = pairs.vectors[:, : np.count_nonzero(pairs.values >= pairs.values[0] * (1 - 1e-12))]
     along = trivial @ tied
     if tied.shape[1] > 1 and along.all():
@@ -156,7 +159,7 @@ def _share_tied_top(pairs: Eigenpairs, trivial: Floats) -> None:
 
 
 def _contrasts(first: Floats, count: int) -> Floats:
-    """Orthonormal columns: `first`, and then each entry set against all that follow it (Helmert's basis)."""
+    """Orthonormal columns: `first`, and then the contrast of each entry with all that follow it (Helmert's basis)."""
     tails = np.sqrt(np.cumsum(first[::-1] ** 2)[::-1])
     columns = np.zeros((len(first), count))
     columns[:, 0] = first / tails[0]

@@ -1,4 +1,4 @@
-"""The part of a graph that spectral methods see, and the way back to one row per node."""
+"""The graph without its isolated nodes, on which spectral methods work, and the mapping back to all nodes."""
 
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -17,8 +17,9 @@ from eigenwalk.methods.spectral.solver.symmetric import largest_eigenpairs, larg
 
 Dim = int | Literal["auto"]
 _DENSE_DEGREE = 30
-_SMALL = 500
-_SPECK, _FEW_SPECKS = 100, 8
+_SMALL_GRAPH_NODES = 500
+_SMALL_COMPONENT_NODES = 100
+_FEW_SMALL_COMPONENTS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,35 +65,40 @@ class LinkedPart:
         return connected_components(self.weights, connection="strong")[1]
 
     @cached_property
-    def specks(self) -> NDArray[np.bool_]:
-        """The nodes of components that are tiny beside the largest."""
+    def small_components(self) -> NDArray[np.bool_]:
+        """Which nodes are in components that are tiny compared with the largest."""
         sizes = np.bincount(self.components)
-        return sizes[self.components] < min(_SPECK, sizes.max() / 20)
+        return sizes[self.components] < min(_SMALL_COMPONENT_NODES, sizes.max() / 20)
 
     @cached_property
-    def many_specks(self) -> bool:
-        return len(np.unique(self.components[self.specks])) > _FEW_SPECKS
+    def many_small_components(self) -> bool:
+        return len(np.unique(self.components[self.small_components])) > _FEW_SMALL_COMPONENTS
 
-    def on_specks(self, vectors: Floats) -> NDArray[np.bool_]:
-        """Which unit columns lie there. A problem may have several rows for each node."""
-        return np.square(vectors[np.resize(self.specks, len(vectors))]).sum(axis=0) > 0.5
+    def on_small_components(self, vectors: Floats) -> NDArray[np.bool_]:
+        """Which unit columns lie mostly on small components. A problem may have several rows for each node."""
+        return np.square(vectors[np.resize(self.small_components, len(vectors))]).sum(axis=0) > 0.5
 
     def largest_pairs(
         self, problem: Problem, count: int, seed: int, threads: int, *, magnitude: bool = False, textbook: bool = False
     ) -> Eigenpairs:
-        """Unless `textbook`, many specks get no column if they would take over a quarter of them.
+        """The largest eigenpairs, without those of small components if these would crowd out the rest.
 
-        A small clique can outrank every group of a sparse graph, and a column spent on it places a handful of nodes.
+        A small clique can outrank every group of a sparse graph, and a column spent on it describes only a handful of
+        nodes. So if the graph has many small components and they take over a quarter of the columns, the problem is
+        solved again without them. `textbook` turns that off.
         """
         solve = partial(
             largest_in_magnitude if magnitude else largest_eigenpairs, count=count, seed=seed, threads=threads
         )
         pairs = solve(problem, components=self.components if problem.size == self.size else None)
-        crowded = not textbook and self.many_specks and self.on_specks(pairs.vectors).sum() > count / 4
-        if not crowded or np.count_nonzero(~self.specks) <= count:
+        crowded_out = (
+            not textbook and self.many_small_components and self.on_small_components(pairs.vectors).sum() > count / 4
+        )
+        if not crowded_out or np.count_nonzero(~self.small_components) <= count:
             return pairs
-        kept = ~np.resize(self.specks, problem.size)
-        share = self.degrees[~self.specks].sum() / self.degrees.sum()  # The modularity matrix divides by the volume.
+        kept = ~np.resize(self.small_components, problem.size)
+        # The modularity matrix divides by the volume, which is smaller without those components.
+        share = self.degrees[~self.small_components].sum() / self.degrees.sum()
         subtract = None if problem.subtract is None else problem.subtract[kept] / np.sqrt(share)
         rest = solve(Problem(problem.matrix[kept][:, kept], subtract))
         pairs.vectors[~kept], pairs.vectors[kept] = 0, rest.vectors
@@ -100,9 +106,9 @@ class LinkedPart:
 
     @property
     def has_hubs(self) -> bool:
-        """Whether the end of an edge has over twice as many neighbours as a node does, in a graph that is not small."""
+        """Whether the graph is not small, and the mean degree at the end of an edge is over twice the mean degree."""
         neighbours = np.diff(self.weights.indptr).astype(float)
-        return self.size > _SMALL and bool(np.mean(neighbours**2) > 2 * neighbours.mean() ** 2)
+        return self.size > _SMALL_GRAPH_NODES and bool(np.mean(neighbours**2) > 2 * neighbours.mean() ** 2)
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -118,7 +124,7 @@ class LinkedPart:
             )
 
     def clear_unreached(self, vectors: Floats) -> None:
-        """Zero the components that hold only a solver's error, which unit rows would turn into random directions."""
+        """Zero the components that hold only numerical error, which normalising the rows would turn into noise."""
         held = np.bincount(self.components, np.einsum("ij,ij->i", vectors, vectors))
         vectors[held[self.components] < 1e-3] = 0
 
@@ -184,18 +190,18 @@ def fix_signs(vectors: Floats) -> Floats:
 
 
 def link_signs(negative: NDArray[np.bool_]) -> Floats | None:
-    """For `Embedding.signs`, from the columns in which linked nodes lie on opposite sides."""
+    """The value for `Embedding.signs`, given the columns in which linked nodes tend to have opposite signs."""
     return np.where(negative, -1.0, 1.0) if negative.any() else None
 
 
 def without_rounding(pairs: Eigenpairs) -> Floats:
-    """The eigenvalues, with 0 for those that the solver cannot tell from it."""
-    doubt = pairs.residuals + 1e-12 * max(np.abs(pairs.values).max(), 1)
-    return np.where(np.abs(pairs.values) > doubt, pairs.values, 0.0)
+    """The eigenvalues, with 0 in place of those that are within the solver's error of 0."""
+    error_bound = pairs.residuals + 1e-12 * max(np.abs(pairs.values).max(), 1)
+    return np.where(np.abs(pairs.values) > error_bound, pairs.values, 0.0)
 
 
 def scale_by_root(vectors: Floats, strengths: Floats, unit: float = 1.0) -> tuple[Floats, tuple[str, ...]]:
-    """Scale each column in place by the root of its strength, and note those that have none."""
+    """Scale each column in place by the root of its strength. Also return a note if some strengths are not positive."""
     vectors *= np.sqrt(np.maximum(strengths, 0)) * np.sqrt(unit)
     useful, dim = np.count_nonzero(strengths > 0), len(strengths)
     if useful == dim:

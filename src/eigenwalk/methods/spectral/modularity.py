@@ -32,7 +32,7 @@ def modularity(graph: Graph, *, seed: int, threads: int, dim: Dim) -> Embedding:
     scales = column_scales(part, dim, np.maximum(values, 0), pairs.vectors, False, seed, threads)
     width = len(scales)
     vectors, notes = scale_by_root(pairs.vectors[:, :width], values[:width] * scales**2, part.unit)
-    total -= 0 if vectors[part.specks].any() else part.degrees[part.specks].sum()
+    total -= 0 if vectors[part.small_components].any() else part.degrees[part.small_components].sum()
     mean_row = part.degrees / total @ fix_signs(vectors)
     return part.embedding(
         dim,
@@ -57,5 +57,6 @@ def modularity_split(graph: Graph, *, seed: int = 0, threads: int = 1) -> NDArra
 
 
 def nystrom(embedding: Embedding, links: sparse.csr_array, rows: Floats, degrees: Floats) -> tuple[Floats, Floats]:
+    """The numerators and denominators of new nodes' rows: see `extension.Formula`."""
     stored = embedding.details["nystrom"]
     return links @ rows - np.outer(links.sum(axis=1), stored["mean_row"]), embedding.eigenvalues / stored["unit"]

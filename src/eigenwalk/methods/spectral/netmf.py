@@ -22,7 +22,7 @@ from eigenwalk.methods.spectral.walk_matrix import WalkMatrix, context_count, lo
 
 LARGEST_EXACT_WINDOW = 3
 LARGEST_LOW_RANK = 200_000
-"""Nodes. On more, the eigenpairs take several times the memory of the embedding."""
+"""On graphs with more nodes, the low-rank form's eigenpairs would take several times the embedding's memory."""
 _PROBES = 16
 
 
@@ -31,8 +31,8 @@ def netmf(graph: Graph, *, seed: int, threads: int, dim: Dim, window: int, negat
 
         M = vol(G)/(bT) · Σ_{r=1..T} (D⁻¹A)ʳ · D⁻¹
 
-    Above window 3, on a graph that walks mix in quickly, the `rank` largest eigenpairs of D^-½ A D^-½ stand in for
-    that matrix. On a large graph, the columns of M are groups of nodes.
+    If the window is above 3 and walks mix quickly, the powers are approximated from the `rank` largest eigenpairs of
+    D^-½ A D^-½. On a large graph, each column of M stands for a group of nodes.
 
     Qiu, Dong, Ma, Li, Wang and Tang, WSDM 2018.
 

@@ -38,7 +38,7 @@ def non_backtracking(graph: Graph, *, seed: int, threads: int, dim: Dim) -> Embe
     part = LinkedPart.of(graph)
     part.check_dim(dim)
     edges = replace(part, weights=with_values(part.weights, np.ones(part.weights.nnz)))
-    # A real eigenvalue beyond ±r makes one of the Bethe Hessian's negative, and those are cheaper to count.
+    # Each real eigenvalue beyond ±r gives the Bethe Hessian a negative eigenvalue, and those are cheaper to count.
     sides = both_sides(edges, Hessian.of(edges.weights), dim, seed, threads)
     columns = columns_to_keep(part, dim, sides.negative)
     with threaded_map(threads) as run:
@@ -68,7 +68,10 @@ def non_backtracking(graph: Graph, *, seed: int, threads: int, dim: Dim) -> Embe
 
 
 def nystrom(embedding: Embedding, links: sparse.csr_array, rows: Floats, degrees: Floats) -> tuple[Floats, Floats]:
-    """The columns of a complex pair are noise, and solve no real equation. They are left at zero."""
+    """The numerators and denominators of new nodes' rows: see `extension.Formula`.
+
+    The columns of a complex pair are noise and solve no real equation, so they are left at zero.
+    """
     values = np.where(embedding.details["imaginary_parts"], 0, np.asarray(embedding.eigenvalues))
     return with_values(links, np.ones(links.nnz)) @ rows * values, values**2 + np.diff(links.indptr)[:, None] - 1
 
@@ -76,15 +79,16 @@ def nystrom(embedding: Embedding, links: sparse.csr_array, rows: Floats, degrees
 def _outer_pairs(
     edges: LinkedPart, sides: Sides, count: int, seed: int, run: Map
 ) -> tuple[Complexes, Complexes, float, NDArray[np.bool_]]:
-    """Values, their x, the largest residual, and which values lie to the left of the bulk."""
+    """The outermost eigenvalues, their x, the largest residual, and which values lie to the left of the bulk."""
     outlying = min(sides.negative, count)
     guesses, mirrored = sides.pairs.vectors[:, :outlying], sides.mirrored[:outlying]
     left = outlying_pairs(edges.weights, edges.components, guesses[:, mirrored], -1, seed, run)
     right = None
     if outlying < count:
-        passed_over = edges.specks & (edges.many_specks and not edges.on_specks(sides.pairs.vectors).any())
+        skip_small = edges.many_small_components and not edges.on_small_components(sides.pairs.vectors).any()
+        skipped = edges.small_components & skip_small
         with suppress(ConvergenceError):
-            right = rightmost_pairs(edges.weights, edges.components, passed_over, count - len(left.values), seed)
+            right = rightmost_pairs(edges.weights, edges.components, skipped, count - len(left.values), seed)
     right = right or outlying_pairs(edges.weights, edges.components, guesses[:, ~mirrored], 1, seed, run)
     order = np.argsort(np.append(-right.values.real, left.values.real * (1 - 1e-3)), kind="stable")
     values, vectors = np.append(right.values, left.values), np.hstack([right.vectors, left.vectors])

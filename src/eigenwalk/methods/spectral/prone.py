@@ -50,7 +50,10 @@ def prone(graph: Graph, *, seed: int, threads: int, dim: Dim, steps: int, mu: fl
 
 
 def _log_ratios(part: LinkedPart) -> sparse.csr_array:
-    """The paper's logarithm has no floor. On weighted graphs its weakest edges would then be its largest entries."""
+    """The matrix to factorise, clipped at 0.
+
+    The paper does not clip. On a weighted graph, the weakest edges would then give the entries of largest magnitude.
+    """
     weights = part.weights
     shares = weights.data / np.repeat(part.degrees, np.diff(weights.indptr))
     noise = np.maximum(np.bincount(weights.indices, shares, part.size), 1e-300) ** 0.75

@@ -1,9 +1,9 @@
 """NetMF's dense matrix, factorised in time and memory that are linear in the edges.
 
-A column of M says how much likelier than chance a walk from each node is to visit one context node. With groups of
-neighbours as the contexts there are only so many columns, and each costs `window` sparse products. A first pass sums
-their logarithms over the same groups, which leaves a small symmetric matrix. A second takes its eigenvectors back to
-the nodes. Where every node is a group of its own, this is exact.
+A column of M says how much likelier than chance a walk from each node is to visit one context node. Merging
+neighbouring contexts into groups bounds the number of columns, and each column costs `window` sparse products. A first
+pass sums the columns' logarithms over the same groups of rows, which leaves a small symmetric matrix. A second pass
+maps its eigenvectors back to the nodes. If every node is a group of its own, the result is exact.
 """
 
 import logging
@@ -21,7 +21,7 @@ from eigenwalk.methods.spectral.solver.pieces import Block, Map, slices
 from eigenwalk.methods.spectral.solver.problem import Eigenpairs, Floats, Problem
 
 CONTEXTS = 2048
-"""Twice as many gain nothing in classification, on graphs of 5,000 to 50,000 nodes."""
+"""The number of groups. Twice as many gain nothing in classification, on graphs of 5,000 to 50,000 nodes."""
 _PANEL, _COLUMNS_AT_ONCE = 16, 128
 
 Columns = Callable[[slice], Block]
@@ -59,7 +59,7 @@ class WalkMatrix:
         return log_above_one(mean * np.outer(self.scaling, self.scaling))
 
     def dominant_pairs(self, part: LinkedPart, count: int, seed: int, run: Map) -> Eigenpairs:
-        """By descending |λ|. The residuals are those in the matrix of groups."""
+        """The eigenpairs of log max(M, 1), by descending |λ|. The residuals are those of the small matrix of groups."""
         nodes, groups = _context_groups(part, count)
         sizes, rows = np.bincount(groups), np.arange(len(nodes))
         shares = part.degrees[nodes] / np.bincount(groups, part.degrees[nodes])[groups]
@@ -91,7 +91,7 @@ class WalkMatrix:
         return Eigenpairs(pairs.values, vectors, pairs.residuals)
 
     def _columns(self, nodes: NDArray[np.int64], contexts: sparse.csc_array, run: Map) -> Columns:
-        """Rows are `nodes`, which are whole components."""
+        """A function that computes columns on demand. Its rows are `nodes`, which must be whole components."""
         scaling = self.scaling[nodes, None].astype(np.float32)
         if self.factor is not None:
             factor = self.factor[nodes].astype(np.float32)
@@ -101,7 +101,7 @@ class WalkMatrix:
                 list(run(lambda rows: log_above_one(factor[rows] @ right[:, piece]), slices(len(nodes))))
             )
 
-        # Small graphs never wait for numba.
+        # This is imported late, so that small graphs never wait for numba.
         from eigenwalk.methods.spectral.solver.block_matrix import BlockMatrix
 
         matrix = BlockMatrix.unordered(Problem(self.normalized[nodes][:, nodes]), np.float32)
@@ -132,7 +132,7 @@ def _context_groups(part: LinkedPart, count: int) -> tuple[NDArray[np.int64], ND
         return np.arange(part.size), np.arange(part.size)
     from eigenwalk.methods.spectral.coarsening import coarsen
 
-    # A component's eigenvalues grow with its size, so one that is outranked by this many would get no column.
+    # A component's eigenvalues grow with its size, so components beyond this many would get no column anyway.
     largest = np.argsort(-np.bincount(part.components), kind="stable")[: contexts // 2]
     nodes = np.flatnonzero(np.isin(part.components, largest))
     groups = coarsen(part.weights[nodes][:, nodes], contexts)

@@ -1,4 +1,4 @@
-"""Inverse iteration, for the thin graphs on which polynomials are slow.
+"""Inverse iteration, for graphs whose eigenvalues are so close together that polynomial filters are slow.
 
 Tiny gaps come from paths, rings, meshes and clouds of points. Their matrices can be reordered into a narrow band,
 whose Cholesky factor has no entry outside it.
@@ -19,7 +19,7 @@ _MOST_SOLVES = 8
 
 class Band:
     def __init__(self, matrix: sparse.csr_array, order: Block) -> None:
-        """Blocks have their rows in `order`."""
+        """`order` is the order of the rows in the blocks that `invert` will be given."""
         in_band_order = reverse_cuthill_mckee(matrix, symmetric_mode=True)
         place, entries = np.argsort(in_band_order), matrix.tocoo()
         rows, columns = place[entries.row], place[entries.col]
@@ -29,7 +29,10 @@ class Band:
         self._rows = np.argsort(order)[in_band_order]
 
     def invert(self, block: Block, state: RitzValues, top: float, trivial: Floats | None, norm: float) -> bool:
-        """Multiply the block by a power of (σ − M)⁻¹ for σ just above the spectrum, unless that cannot help."""
+        """Multiply the block by a power of (σ − M)⁻¹, for σ just above the spectrum.
+
+        Return False, and leave the block as it is, if that cannot help.
+        """
         first, last, end = state.values[[0, len(state.residuals) - 1, -1]]
         highest = first + state.residuals[0] if trivial is None else top
         shift = highest + max(1e-3 * (highest - end), 1e-12 * norm)

@@ -24,7 +24,8 @@ def aligned_block(rows: int, columns: int, dtype: Any) -> Block:
 class BlockMatrix:
     """matrix + weight·direction·directionᵀ in one precision, with its nodes renumbered by `order`.
 
-    Blocks have a multiple of `lanes` columns. Panels never meet, so threads cannot change a result.
+    A block's number of columns must be a multiple of `lanes`, the width of a panel. Panels are computed independently,
+    so the number of threads cannot change a result.
     """
 
     def __init__(
@@ -114,10 +115,10 @@ class BlockMatrix:
         return np.hstack(list(self.run(one, range(len(shifts)))))[: len(values)]
 
     def filter(self, block: Block, plan: Filter) -> None:
-        """Apply to each panel the polynomial of its degree.
+        """Apply the Chebyshev filter to each panel, at that panel's degree.
 
-        The locked eigenvectors would outgrow everything else. Taking them out of both terms of the recurrence
-        every few steps lets it run on, where starting it again would halve its rate.
+        The locked (converged) eigenvectors would outgrow everything else, so every few steps they are projected out of
+        both terms of the recurrence. Restarting the recurrence instead would halve its rate of convergence.
         """
         shifts, scale = np.full(self.lanes, -(plan.low + plan.cut) / 2, self.dtype), 2 / (plan.cut - plan.low)
         degrees, locked = plan.degrees, block[:, : plan.locked].copy()

@@ -17,14 +17,23 @@ _Pair = tuple[complex, Complexes, float]
 """An eigenvalue, its x and its residual."""
 _Placed = tuple[complex, Indices, Complexes, float]
 """The same, with the nodes that x is on."""
-_Narrow = Callable[[sparse.csr_array, int, Indices], Floats | None]
-"""An orthonormal basis that holds so many rightmost eigenvectors of these nodes' matrix, or None for LAPACK."""
+_SubspaceFinder = Callable[[sparse.csr_array, int, Indices], Floats | None]
+"""Takes a matrix, a count and the matrix's nodes, and finds a subspace with that many rightmost eigenvectors.
+
+It returns an orthonormal basis, or None to leave the whole matrix to LAPACK.
+"""
 DENSE_UP_TO = 250
 DENSE_RESCUE_UP_TO = 1200
-"""Nodes of the 2-core. Long chains crowd eigenvalues along the unit circle, where Arnoldi's method stalls."""
+"""The largest 2-core, in nodes, that LAPACK takes over when Arnoldi's method stalls.
+
+It stalls on graphs with long chains, whose eigenvalues crowd along the unit circle.
+"""
 _TOLERANCE = 1e-7
 _PROBES = ((2e-2, 8e-2), (1e-3, 1e-3))
-"""A rough run's tolerance, and the relative gap that it can vouch for. Each digit is slow to gain in the bulk."""
+"""The tolerances of cheap checks for a missed eigenvalue, each with the relative gap that it can confirm.
+
+Loose ones come first, because each digit of accuracy is slow to gain inside the bulk.
+"""
 _LARGEST_RESIDUAL = 1e-3
 _MOST_RESTARTS = 1000
 _RESTARTS_BEFORE_RESCUE = 100
@@ -32,7 +41,7 @@ _SPARE_ATTEMPTS = 10
 
 
 class Pairs(NamedTuple):
-    """From the outside in, each complex eigenvalue before its conjugate."""
+    """Eigenpairs, outermost first, with each complex eigenvalue before its conjugate."""
 
     values: Complexes
     vectors: Complexes
@@ -40,11 +49,11 @@ class Pairs(NamedTuple):
 
 
 def rightmost_pairs(
-    edges: sparse.csr_array, components: Indices, passed_over: NDArray[np.bool_], count: int, seed: int
+    edges: sparse.csr_array, components: Indices, skipped: NDArray[np.bool_], count: int, seed: int
 ) -> Pairs:
-    """The `count` largest real parts, however deep in the bulk, of the components whose nodes are not `passed_over`.
+    """The `count` eigenpairs with the largest real parts, even inside the bulk, leaving out `skipped` components.
 
-    A large component with at most one cycle is left out: no eigenvalue is above 1, and no iteration converges.
+    A large component with at most one cycle is left out too: it has no eigenvalue above 1, and no iteration converges.
     """
     rng = np.random.default_rng(seed)
     neighbours, sizes = np.diff(edges.indptr), np.bincount(components)
@@ -56,9 +65,9 @@ def rightmost_pairs(
         if len(found) == count and found[-1][0].real > bounds[component] - 1e-6:
             break
         nodes = by_component[starts[component] :][: sizes[component]]
-        if not passed_over[nodes[0]] and (cyclic[component] or _is_small(len(nodes), count)):
+        if not skipped[nodes[0]] and (cyclic[component] or _is_small(len(nodes), count)):
             found += _solve_component(
-                edges, nodes, count, 1, lambda core, wanted, _: _narrow_by_arnoldi(core, wanted, rng)
+                edges, nodes, count, 1, lambda core, wanted, _: _subspace_by_arnoldi(core, wanted, rng)
             )
             found = sorted(found, key=lambda pair: -pair[0].real)[:count]
     return _gather(found, edges.shape[0])
@@ -67,24 +76,25 @@ def rightmost_pairs(
 def outlying_pairs(
     edges: sparse.csr_array, components: Indices, guesses: Floats, side: int, seed: int, run: Map
 ) -> Pairs:
-    """Eigenvalues right (`side` 1) or left (−1) of the bulk, one for each column of `guesses` at their x.
+    """The eigenpairs to the right (`side` 1) or left (−1) of the bulk, one for each column of `guesses`.
 
-    If those at the very edge of the bulk do not converge, there are fewer.
+    Each column is a guess at a pair's x. Fewer pairs are returned if those at the edge of the bulk do not converge.
     """
     rng, owners = np.random.default_rng(seed), components[np.abs(guesses).argmax(axis=0)]
 
-    def narrow(matrix: sparse.csr_array, count: int, core: Indices) -> Floats | None:
-        from eigenwalk.methods.spectral.solver.outliers import rightmost_subspace  # Small graphs never wait for numba.
+    def find_subspace(matrix: sparse.csr_array, count: int, core: Indices) -> Floats | None:
+        # This is imported late, so that small graphs never wait for numba.
+        from eigenwalk.methods.spectral.solver.outliers import rightmost_subspace
 
         own = guesses[np.ix_(core, np.flatnonzero(owners == components[core[0]])[:count])]
         try:
             return rightmost_subspace(matrix, own, rng, run)
         except (ConvergenceError, np.linalg.LinAlgError):
-            return _narrow_by_arnoldi(matrix, count, rng)
+            return _subspace_by_arnoldi(matrix, count, rng)
 
     def solve(nodes: Indices, count: int) -> list[_Placed]:
         try:
-            return _solve_component(edges, nodes, count, side, narrow)[:count]
+            return _solve_component(edges, nodes, count, side, find_subspace)[:count]
         except ConvergenceError:
             if count == 1:
                 raise
@@ -107,8 +117,10 @@ def _is_small(size: int, count: int) -> bool:
     return size <= max(DENSE_UP_TO, 3 * count + 30)
 
 
-def _solve_component(edges: sparse.csr_array, nodes: Indices, count: int, side: int, narrow: _Narrow) -> list[_Placed]:
-    """Solved on the 2-core. Along a dangling tree, x falls by a factor λ with each step.
+def _solve_component(
+    edges: sparse.csr_array, nodes: Indices, count: int, side: int, find_subspace: _SubspaceFinder
+) -> list[_Placed]:
+    """Solve on the component's 2-core, and extend x into the dangling trees, where each step divides it by λ.
 
     A dangling node only adds the eigenvalue 0 twice, and its x is left at zero. Those zeros are defective: in the
     whole matrix, rounding would scatter a path of 200 nodes onto a circle of radius 0.9.
@@ -119,12 +131,12 @@ def _solve_component(edges: sparse.csr_array, nodes: Indices, count: int, side: 
     source = np.searchsorted(core, nearest)
     pairs = [
         (side * value, nodes, x[source] * ((side / value) ** distance if value else 0), residual)
-        for value, x, residual in _solve_core(side * edges[core][:, core], nodes[core], count, narrow)
+        for value, x, residual in _solve_core(side * edges[core][:, core], nodes[core], count, find_subspace)
     ]
     return pairs + [(0j, nodes, np.zeros(len(source), complex), 0.0)] * min(count, 2 * (len(source) - len(core)))
 
 
-def _solve_core(edges: sparse.csr_array, nodes: Indices, count: int, narrow: _Narrow) -> list[_Pair]:
+def _solve_core(edges: sparse.csr_array, nodes: Indices, count: int, find_subspace: _SubspaceFinder) -> list[_Pair]:
     """The rightmost pairs. Negated edges negate the eigenvalues."""
     size = edges.shape[0]
     # Scaling the off-diagonal blocks to like sizes keeps the eigenvalues, and makes them far less sensitive.
@@ -132,7 +144,7 @@ def _solve_core(edges: sparse.csr_array, nodes: Indices, count: int, narrow: _Na
     balance = np.sqrt(np.maximum(onward, 1))
     blocks = [[edges, sparse.diags_array(-onward / balance)], [sparse.diags_array(balance), None]]
     matrix = sparse.block_array(blocks, format="csr")
-    basis = None if _is_small(size, count) else narrow(matrix, count, nodes)
+    basis = None if _is_small(size, count) else find_subspace(matrix, count, nodes)
     values, vectors = np.linalg.eig(matrix.toarray() if basis is None else basis.T @ (matrix @ basis))
     upper = np.flatnonzero(values.imag >= 0)
     upper = upper[np.argsort(-values.real[upper], kind="stable")][:count]
@@ -154,7 +166,7 @@ def _solve_core(edges: sparse.csr_array, nodes: Indices, count: int, narrow: _Na
     return pairs
 
 
-def _narrow_by_arnoldi(matrix: sparse.csr_array, count: int, rng: np.random.Generator) -> Floats | None:
+def _subspace_by_arnoldi(matrix: sparse.csr_array, count: int, rng: np.random.Generator) -> Floats | None:
     if matrix.shape[0] // 2 > DENSE_RESCUE_UP_TO:
         return _invariant_subspace(matrix, count, _MOST_RESTARTS, rng)
     try:
@@ -166,8 +178,8 @@ def _narrow_by_arnoldi(matrix: sparse.csr_array, count: int, rng: np.random.Gene
 def _invariant_subspace(matrix: sparse.csr_array, count: int, restarts: int, rng: np.random.Generator) -> Floats:
     """An orthonormal basis that holds the `count` rightmost eigenvectors.
 
-    Arnoldi's method can miss copies of a repeated eigenvalue, so it is run again on what the basis leaves,
-    until nothing there lies further right.
+    Arnoldi's method can miss copies of a repeated eigenvalue. So the basis is deflated from the matrix and the method
+    is run again, until it finds nothing further to the right.
     """
     size, far_left = matrix.shape[0], -abs(matrix).sum(axis=1).max()
     basis = np.empty((size, 0))

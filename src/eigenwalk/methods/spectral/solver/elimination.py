@@ -1,7 +1,7 @@
-"""Eigenvalues of a Laplacian that are too small to be told from rounding in a product with it.
+"""The eigenvalues of a Laplacian that are smaller than the rounding error of a product with it.
 
-A pivot is usually a diagonal entry less what elimination has taken from it, which cancels. In a Laplacian it is also
-the sum of the weights left in its row (Grassmann, Taksar and Heyman 1985). So every number is a sum of positive
+Gaussian elimination usually finds a pivot by subtraction, which loses digits to cancellation. In a Laplacian the pivot
+is also the sum of the weights left in its row (Grassmann, Taksar and Heyman 1985). So every number is a sum of positive
 terms, and inverse iteration is accurate however widely the weights range.
 """
 
@@ -14,14 +14,14 @@ from eigenwalk.methods.spectral.solver.pieces import slices
 from eigenwalk.methods.spectral.solver.problem import ConvergenceError, Eigenpairs, Floats
 
 LARGEST_CORE = 6000
-"""Nodes that may be left, all linked to one another, once the sparsely linked ones are eliminated."""
+"""The most nodes that may be left for dense elimination, once the sparsely linked ones are eliminated."""
 _PANEL = 64
 _STEP = 1e-6
 _MOST_ITERATIONS = 1000
 
 
 class Factors:
-    """Of D − A + diag(ground)."""
+    """A factorisation of the grounded Laplacian D − A + diag(ground), computed without subtraction."""
 
     def __init__(self, weights: sparse.csr_array, ground: Floats) -> None:
         self._levels: list[tuple[NDArray[np.bool_], Floats, sparse.csr_array]] = []
@@ -79,10 +79,11 @@ def _sparse_independent_set(weights: sparse.csr_array, rng: np.random.Generator)
 def smallest_pairs(
     weights: sparse.csr_array, roots: Floats, components: NDArray[np.integer], count: int, bound: float, seed: int
 ) -> Eigenpairs:
-    """The lowest pairs of diag(1/roots)·(D − A)·diag(1/roots) after each component's zero. None exceeds `bound`.
+    """The lowest eigenpairs of diag(1/roots)·(D − A)·diag(1/roots), without each component's zero.
 
-    A shift σ gives an inverse with the eigenvalues σ/(λ + σ), which resolves each λ from σ to a million σ. So the
-    shift falls in such steps. In place of a residual stands the bound on each value's error.
+    The wanted eigenvalues must not exceed `bound`. A shift σ gives an inverse with the eigenvalues σ/(λ + σ), which
+    resolves each λ from σ to a million σ. So the shift is lowered a millionfold at a time. The result's `residuals`
+    hold a bound on each eigenvalue's error.
     """
     size, lengths = len(roots), np.sqrt(np.bincount(components, roots**2))
     null = sparse.csr_array((roots / lengths[components], (components, np.arange(size))))

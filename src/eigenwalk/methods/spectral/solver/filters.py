@@ -1,4 +1,4 @@
-"""The block iteration's polynomials: the outline that they start from, their degrees, and when to stop."""
+"""Chooses the Chebyshev filters of the subspace iteration: their intervals, their degrees, and when to stop."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ from scipy.linalg import eigh_tridiagonal
 from eigenwalk.methods.spectral.solver.problem import Floats, Problem
 
 TIGHT_BELOW = 3000
-"""Nodes. Below this many, four more digits cost only milliseconds."""
+"""Graphs with fewer nodes than this get a tighter tolerance, because four more digits cost only milliseconds."""
 
 
 @dataclass(frozen=True)
@@ -19,11 +19,14 @@ class Filter:
     cut: float
     degrees: list[int]
     locked: int = 0
-    """How many leading vectors are projected out on the way, and after how many steps each time."""
+    """How many leading vectors have converged. They are projected out every `locked_every` steps."""
     locked_every: int = 1
 
     def passes(self) -> list["Filter"]:
-        """A long recurrence gathers rounding error at the interval's far end, which a short, wide filter clears."""
+        """The filters to apply, in order.
+
+        A long recurrence gathers rounding error at the interval's far end, so a short, wide filter follows to clear it.
+        """
         if max(self.degrees) <= 200:
             return [self]
         return [self, Filter(self.low, (self.low + self.cut) / 2, [min(each, 5) for each in self.degrees], self.locked)]
@@ -48,11 +51,11 @@ class RitzValues:
 
 
 def tolerances(values: Floats, count: int, top: float, norm: float, size: int) -> Floats:
-    """The residual that each wanted pair may keep. `top` is the trivial eigenvalue, if there is one.
+    """The largest acceptable residual for each wanted pair. `top` is the trivial eigenvalue, if there is one.
 
-    It is relative to the part of the spectrum that the block covers, not to the norm: a long path's wanted
-    eigenvalues all lie within a millionth of the norm. It also bounds each vector's angle to the rest of the spectrum,
-    and the error of a Laplacian's eigenvalue, which is its distance from `top`.
+    The tolerance is relative to the part of the spectrum that the block covers, not to the norm, because a long path's
+    wanted eigenvalues all lie within a millionth of the norm. It is tightened to bound each vector's angle to the rest
+    of the spectrum, and the relative error of a Laplacian's eigenvalue, which is the distance from `top`.
     """
     covered = max(top, values[0]) - values[-1]
     by_angle = np.maximum(0.03 * (values[:count] - values[-1]), 1e-6 * covered)
@@ -66,10 +69,13 @@ def first_filter(low: float, cut: float, high: float, panels: int) -> Filter:
 
 
 def next_filter(state: RitzValues, low: float, guess: float, longest: int, lanes: int, single: bool) -> Filter:
-    """`guess` is where the block is expected to end, while its Ritz values are still too low to tell."""
+    """The filter for the next round.
+
+    `guess` estimates the block's last eigenvalue. It is needed while the Ritz values are still far too low.
+    """
     wanted = state.values[: len(state.residuals)]
-    # The logarithm of how far one direction may outgrow the others before rounding drowns them, and the angle to
-    # its eigenvector within which a vector can be projected out after such growth.
+    # `growth` is the logarithm of how far one direction may outgrow the others before they are lost to rounding. A
+    # vector must be within `lock_angle` of its eigenvector to be projected out after such growth.
     growth, lock_angle = (18.0, 5e-5) if single else (24.0, 1e-6)
     last = max(wanted[-1], guess, low + 1e-9 * abs(low))
     cut = max(state.values[-1], guess, (low + last) / 2)
@@ -109,14 +115,17 @@ def _degrees_needed(residuals: Floats, targets: Floats, rates: Floats) -> Floats
 
 
 @dataclass(frozen=True)
-class Outline:
+class SpectrumBounds:
+    """Estimates of the two ends of the spectrum, and of where the first filter should stop damping."""
+
     low: float
     high: float
     cut: float
     """Probably below the last eigenvalue that the block has room for."""
 
 
-def outline_spectrum(problem: Problem, trivial: Floats | None, width: int, steps: int, start: Floats) -> Outline:
+def estimate_bounds(problem: Problem, trivial: Floats | None, width: int, steps: int, start: Floats) -> SpectrumBounds:
+    """Estimate the bounds from a few Lanczos steps."""
     top = 0.0 if trivial is None else float(trivial @ problem.times(trivial))
     current, previous = start, np.zeros_like(start)
     diagonal, beside = [], [0.0]
@@ -128,7 +137,7 @@ def outline_spectrum(problem: Problem, trivial: Floats | None, width: int, steps
         diagonal.append(following @ current)
         following -= diagonal[-1] * current
         beside.append(float(np.linalg.norm(following)))
-        if beside[-1] < 1e-7 * max(beside) + 1e-13:  # There are only so many distinct eigenvalues.
+        if beside[-1] < 1e-7 * max(beside) + 1e-13:  # The Krylov space is exhausted.
             break
         current, previous = following, current
     nodes, vectors = eigh_tridiagonal(np.array(diagonal), np.array(beside[1:-1]))
@@ -139,4 +148,4 @@ def outline_spectrum(problem: Problem, trivial: Floats | None, width: int, steps
     # The squared first components are the weights of a Gauss rule for the density of eigenvalues.
     above = np.cumsum(vectors[0, ::-1] ** 2)[::-1] * problem.size
     cut = nodes[np.flatnonzero(above >= min(2 * width, above[0]))[-1]]
-    return Outline(float(low), float(high), float(max(cut, low + (high - low) / 100)))
+    return SpectrumBounds(float(low), float(high), float(max(cut, low + (high - low) / 100)))

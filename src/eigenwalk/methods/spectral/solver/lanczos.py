@@ -11,7 +11,10 @@ _MOST_PASSES = 100
 
 
 def dominant_eigenpairs(matrix: Block, count: int, seed: int, run: Map) -> Eigenpairs:
-    """By descending |λ|. Block Lanczos in single precision: products are dear, and it needs the fewest."""
+    """The pairs by descending |λ|. Products are costly, so this uses block Lanczos, which needs the fewest.
+
+    It works in single precision.
+    """
     size, width = len(matrix), count + 16
     pieces = [matrix[rows] for rows in slices(size, _ROWS_PER_PIECE)]
     fresh = np.random.default_rng(seed).standard_normal((size, width), np.float32)

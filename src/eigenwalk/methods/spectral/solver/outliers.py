@@ -1,7 +1,8 @@
 """Block power iteration for eigenvalues of an unsymmetric matrix that lie to the right of a disc of others.
 
-No polynomial damps a disc better than a power does. A block holds every copy of a repeated eigenvalue, and its dense
-steps are products of matrices, where Arnoldi's method sweeps its whole basis for each vector.
+The bulk of the spectrum fills a disc, and no polynomial damps a disc better than a plain power. Unlike Arnoldi's
+method, a block holds every copy of a repeated eigenvalue, and it is orthogonalised by matrix products and not by a
+sweep over the whole basis for each vector.
 """
 
 import numpy as np
@@ -27,10 +28,10 @@ def rightmost_subspace(matrix: sparse.csr_array, guesses: Floats, rng: np.random
     product = BlockMatrix(matrix, (np.zeros(size), 0.0), order, dtype, run)
     block, spare = (aligned_block(size, width, dtype) for _ in range(2))
     block[:] = random_block(size, width, rng)
-    # Each entry of the lower half is the root of a node's onward edges, which sets the radius of the disc.
+    # Each entry of the lower half is the root of a node's excess degree. Those degrees set the radius of the disc.
     onward = matrix[size // 2 :].data ** 2
     shift = 1.5 * np.sqrt(onward @ (onward + 1) / (onward + 1).sum())
-    # Each guess with the larger root of its own λ² − λ·xᵀAx + xᵀ(D − I)x.
+    # Each guess x starts as (λx, x), where λ is the larger root of λ² − λ·xᵀAx + xᵀ(D − I)x.
     x = guesses / np.linalg.norm(guesses, axis=0)
     half = np.einsum("ij,ij->j", x, matrix[: size // 2, : size // 2] @ x) / 2
     roots = half + np.sqrt(np.maximum(half**2 - onward @ x**2, 0))
@@ -55,11 +56,13 @@ def rightmost_subspace(matrix: sparse.csr_array, guesses: Floats, rng: np.random
         wanted = np.argsort(-values.real, kind="stable")[:count]
         spare -= block @ projected.astype(dtype)
         squares = np.einsum("ij,ij->j", rotation.conj(), inner_products(spare, spare, run) @ rotation)
-        # As a multiple of what is allowed, which is less where the next eigenvalues are close.
+        # Residuals are measured in units of their tolerance, which is tighter where the next eigenvalues are close.
         allowed = np.clip(0.03 * (values.real - values.real.min()), 1e-3 * tolerance, tolerance * np.abs(values))
         before, residual = residual, (np.sqrt(np.abs(squares)) / allowed)[wanted].max()
-        growth *= 0.8 if residual > before / 2 else 1  # Rounding, which the growth magnifies, may be the limit.
-        # What the block lacks is no further from −shift than its nearest value, and so no further right.
+        # If progress stalls, the cause may be rounding error, which less growth reduces.
+        growth *= 0.8 if residual > before / 2 else 1
+        # An eigenvalue outside the block is no further from −shift than any inside it. If the last wanted real part is
+        # at least that far, then nothing further to the right was missed.
         rate = np.log(abs(values[wanted[-1]].real + shift) / np.abs(values + shift).min())
         if residual <= 1 and rate >= -tolerance:
             return block[np.argsort(order)].astype(float)
@@ -68,12 +71,12 @@ def rightmost_subspace(matrix: sparse.csr_array, guesses: Floats, rng: np.random
 
 
 def _orthonormalise(block: Block, spare: Block, run: Map) -> tuple[Block, Block, Floats]:
-    """Gram–Schmidt by Cholesky. Returns the result, the spare, and each column's length beyond those before it.
+    """Cholesky QR. Return the orthonormal block, the block that is now spare, and the diagonal of R.
 
-    Columns that were nearly parallel come out only roughly orthogonal, and need a second turn.
+    Columns that were nearly parallel come out only roughly orthogonal, and need a second pass.
     """
     gram = inner_products(block, block, run)
-    # The ridge lets columns that rounding has swallowed come back as noise.
+    # The ridge keeps the factorisation from failing. Columns that were lost to rounding come back as noise.
     upper = np.linalg.cholesky(gram + np.diag(gram.diagonal()) * 100 * np.finfo(block.dtype).eps, upper=True)
     if (upper.diagonal() ** 2 > gram.diagonal() / 2).all():
         upper = np.linalg.cholesky(gram, upper=True)

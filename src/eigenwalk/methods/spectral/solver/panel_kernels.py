@@ -11,7 +11,7 @@ from eigenwalk.kernels.compile import kernel
 Array = NDArray[Any]
 
 LOOKAHEAD = 32
-"""Entries by which prefetching runs ahead, and so the padding that the column indices need."""
+"""How many entries ahead the product prefetches. The column indices must be padded by as many."""
 _ROWS_IN_CACHE = 16384
 _SORTED_TOGETHER = 2048
 _NEGLIGIBLE = 1e-25
@@ -20,7 +20,10 @@ _ROWS_PER_PARTIAL_SUM = 256
 
 @kernel
 def order_rows(indptr: Array) -> Array:
-    """Sort nearby rows by length: the inner loop's exit becomes predictable, and neighbours stay near."""
+    """An order in which nearby rows are sorted by length.
+
+    That makes the end of the inner loop predictable for the processor, and keeps neighbours close in memory.
+    """
     size = len(indptr) - 1
     order = np.empty(size, np.int32)
     for start in range(0, size, _SORTED_TOGETHER):
@@ -91,7 +94,7 @@ def advance(
 ) -> None:
     """other = scale·(M + shifts)·current + keep·other, where M = csr + weight·direction·directionᵀ.
 
-    `shifts` has one value per column. `overlaps` holds directionᵀ·current, and leaves as directionᵀ·other.
+    `shifts` has one value per column. `overlaps` holds directionᵀ·current on entry, and directionᵀ·other on return.
     """
     indptr, indices, values = csr
     zero = filled(current, 0)

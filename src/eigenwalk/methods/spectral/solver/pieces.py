@@ -1,4 +1,4 @@
-"""Threads over pieces of work whose bounds, and whose order of summation, ignore the number of threads."""
+"""Parallel work on fixed slices that are summed in a fixed order, so that no result depends on the threads."""
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor

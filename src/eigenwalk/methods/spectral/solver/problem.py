@@ -1,4 +1,4 @@
-"""What the eigensolver is asked and what it answers."""
+"""The eigensolver's input and output."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -23,7 +23,7 @@ class Problem:
     trivial: Floats | None = None
     """A known eigenvector (one on each connected component), which is left out of the answer."""
     lower_bound: float | None = None
-    """Given only if it is seldom far below the spectrum: it then saves estimating one."""
+    """A lower bound on the spectrum, which saves estimating one. Give it only if it is usually close."""
 
     def __post_init__(self) -> None:
         assert self.subtract is None or self.trivial is None, "the kernels have room for one rank-one term"

@@ -26,7 +26,7 @@ def rayleigh_ritz(matrix: BlockMatrix, block: Block, spare: Block) -> tuple[Floa
             break
         lengths = np.sqrt(np.maximum(gram.diagonal(), 1e-300))
         squares, axes = np.linalg.eigh(gram / lengths / lengths[:, None])
-        # Directions that rounding has swallowed come back as noise, which serves as new random columns.
+        # Directions that were lost to rounding come back as noise, which serves as new random columns.
         whiten = axes / lengths[:, None] / np.sqrt(np.maximum(squares, precision * squares[-1]))
         if squares[0] > squares[-1] / 50:
             matrix.multiply(block, spare)
@@ -38,8 +38,11 @@ def rayleigh_ritz(matrix: BlockMatrix, block: Block, spare: Block) -> tuple[Floa
     raise ConvergenceError("the eigensolver's vectors could not be kept independent")
 
 
-def measure(problem: Problem, block: Block, count: int, order: Block, run: Map) -> Eigenpairs:
-    """The first columns in the nodes' own order, with values and residuals from the matrix in double precision."""
+def final_pairs(problem: Problem, block: Block, count: int, order: Block, run: Map) -> Eigenpairs:
+    """The block's first `count` columns as eigenpairs, with the nodes back in their own order.
+
+    The eigenvalues and residuals are computed again in double precision.
+    """
     size, step = problem.size, 1 if count <= _FEW_COLUMNS else 16
     vectors = np.empty((size, count))
     trivial = None if problem.trivial is None else problem.trivial / np.linalg.norm(problem.trivial)
@@ -59,6 +62,7 @@ def measure(problem: Problem, block: Block, count: int, order: Block, run: Map) 
         return np.stack([values, np.sqrt(np.einsum("ij,ij->j", residuals, residuals))])[:, :used]
 
     values, residuals = np.hstack(list(run(finish, slices(count, step))))
-    # Only rounding can have put neighbours out of order, and the residual takes up the difference.
+    # Any values that are out of order differ only by rounding. They are sorted, and the change is added to the
+    # residual.
     descending = np.sort(values)[::-1]
     return Eigenpairs(descending, vectors, np.hypot(residuals, descending - values))

@@ -16,23 +16,26 @@ from eigenwalk.methods.spectral.solver.band import Band
 from eigenwalk.methods.spectral.solver.block_matrix import BlockMatrix, aligned_block
 from eigenwalk.methods.spectral.solver.filters import (
     Filter,
-    Outline,
     RitzValues,
+    SpectrumBounds,
+    estimate_bounds,
     first_filter,
     next_filter,
-    outline_spectrum,
     tolerances,
 )
 from eigenwalk.methods.spectral.solver.panel_kernels import order_rows
 from eigenwalk.methods.spectral.solver.pieces import Map
 from eigenwalk.methods.spectral.solver.problem import ConvergenceError, Eigenpairs, Problem
-from eigenwalk.methods.spectral.solver.ritz import measure, random_block, rayleigh_ritz
+from eigenwalk.methods.spectral.solver.ritz import final_pairs, random_block, rayleigh_ritz
 
 MOST_ROUNDS = 100
 MOST_PRODUCTS = 300_000
 BAND_AFTER_PRODUCTS = 1000
 _CROWDED = 1e-2
-"""A Laplacian whose whole block lies this far below norm/nodes, where a mesh's begins, is beyond polynomials."""
+"""Polynomial filters are given up if a Laplacian's whole block lies below this fraction of norm/nodes.
+
+For comparison, the spectrum of a mesh begins at about norm/nodes.
+"""
 _MOST_SINGLE_ROUNDS = 14
 _SINGLE_PRECISION_RESIDUAL = 5e-6
 
@@ -51,12 +54,12 @@ class _Iteration:
         self.top = -np.inf if trivial is None else float(trivial @ problem.times(trivial))
         self.trivial = None if trivial is None else trivial[self.order]
         if self.width == 16 and problem.lower_bound is not None and trivial is not None:
-            self.outline = Outline(problem.lower_bound, self.top, (problem.lower_bound + self.top) / 2)
+            self.bounds = SpectrumBounds(problem.lower_bound, self.top, (problem.lower_bound + self.top) / 2)
         else:
             steps = 10 if self.width == 16 else 24
-            self.outline = outline_spectrum(problem, trivial, self.width, steps, rng.standard_normal(problem.size))
-        self.low, self.norm = self.outline.low, max(-self.outline.low, self.outline.high, self.top)
-        # The trivial eigenvalue is moved to the far end.
+            self.bounds = estimate_bounds(problem, trivial, self.width, steps, rng.standard_normal(problem.size))
+        self.low, self.norm = self.bounds.low, max(-self.bounds.low, self.bounds.high, self.top)
+        # Deflation: the trivial eigenvalue is moved to the bottom of the spectrum, where the filter damps it.
         self.rank_one = problem.rank_one if trivial is None else (trivial, self.low - self.top)
         self.matrix = BlockMatrix(problem.matrix, self.rank_one, self.order, np.float32, run)
         self.block = random_block(problem.size, self.width, rng)
@@ -72,14 +75,14 @@ class _Iteration:
         return Band(self.problem.matrix, self.order)
 
     def solve(self) -> Eigenpairs:
-        self._filter(first_filter(self.low, self.outline.cut, self.outline.high, self.width // self.matrix.lanes))
+        self._filter(first_filter(self.low, self.bounds.cut, self.bounds.high, self.width // self.matrix.lanes))
         longest, worst, logged = 20, 0.0, time.monotonic()
         for rounds in range(MOST_ROUNDS):
             state = self._estimate()
             rounding_limits = (state.pending < _SINGLE_PRECISION_RESIDUAL * self.norm).all()
             if not len(state.pending):
                 del self.spare  # Makes room for the answer.
-                pairs = measure(self.problem, self.block, self.count, self.order, self.run)
+                pairs = final_pairs(self.problem, self.block, self.count, self.order, self.run)
                 if (pairs.residuals <= 1.1 * state.allowed).all():
                     return pairs
                 state = RitzValues(state.values, pairs.residuals, state.allowed)
@@ -98,11 +101,11 @@ class _Iteration:
                 continue
             if slow and 0 < self.top - state.values[-1] < _CROWDED * self.norm / self.problem.size:
                 break
-            # Longer filters separate closer eigenvalues. Copies of one need no separating, only more rounds.
+            # A higher degree separates closer eigenvalues. Copies of a repeated one only need more rounds.
             if not (state.in_cluster and state.pending.max() < worst / 8):
                 longest = min(max(longest, 2 * self.products), MOST_PRODUCTS // 4)
             worst = state.pending.max()
-            guess = self.outline.cut if rounds == 0 else self.low
+            guess = self.bounds.cut if rounds == 0 else self.low
             self._filter(next_filter(state, self.low, guess, longest, self.matrix.lanes, self.single))
         raise ConvergenceError(
             f"{len(state.pending)} of {self.count} eigenpairs did not converge in {self.products:,} products: "
@@ -124,7 +127,7 @@ class _Iteration:
     def _estimate(self) -> RitzValues:
         values, self.block, self.spare = rayleigh_ritz(self.matrix, self.block, self.spare)
         if values[-1] < self.low - 1e-5 * self.norm:
-            # The estimate was too high, so the filter has grown the bottom of the spectrum.
+            # The estimated lower bound was too high, so the filter has amplified the bottom of the spectrum.
             self.low = values[-1] - 0.05 * (values[0] - values[-1]) - 1e-3 * self.norm
         self.norm = max(self.norm, values[0], -self.low)
         residuals = self.matrix.residuals(self.block, values[: self.count])

@@ -12,7 +12,7 @@ from eigenwalk.methods.spectral.solver.pieces import Map, threaded_map
 from eigenwalk.methods.spectral.solver.problem import ConvergenceError, Eigenpairs, Floats, Problem
 
 DENSE_UP_TO = 500
-"""Nodes in a connected component."""
+"""Connected components of up to this many nodes always go to LAPACK."""
 _NODES_PER_SPARSE_PAIR = 6
 _ENTRIES_PER_BATCH = 2**21
 
@@ -22,7 +22,7 @@ _Batch = tuple[Indices, Floats, Floats, Floats]
 
 
 def is_small(size: int, count: int) -> bool:
-    """Whether to use LAPACK. A block of a sixth of the columns saves neither time nor much memory."""
+    """Whether to use LAPACK. Iterating saves no time and little memory once a sixth of the eigenpairs are wanted."""
     return size <= DENSE_UP_TO or size < _NODES_PER_SPARSE_PAIR * count + 16
 
 
@@ -45,12 +45,15 @@ def largest_eigenpairs(
 def largest_in_magnitude(
     problem: Problem, count: int, *, seed: int, threads: int, components: Indices | None = None
 ) -> Eigenpairs:
-    """By descending |λ|. Of a bipartite graph's ±λ, the positive one comes first. The problem is a plain matrix."""
+    """The eigenpairs by descending |λ|. Of a bipartite graph's ±λ, the positive one comes first.
+
+    Only `problem.matrix` is used.
+    """
     top, bottom = (
         largest_eigenpairs(Problem(side), count, seed=seed, threads=threads, components=components)
         for side in (problem.matrix, -problem.matrix)
     )
-    # Both ends can reach the same eigenvalues. The top answers for all that are zero within the tolerance.
+    # The two runs can find the same eigenvalues. Those that are zero within the tolerance are taken from the top only.
     negative = bottom.values > bottom.residuals + 1e-12 * max(top.values[0], bottom.values[0])
     top = top.take(slice(0, min(count, problem.size - int(negative.sum()))))
     bottom = bottom.take(np.flatnonzero(negative))
@@ -74,7 +77,8 @@ def _solve_connected(problem: Problem, count: int, seed: int, run: Map) -> Eigen
         trivial = None if problem.trivial is None else problem.trivial[None]
         return Eigenpairs(*(stack[0] for stack in _solve_dense(dense[None], trivial, count)))
 
-    from eigenwalk.methods.spectral.solver.subspace import iterate_subspace  # Small graphs never wait for numba.
+    # This is imported late, so that small graphs never wait for numba.
+    from eigenwalk.methods.spectral.solver.subspace import iterate_subspace
 
     largest = max(problem.matrix.data.max(initial=0), -problem.matrix.data.min(initial=0))
     if 1e-3 < largest < 1e6 or largest < 1e-300:
