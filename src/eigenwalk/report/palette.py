@@ -1,10 +1,10 @@
-"""Colours that stay apart under colour blindness. Shapes repeat the distinction, and carry it past the last colour."""
+"""Colours that colour-blind readers can tell apart. Marker shapes vary too, which helps once the colours repeat."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
 _OKABE_ITO = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999933")
-"""With olive for their yellow, which is lost on white."""
+"""Okabe and Ito's palette, with olive in place of their yellow, which is hard to see on white."""
 _TOL_MUTED = ("#332288", "#CC6677", "#44AA99", "#DDCC77", "#117733", "#88CCEE", "#882255", "#999933", "#AA4499")
 _SHAPES = "os^Dv<>"
 
@@ -15,12 +15,12 @@ class Mark(NamedTuple):
 
 
 def method_marks(methods: Iterable[str]) -> dict[str, Mark]:
-    """By place in the study, so that a method looks the same in every figure."""
+    """Each method's colour and marker. They follow its position in the study, so it looks the same in every figure."""
     return {name: _mark(_OKABE_ITO, place) for place, name in enumerate(methods)}
 
 
 def group_mark(place: int) -> Mark:
-    """For a class or a cluster."""
+    """The colour and marker of a class or a cluster."""
     return _mark(_TOL_MUTED, place)
 
 

@@ -16,7 +16,7 @@ Item = TypeVar("Item")
 @dataclass(frozen=True)
 class Chart:
     name: tuple[str, ...]
-    """What tells it from the others of its kind. Its file is named after this."""
+    """The parts of its file name, which distinguish it from other charts of its kind."""
     caption: str
     columns: Sequence[str]
     rows: Iterable[Iterable[Any]]
@@ -25,19 +25,19 @@ class Chart:
 
 
 def in_turns(groups: Iterable[Iterable[Chart]]) -> Iterator[Chart]:
-    """One from each group before a second from any, so that a limit leaves some of each."""
+    """Interleave the groups' charts, so that a limit on the number of figures keeps some of each group."""
     return filter(None, chain.from_iterable(zip_longest(*groups)))
 
 
 def pages(items: Sequence[Item], size: int) -> list[tuple[str, Sequence[Item]]]:
-    """Even parts of at most `size`, each with its addition to a file name."""
+    """Split the items evenly into pages of at most `size`. Each page comes with a suffix for its file name."""
     count = -(-len(items) // size)
     bounds = [len(items) * number // max(count, 1) for number in range(count + 1)]
     return [(f"part{at + 1}" if count > 1 else "", items[bounds[at] : bounds[at + 1]]) for at in range(count)]
 
 
 def within_range(limits: tuple[float, float], metric: Metric) -> tuple[float, float]:
-    """An axis stops just past the values that the metric can take, although an interval may run on."""
+    """Clip an axis's limits to just beyond the metric's range, even if a confidence interval extends further."""
     low = limits[0] if metric.low is None else max(limits[0], metric.low)
     high = limits[1] if metric.high is None else min(limits[1], metric.high)
     margin = 0.05 * (high - low)

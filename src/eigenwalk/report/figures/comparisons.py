@@ -16,10 +16,10 @@ from eigenwalk.report.figures.canvas import Canvas
 from eigenwalk.report.figures.chart import Chart, in_turns, pages, within_range
 
 _MOST_LINES = 54
-"""Of text, down a page."""
+"""The height of a page, in lines of text."""
 _ONE_LINE_CHARACTERS = 20
 _PANEL_LINES = 5.5
-"""A panel's title and axis."""
+"""The height of a panel's title and axis, in lines of text."""
 _MOST_PANELS = 12
 
 

@@ -26,9 +26,9 @@ class Silhouettes(NamedTuple):
 
 
 def largest_gap(values: Sequence[float]) -> int | None:
-    """How many values precede it. The step after the first says nothing of groups, and does not count.
+    """How many values precede the largest gap, or None if no gap is twice the typical one.
 
-    None if no step is twice the typical one.
+    The gap after the first value says nothing about groups, and is ignored.
 
     >>> largest_gap([9.0, 4.0, 3.5, 1.0, 0.9])
     3

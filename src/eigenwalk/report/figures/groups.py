@@ -27,16 +27,16 @@ class Groups:
     """`label` or `cluster`."""
     names: list[str]
     of_node: NDArray[np.integer]
-    """For each node that is drawn, its place in `names`, or -1."""
+    """For each node that is drawn, the index of its group in `names`, or -1."""
     marks: dict[int, Mark]
-    """Of the largest groups."""
+    """The colour and marker of each of the largest groups."""
     remark: str = ""
 
     def column(self) -> list[str | None]:
         return [self.names[at] if at >= 0 else None for at in self.of_node]
 
     def layers(self) -> list[tuple[NDArray[np.bool_], Mark, str]]:
-        """What is drawn, from the bottom up."""
+        """The nodes, style and legend text of each layer of points, from the bottom up."""
         unlabelled = self.of_node < 0
         others = ~unlabelled & ~np.isin(self.of_node, list(self.marks))
         rest = [(unlabelled, _UNLABELLED, "unlabelled"), (others, _OTHERS, "others")]
@@ -48,7 +48,7 @@ class Groups:
 
 
 def legend_of(panels: Sequence[Groups]) -> list[tuple[Artist, str]]:
-    """Each mark once. One that a cluster shares with a class is named after the class."""
+    """One legend entry for each style. A style that a cluster shares with a class is named after the class."""
     names: dict[Mark, str] = {}
     for groups in sorted(panels, key=lambda each: each.kind != "label"):
         for _, mark, name in groups.layers():
@@ -60,7 +60,7 @@ def legend_of(panels: Sequence[Groups]) -> list[tuple[Artist, str]]:
 def _groups(
     kind: str, names: list[str], of_node: NDArray[np.integer], rows: NDArray[np.integer], remark: str = ""
 ) -> Groups:
-    """Marks follow the sizes in the whole graph, so that they agree between figures that show different nodes."""
+    """Give styles to the groups that are largest in the whole graph, so that figures of different nodes agree."""
     sizes = np.bincount(of_node[of_node >= 0], minlength=len(names))
     largest = np.sort(np.argsort(-sizes, kind="stable")[: min(MOST_GROUPS, np.count_nonzero(sizes))])
     shown = set(of_node[rows].tolist())
@@ -78,7 +78,7 @@ def by_label(labels: Labels, rows: NDArray[np.integer]) -> Groups:
 
 
 def by_cluster(clusters: NDArray[np.integer], rows: NDArray[np.integer], labels: Groups | None = None) -> Groups:
-    """A cluster takes the mark of the class that it overlaps most, so that the eye finds where they differ."""
+    """Colour by cluster. Each takes the style of the class that it overlaps most, so that differences stand out."""
     found = _groups("cluster", [str(number) for number in range(clusters.max() + 1)], clusters, rows)
     if labels is None or not labels.marks or not found.marks:
         return found
@@ -90,7 +90,7 @@ def by_cluster(clusters: NDArray[np.integer], rows: NDArray[np.integer], labels:
 
 
 def draw_nodes(axes: Axes, positions: NDArray[np.floating], groups: Groups | None, inches: float) -> None:
-    """`inches` is the panel's width, which with the number of nodes sets their size."""
+    """Draw the nodes, at a size that depends on their number and on the panel's width in `inches`."""
     size = float(np.clip(16 * inches / np.sqrt(len(positions)), 1.4, 5))
     style: dict[str, Any] = {
         "linestyle": "none",

@@ -13,11 +13,11 @@ from eigenwalk.core.wording import decimals, listed, sentences, spell, title_of,
 from eigenwalk.report.captions import TUNING
 from eigenwalk.report.figures.canvas import Canvas
 from eigenwalk.report.figures.chart import Chart, in_turns
-from eigenwalk.report.figures.sweeps import in_order, name_ticks
+from eigenwalk.report.figures.sweeps import in_order, label_ticks
 
 _MOST_ROW_LABELS = 12
 _MARGINS = 16
-"""The colour bar and the axis titles, in characters."""
+"""The width of the colour bar and the axis titles, in characters."""
 
 
 def heatmap_charts(scores: Scores, metrics: Sequence[tuple[str, str]]) -> Iterator[Chart]:
@@ -68,7 +68,7 @@ def _draw(
     row_names = [canvas.text(spell(rows[at]), 0.28) for at in labelled]
     axes.set_yticks(labelled, row_names)
     room = max(6, canvas.characters - max(map(canvas.length, row_names)) - _MARGINS)
-    name_ticks(axes, columns, canvas, room)
+    label_ticks(axes, columns, canvas, room)
     axes.spines[:].set_visible(False)
     if len(rows) <= _MOST_ROW_LABELS and (digits + 2) * len(columns) <= room:
         brightness = np.asarray(image.norm(means))

@@ -49,7 +49,7 @@ def _chart(comparison: Comparison) -> Chart | None:
 
 
 def _bars(rows: Sequence[Contender], apart: set[tuple[Contender, Contender]]) -> list[tuple[int, int]]:
-    """The longest runs of rows in which no two differ."""
+    """The first and last index of each maximal run of rows in which no two differ significantly."""
     bars, last = [], 0
     for first in range(len(rows)):
         end = max(first, last)

@@ -31,7 +31,7 @@ class Plane:
     rows: NDArray[np.integer]
     positions: NDArray[np.floating]
     axes: tuple[str, str] | None
-    """None if the coordinates mean nothing."""
+    """The titles of the axes, or None if the coordinates have no meaning."""
     remark: str
     edges: NDArray[np.integer] | None = None
     to_scale: bool = False
@@ -82,7 +82,7 @@ def network_plane(graph: Graph, rows: NDArray[np.integer], positions: NDArray[np
 
 
 def groupings(graph: Graph, clusters: NDArray[np.integer] | None, plane: Plane) -> list[Groups]:
-    """Clusters and labels, as far as there are any."""
+    """The available ways to colour the nodes: by cluster, by label, both or neither."""
     labels = by_label(graph.labels, plane.rows) if graph.labels else None
     found = None if clusters is None else by_cluster(clusters, plane.rows, labels)
     return [each for each in (found, labels) if each]

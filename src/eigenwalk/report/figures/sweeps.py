@@ -30,7 +30,7 @@ _SLANTED_ROOM = 2.8
 class _Panel(NamedTuple):
     graph: Variant
     contest: Contest[Any]
-    """Its columns are the parameter's values."""
+    """The methods' scores, with a column for each value of the parameter."""
     limit: float | None
 
 
@@ -45,7 +45,7 @@ def sweep_charts(scores: Scores, metrics: Sequence[tuple[str, str]]) -> Iterator
 def _gather(
     scores: Scores, task: str, metric: str, parameter: str
 ) -> dict[tuple[Variant, Variant], dict[Any, dict[str, Runs]]]:
-    """By what stays fixed of the task and the graph, then by the parameter's value."""
+    """Group the runs by the other settings of the task and the graph, then by the parameter's value, then by method."""
     gathered: dict[tuple[Variant, Variant], dict[Any, dict[str, Runs]]] = {}
     for variant, graphs in scores.values[task, metric].items():
         for graph, methods in graphs.items():
@@ -123,12 +123,15 @@ def is_number(value: Any) -> bool:
 
 
 def in_order(values: Sequence[Any]) -> list[Any]:
-    """Numbers rising, then words."""
+    """The numbers in ascending order, followed by the other values."""
     return [*sorted(filter(is_number, values)), *(value for value in values if not is_number(value))]
 
 
-def name_ticks(axes: Axes, values: Sequence[Any], canvas: Canvas, room: float) -> None:
-    """Names the places 0, 1, 2, ... along `room` characters: upright if they fit, else slanted, else only some."""
+def label_ticks(axes: Axes, values: Sequence[Any], canvas: Canvas, room: float) -> None:
+    """Label the ticks 0, 1, 2, ... of an axis that is `room` characters wide.
+
+    Labels are horizontal if they fit. Otherwise they are slanted, and some are left out if they still do not fit.
+    """
     names = [canvas.text(spell(value), 0.3, 1) for value in values]
     if len(names) * (max(map(canvas.length, names)) + 1) <= room:
         axes.set_xticks(range(len(names)), names)
@@ -141,7 +144,7 @@ def name_ticks(axes: Axes, values: Sequence[Any], canvas: Canvas, room: float) -
 def _place(axes: Axes, values: list[Any], canvas: Canvas, room: float) -> dict[Any, float]:
     """Sets the horizontal axis up, and returns where each value lies on it."""
     if not all(map(is_number, values)):
-        name_ticks(axes, values, canvas, room)
+        label_ticks(axes, values, canvas, room)
         axes.set_xlim(-0.5, len(values) - 0.5)
         return {value: at for at, value in enumerate(values)}
     steps = [later - earlier for earlier, later in pairwise(values)]
@@ -184,7 +187,7 @@ def _draw_panel(
     place = _place(axes, values, canvas, room)
     for at, (row, cells) in enumerate(rows):
         color, marker = canvas.marks[row.method]
-        # Words have no order, so no line joins them, and the methods stand side by side.
+        # Values that are not numbers have no order, so no line joins them and the methods are drawn side by side.
         for joined in (True, False):
             shown = [value for value in values if value in cells and is_number(value) == joined]
             shift = 0 if joined else 0.5 * ((at + 0.5) / len(rows) - 0.5)

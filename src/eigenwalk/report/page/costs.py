@@ -1,4 +1,4 @@
-"""Quality against seconds and memory. Nothing else in the report differs between two runs."""
+"""Plots and tables of score against time and memory: the only part of the report that differs between two runs."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -26,7 +26,7 @@ class Point(NamedTuple):
 
 @dataclass(frozen=True)
 class Axis:
-    """Places are shares of its length."""
+    """An axis of a plot. The positions of its ticks and points are fractions of its length."""
 
     title: str
     ticks: list[tuple[float, str]]
@@ -42,7 +42,7 @@ class Panel:
 
 
 def _points(scores: Scores, spent: Spending) -> Iterator[tuple[Variant, str, Variant, list[Point]]]:
-    """For each task and graph, in one metric at the task's first setting."""
+    """The points to plot for each task and graph, in one metric and at the task's first setting."""
     for name, task in scores.tasks.items():
         done = set()
         for variant, metric in scores.leading(name):
@@ -59,21 +59,16 @@ def _points(scores: Scores, spent: Spending) -> Iterator[tuple[Variant, str, Var
 
 
 def make_costs(scores: Scores, embeddings: Iterable[Row], costs: Sequence[Row]) -> tuple[list[Panel], str, list[Grid]]:
-    """The panels, what they leave out, and the tables."""
+    """The plots, a note on what they leave out, and the tables."""
     spent = find_spending(scores, embeddings, costs)
     found = list(_points(scores, spent))
     graph_order = {graph: at for at, graph in enumerate(dict.fromkeys(graph for _, _, graph, _ in found))}
     shown = sorted(found, key=lambda each: graph_order[each[2]])[:_MOST_PANELS]
-    left_out = (
-        [f"only the first {_MOST_PANELS} of {len(found):,} pairs of task and graph"]
-        if len(found) > _MOST_PANELS
-        else []
-    )
-    left_out += (
-        [f"at most {_MOST_DOTS} evenly spaced settings each"]
-        if any(len(each[3]) > _MOST_DOTS for each in shown)
-        else []
-    )
+    left_out = []
+    if len(found) > _MOST_PANELS:
+        left_out.append(f"only the first {_MOST_PANELS} of {len(found):,} pairs of task and graph")
+    if any(len(each[3]) > _MOST_DOTS for each in shown):
+        left_out.append(f"at most {_MOST_DOTS} evenly spaced settings each")
     rows = (
         [
             method.shown,

@@ -9,18 +9,18 @@ from eigenwalk.core.wording import spell
 
 MOST_ROWS = 2000
 _PRINTED, _WRAPPED = 130, 10
-"""Characters across a page, and across a column of text."""
+"""The width of a printed page, and of a column of wrapped text, in characters."""
 
 
 class GridCell(NamedTuple):
     text: str = ""
     number: float | None = None
-    """What it sorts by, if not by its text."""
+    """The value to sort by. Without one, the cell sorts by its text."""
     small: str = ""
-    """Follows the text, in grey."""
+    """Grey text that follows the main text."""
     strong: bool = False
     color: str = ""
-    """Of a dot before the text."""
+    """The colour of a dot before the text."""
     below: str = ""
     """A second line, in grey."""
 
@@ -39,7 +39,7 @@ class Grid:
 
     @property
     def too_wide_to_print(self) -> bool:
-        """Text wraps, but numbers and single words do not."""
+        """Whether the table is wider than a printed page, given that text wraps but numbers and single words do not."""
 
         def width(cell: GridCell) -> int:
             return (
@@ -63,7 +63,7 @@ def as_cell(value: Any) -> GridCell:
 def make_grid(
     title: str, header: Sequence[str], rows: Iterable[Sequence[Any]], count: int, source: str, most: int = MOST_ROWS
 ) -> Grid:
-    """The first of `count` rows, without empty columns. `source` is the file that has them all."""
+    """A table of the first `most` of `count` rows, without empty columns. `source` is the file that has them all."""
     cells = [list(map(as_cell, row)) for row in islice(rows, most)]
     kept = [column for column in range(len(header)) if any(row[column].text for row in cells)]
     note = f"Only the first {most:,} of {count:,} rows are here. All are in {source}." if count > most else ""

@@ -1,4 +1,4 @@
-"""Keeps any text as text in LaTeX and in Markdown."""
+"""Escapes any text so that LaTeX and Markdown print it literally."""
 
 import re
 import unicodedata
@@ -66,7 +66,7 @@ def latex(text: str) -> str:
 
 
 def latex_width(text: str) -> float:
-    """Roughly, in digits."""
+    """The approximate printed width of the text, in widths of a digit."""
     return sum(map(_width, text))
 
 

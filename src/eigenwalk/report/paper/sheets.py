@@ -1,4 +1,4 @@
-"""Sets a table of methods against graphs in booktabs and in Markdown."""
+"""Typesets a table of methods against graphs in LaTeX (booktabs) and in Markdown."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -11,14 +11,14 @@ from eigenwalk.report.paper.escaping import latex, latex_width, markdown
 _TEXT_WIDTH, _COLUMN_WIDTH = 80, 50
 _LINES_PER_FLOAT = 42
 _FLOATS_BETWEEN_BREAKS = 10
-"""LaTeX can hold back only so many."""
+"""A page break is forced after this many floats, because LaTeX can queue only a limited number."""
 
 
 class _Layout(NamedTuple):
     name_width: int
     header_width: int
     compact: bool = True
-    """In \\scriptsize, with narrow gaps, and each interval below its mean."""
+    """Whether to use \\scriptsize and narrow gaps, and to put each interval below its mean."""
 
     @property
     def padding(self) -> float:
@@ -30,13 +30,13 @@ class _Layout(NamedTuple):
 
 
 _LAYOUTS = (_Layout(30, 20, False), _Layout(24, 14), _Layout(18, 11), _Layout(16, 9), _Layout(13, 7))
-"""The first in which a table fits is taken. One that fits in none is set in parts."""
+"""A table takes the first layout in which it fits. If it fits in none, it is split into parts."""
 
 
 class Entry(NamedTuple):
     text: str = "–"
     small: str = ""
-    """Follows the text."""
+    """Smaller text that follows the main text, such as an interval."""
     bold: bool = False
 
 
@@ -59,7 +59,7 @@ def markdown_table(sheets: Sequence[Sheet], caption: str) -> str:
 
 
 def latex_table(sheets: Sequence[Sheet], caption: str, label: str) -> str:
-    """What is too wide is stacked in parts, and what is too long continues in another float."""
+    """The table in LaTeX. A wide one is split into stacked parts, and a long one continues in another float."""
     tabulars = [tabular for each in sheets for tabular in _tabulars(each)]
     floats = list(_fill(tabulars, [lines for _, _, lines in tabulars], _LINES_PER_FLOAT))
     blocks = ["% Needs \\usepackage{booktabs}."]
@@ -78,7 +78,7 @@ def latex_table(sheets: Sequence[Sheet], caption: str, label: str) -> str:
 
 
 def _fill(items: Iterable[Any], sizes: Iterable[float], capacity: float) -> Iterator[list[Any]]:
-    """Consecutive groups that stay within the capacity, or hold one item."""
+    """Pack the items, in order, into groups that stay within the capacity. An oversized item gets its own group."""
     group: list[Any] = []
     filled = 0.0
     for item, size in zip(items, sizes, strict=True):
@@ -91,7 +91,7 @@ def _fill(items: Iterable[Any], sizes: Iterable[float], capacity: float) -> Iter
 
 
 def _wrap(text: str, width: int) -> list[str]:
-    """At spaces and after underscores if it can."""
+    """Break the text into lines, at spaces and after underscores where possible."""
     characters = max(1, int(width * len(text) / max(1, latex_width(text))))
     return [line.strip() for line in _fill_text(re.findall(r"[^ _]*[ _]|[^ _]+", text), characters) if line.strip()]
 
@@ -161,7 +161,7 @@ def _measure(sheet: Sheet, layout: _Layout) -> _Measured:
 
 
 def _tabulars(sheet: Sheet) -> Iterator[tuple[str, float, int]]:
-    """Each with its width and its height in lines."""
+    """The `tabular` environments of a sheet, each with its width and its height in lines."""
     fitting = (each for each in _LAYOUTS if (found := _measure(sheet, each)).margin + sum(found.widths) <= _TEXT_WIDTH)
     layout = next(fitting, _LAYOUTS[1])
     corner, names, headers, margin, widths = _measure(sheet, layout)
