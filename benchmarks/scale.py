@@ -14,6 +14,7 @@ from walk_setup import print_header, print_row, timed
 
 from eigenwalk.catalog.walks import TrainingParameters, WalkParameters
 from eigenwalk.generators.planted_partition import planted_partition
+from eigenwalk.methods.walks.generate import Walks
 from eigenwalk.methods.word2vec.skipgram import embed_walks
 from eigenwalk.pipeline.store.walks import open_walks, write_walks
 
@@ -23,7 +24,7 @@ def measure(nodes, walks, threads):
     run = {"seed": 0, "threads": threads}
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "walks.parquet")
-        walking, _ = timed(write_walks, path, graph, **run, **WalkParameters(walks=walks).model_dump())
+        walking, _ = timed(lambda: write_walks(path, Walks(graph, **run, **WalkParameters(walks=walks).model_dump())))
         counting, corpus = timed(open_walks, path)
         training, _ = timed(embed_walks, graph, corpus, **run, **TrainingParameters(epochs=1).model_dump())
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)

@@ -22,10 +22,11 @@ def public_data():
     return beside_the_checkout("data")
 
 
-@pytest.fixture(scope="session")
-def released():
-    """A study with its results from each released format version."""
-    return beside_the_checkout("released")
+@pytest.fixture(params=["ours/v1", "ours/v2", "shared/v1", "shared/v2"])
+def released(request):
+    """A study with its results from a released format version."""
+    place, version = request.param.split("/")
+    return (Path(__file__).with_name("released") if place == "ours" else beside_the_checkout("released")) / version
 
 
 def pytest_collection_modifyitems(items):

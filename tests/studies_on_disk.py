@@ -107,6 +107,13 @@ class StudyFolder:
         return self
 
 
+def copy_of_study(source, folder):
+    shutil.copytree(source, folder)
+    for path in [folder, *folder.rglob("*")]:
+        path.chmod(0o755)
+    return StudyFolder(folder)
+
+
 def copy_of_checkout(folder):
     """The environment under which an editable copy runs, and its package."""
     for name in ("src", "workflow", "profiles"):

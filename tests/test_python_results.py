@@ -14,7 +14,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 import eigenwalk
-from eigenwalk import transformer
+from eigenwalk.api import transformer
 from eigenwalk.core import ticker
 
 NAMES = [f"n{at}" for at in range(80)][::-1]

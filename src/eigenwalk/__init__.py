@@ -3,42 +3,34 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from eigenwalk.core.errors import InputError
-
 if TYPE_CHECKING:
-    from eigenwalk.api import *  # noqa: F403
-    from eigenwalk.transformer import Embedder
+    from eigenwalk.api.embeddings import *  # noqa: F403
+    from eigenwalk.api.graphs import *  # noqa: F403
+    from eigenwalk.api.methods import *  # noqa: F403
+    from eigenwalk.api.results import *  # noqa: F403
+    from eigenwalk.api.studies import *  # noqa: F403
+    from eigenwalk.api.transformer import *  # noqa: F403
 
-__all__ = [  # noqa: F405
-    "Embedder",
-    "Embedding",
-    "Graph",
-    "InputError",
-    "adjacency_matrix",
-    "as_graph",
-    "cluster",
-    "embed",
-    "export",
-    "extend",
-    "fiedler",
-    "keyed_vectors",
-    "laplacian_matrix",
-    "load_embedding",
-    "modularity_matrix",
-    "modularity_split",
-    "read_graph",
-    "save_embedding",
-    "score",
-    "similarity_graph",
-    "train_sequences",
-    "walk",
-]
+_NAMES = {
+    "core.errors": "InputError",
+    "core.graph": "Graph",
+    "core.embedding": "Embedding",
+    "api.graphs": "read_graph as_graph similarity_graph adjacency_matrix laplacian_matrix modularity_matrix fiedler "
+    "modularity_split walk",
+    "api.methods": "embed score cluster predict",
+    "api.embeddings": "extend train_sequences load_embedding save_embedding export keyed_vectors",
+    "api.studies": "run",
+    "api.results": "Results load_results",
+    "api.transformer": "Embedder",
+}
+_MODULES = {name: module for module, names in _NAMES.items() for name in names.split()}
+__all__ = sorted(_MODULES)
 
 
 def __getattr__(name: str) -> Any:
-    if name in __all__:
-        return getattr(import_module("eigenwalk.transformer" if name == "Embedder" else "eigenwalk.api"), name)
-    raise AttributeError(f"module 'eigenwalk' has no attribute {name!r}")
+    if name not in _MODULES:
+        raise AttributeError(f"module 'eigenwalk' has no attribute {name!r}")
+    return getattr(import_module(f"eigenwalk.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

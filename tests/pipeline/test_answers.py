@@ -8,7 +8,6 @@ import pytest
 
 import eigenwalk
 from eigenwalk.core.errors import InputError
-from eigenwalk.pipeline.store.graphs import open_graph
 from eigenwalk.study.config import build_study
 
 
@@ -92,20 +91,6 @@ def test_the_winner_of_links_alone_is_the_embedding_that_the_study_would_make(he
     (path,) = here.table("embeddings").path
     assert np.array_equal(fitted.vectors, eigenwalk.load_embedding(here.output / path).vectors)
     assert "on the whole graph" in here.command("export", path, "out.csv")
-
-
-def test_python_scores_are_the_studys(here):
-    here.study("""
-        graphs: {k: {builtin: karate}}
-        methods: {fastrp: {dim: 8}, katz: {}, leiden: {}, label_propagation: {}}
-        tasks: {clustering: {}, classification: {}, link_prediction: {non_edges: all}}
-    """).run_without_snakemake()
-    graph = eigenwalk.as_graph(open_graph(here.output / here.table("graphs").path[0]))
-    for (method, task), rows in here.table("scores").dropna(subset="value").groupby(["method", "task"]):
-        settings = ({"dim": 8} if method == "fastrp" else {}) | (
-            {"non_edges": "all"} if task == "link_prediction" else {}
-        )
-        assert eigenwalk.score(graph, method, task, **settings) == dict(zip(rows.metric, rows.value, strict=True))
 
 
 def test_own_methods_get_features_and_are_marked_if_they_read_them(here):

@@ -37,7 +37,7 @@ MOODY = """
             sum(range(10**12))  # Holds the interpreter, as a library's loop would.
 
     def embed(graph, mood):
-        if Path("misbehave").exists():
+        if Path("../misbehave").exists():
             if mood.startswith("pool-"):
                 with multiprocessing.Pool(2) as pool:
                     pool.apply(act, [mood.removeprefix("pool-")])
@@ -54,7 +54,7 @@ SWEEP = """
 
 def moody(here, moods):
     here.write("moody.py", MOODY)
-    here.write("misbehave", "")
+    here.write("../misbehave", "")
     return here.study(f"""
         graphs: {{g: {{path: edges.tsv, labels: labels.tsv}}}}
         methods: {{laplacian: {{dim: 1}}, moody: {{function: "moody.py:embed", mood: {moods}}}}}
@@ -95,7 +95,7 @@ def test_failed_jobs_are_named_and_the_others_finish(here, sliced):
     statuses = here.table("scores").query("metric == 'nmi'").status.tolist()
     assert statuses == ["ok", "ok", "missing", "missing"]
     assert here.command("status").split("total")[1].split()[2] == "2"
-    (here.folder / "misbehave").unlink()
+    (here.folder / "../misbehave").unlink()
     before = here.cached()
     here.run()
     assert here.made_since(before) == ["embeddings"] * 2 + ["scores"] * 2
@@ -187,7 +187,7 @@ def test_a_live_run_keeps_its_lock_and_no_worker_outlives_it(here, stop):
     finally:
         if run.poll() is None:
             os.killpg(run.pid, signal.SIGKILL)
-    (here.folder / "misbehave").unlink()
+    (here.folder / "../misbehave").unlink()
     here.run()
     assert set(here.table("scores").status) == {"ok"}
 

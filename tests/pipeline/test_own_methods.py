@@ -77,7 +77,7 @@ def test_every_way_in_gets_sweeps_tasks_and_caching(here):
     here.write("helper.py", "SCALE = 5")
     os.utime(helper, ns=(times.st_atime_ns, times.st_mtime_ns))
     here.run(env=env)
-    assert here.made_since(before).count("embeddings") == 4
+    assert here.made_since(before).count("embeddings") == 8, "all but the finished vectors"
     assert np.array_equal(vectors_of(here, "method_k == 2"), 10 * adjacency)
 
 

@@ -1,28 +1,26 @@
 """What a release stored opens in every later one."""
 
-import shutil
 from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
-from studies_on_disk import StudyFolder
+from studies_on_disk import copy_of_study
 
 import eigenwalk
 from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.pipeline.store.graphs import open_graph, open_labels
 from eigenwalk.pipeline.store.results import open_outcome
-from eigenwalk.pipeline.store.tables import read_rows
 from eigenwalk.pipeline.store.walks import open_walks
 
 
-def test_the_files_of_version_1_open_whole(released):
-    results = released / "v1" / "results"
-    graph = eigenwalk.read_graph(released / "v1/edges.csv", labels=released / "v1/labels.csv")
-    (stored,), (labels,), (split,) = (results.glob(f"cache/{name}/*/*") for name in ("graphs", "labels", "splits"))
+def test_the_cached_files_open_whole(released):
+    results = released / "results"
+    graph = eigenwalk.read_graph(released / "edges.csv", labels=released / "labels.csv")
+    (stored,), (labels,), splits = (results.glob(f"cache/{name}/*/*") for name in ("graphs", "labels", "splits"))
     assert not (open_graph(stored).adjacency != graph.adjacency).nnz
     assert np.array_equal(open_labels(labels).first_class, graph.labels.first_class)
-    assert open_graph(split).edges == graph.edges - round(graph.edges / 4)
+    assert {open_graph(split).edges for split in splits} == {graph.edges - round(graph.edges / 4)}
     embeddings = pd.read_csv(results / "tables/embeddings.csv").dropna(subset="path")
     for path in embeddings.path:
         embedding, raw = eigenwalk.load_embedding(results / path), pq.read_table(results / path).to_pydict()
@@ -35,16 +33,23 @@ def test_the_files_of_version_1_open_whole(released):
     for path in results.glob("cache/scores/*/*"):
         with suppress(ImpossibleError):
             values += [each.value for each in open_outcome(path).measurements if each.value is not None]
-    assert sorted(values) == sorted(row["value"] for row in read_rows(results, "scores") if row["status"] == "ok")
-    for table in results.glob("tables/*.parquet"):
-        assert len(read_rows(results, table.stem)) == len(pd.read_csv(table.with_suffix(".csv")))
+    assert sorted(values) == sorted(pd.read_parquet(results / "tables/scores.parquet").value.dropna())
 
 
-def test_the_study_of_version_1_runs_and_loses_nothing(released, tmp_path):
-    shutil.copytree(released / "v1", tmp_path / "v1")
-    for path in [tmp_path / "v1", *(tmp_path / "v1").rglob("*")]:
-        path.chmod(0o755)
-    folder = StudyFolder(tmp_path / "v1")
-    before, tables = folder.cached(), set(folder.output.glob("tables/*"))
+def test_the_results_open_in_python(released):
+    results = eigenwalk.load_results(released / "results")
+    for table in released.glob("results/tables/*.csv"):
+        assert getattr(results, table.stem).shape == pd.read_csv(table).shape
+    assert list(results.winners.task.unique()) == ["clustering", "classification", "link_prediction"]
+    assert results.embedding("mine", "laplacian", dim=2).vectors.shape[1] == 2
+    for file in released.glob("results/answers/mine/*.csv"):
+        pd.testing.assert_frame_equal(
+            results.answer("mine", file.stem), pd.read_parquet(file.with_suffix(".parquet")), check_flags=False
+        )
+
+
+def test_the_study_runs_and_loses_nothing(released, tmp_path):
+    folder = copy_of_study(released, tmp_path / "copy")
+    before, published = folder.cached(), {*folder.output.glob("tables/*"), *folder.output.glob("answers/*/*")}
     folder.run()
-    assert folder.made_since(before) and tables <= set(folder.output.glob("tables/*"))
+    assert folder.made_since(before) and all(path.exists() for path in published)

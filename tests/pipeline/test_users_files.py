@@ -2,12 +2,13 @@
 
 import os
 import shutil
+from functools import partial
 
 import pytest
-from studies_on_disk import StudyFolder
+from studies_on_disk import CHECKOUT, StudyFolder, copy_of_study
 
 from eigenwalk.core.errors import InputError
-from eigenwalk.pipeline.stages.publish import publish
+from eigenwalk.pipeline.runtime.publish import publish
 
 STUDY = "graphs: {g: {path: edges.tsv, labels: labels.tsv}}\nmethods: {laplacian: {dim: 1}}\ntasks: {clustering: {}}"
 
@@ -22,7 +23,8 @@ def published(tmp_path):
     (tmp_path / "cache/published").mkdir(parents=True)
 
     def run(**files):
-        publish(tmp_path / "cache/published/r-0.json", threads=1, function=f"{__name__}:write", rule="r", files=files)
+        publish(writer=partial(write, files=files), rule="r", output=tmp_path, threads=1)
+        (tmp_path / "cache/published/r-0.json").touch()
         return {path.name: path.read_text() for path in tmp_path.iterdir() if path.is_file()}
 
     return run
@@ -96,11 +98,8 @@ def test_an_output_is_one_studys_and_clean_keeps_what_its_tables_list(here, tmp_
     assert len(here.cached()) - len(copy.cached()) == 2
 
 
-def test_what_version_1_published_is_kept_when_it_is_replaced(released, tmp_path):
-    shutil.copytree(released / "v1", tmp_path / "v1")
-    for path in [tmp_path / "v1", *(tmp_path / "v1").rglob("*")]:
-        path.chmod(0o755)
-    folder = StudyFolder(tmp_path / "v1")
+def test_what_version_1_published_is_kept_when_it_is_replaced(tmp_path):
+    folder = copy_of_study(CHECKOUT / "tests/released/v1", tmp_path / "v1")
     folder.write(unnoticed := folder.output / "tables/clustering-nmi.tex", "edited")
     folder.write(noticed := folder.output / "report.html", "edited")
     os.utime(unnoticed, (0, 0))

@@ -95,13 +95,14 @@ def test_the_rules_name_every_input_of_every_job(here):
         graphs:
           g: {path: edges.tsv, labels: labels.tsv}
           far: {url: "http://localhost/edges.tsv", sha256: SUM, labels: {url: "http://localhost/l.tsv", sha256: SUM}}
-        methods: {laplacian: {}, node2vec: {}, jaccard: {}}
+        methods: {laplacian: {dim: [2, 3]}, node2vec: {}, jaccard: {}, line: {tasks: link_prediction}}
         tasks: {clustering: {}, classification: {}, link_prediction: {}}
+        answers: {labels: true, clusters: true, links: 2, neighbors: 2}
         figures: {projection: umap}
     """.replace("SUM", "a" * 64))  # fmt: skip
     blocks = re.findall(r"rule \w+:\n(?:    input: (.*)\n)?    output: ([^,\n]*)", here.run("--dry-run"))
     plan = make_plan(load_study(here.folder / "study.yaml"))
-    needs = {path: job.inputs.values() for path, job in plan.jobs.items()}
+    needs = {path: job.needs for path, job in plan.jobs.items()}
     needs |= {each.job.path: each.needs for each in plan_publications(plan).values()}
     assert {output: set(filter(None, inputs.split(", "))) for inputs, output in blocks} == {
         f"results/{path}": {f"results/{each}" for each in inputs} for path, inputs in needs.items()

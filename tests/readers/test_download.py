@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from eigenwalk.core.errors import InputError
-from eigenwalk.readers.download import fetch
+from eigenwalk.readers.download import download, save_download
 from eigenwalk.study.sources import Locator
 
 MEMBERS = {"set/edges.txt": b"a b\n", "set/labels.txt": b"a 1\n", "../outside.txt": b"x"}
@@ -52,7 +52,8 @@ def get(tmp_path, monkeypatch):
 
     def get(path, member=None, sha256=None):
         sha256 = sha256 or hashlib.sha256(SERVED.get(path, b"")).hexdigest()
-        fetch(f"http://127.0.0.1:{server.server_port}{path}", sha256, member, tmp_path / "file", tmp_path / "archives")
+        fetched = download(f"http://127.0.0.1:{server.server_port}{path}", sha256, member, tmp_path / "archives")
+        save_download(tmp_path / "file", fetched)
         return (tmp_path / "file").read_bytes()
 
     get.requests = []

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from eigenwalk.core.errors import InputError
 from eigenwalk.methods.foreign_vectors import read_vectors
-from eigenwalk.pipeline.store.graphs import open_graph, write_features, write_graph
+from eigenwalk.pipeline.store.graphs import open_features, write_features
 from eigenwalk.readers.features import read_features
 from eigenwalk.readers.pairs import read_pairs
 
@@ -61,9 +61,8 @@ SPARSE = {
 @pytest.mark.parametrize("name", DENSE | SPARSE)
 def test_features_are_joined_by_id_and_stored(read, save, tmp_path, name):
     graph = read(PATH)
-    write_graph(tmp_path / "g", graph)
     write_features(tmp_path / "f", graph.nodes, read_features(graph, save((DENSE | SPARSE)[name], name)))
-    features = open_graph(tmp_path / "g", features=tmp_path / "f").features
+    features = open_features(tmp_path / "f")
     assert isinstance(features, sparse.csr_array if name in SPARSE else np.ndarray)
     assert (sparse.csr_array(features).toarray() == VALUES).all()
 

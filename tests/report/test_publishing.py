@@ -13,6 +13,7 @@ from report.made_up import ODD_NAMES, eigenwalk
 from eigenwalk.core.errors import InputError
 from eigenwalk.pipeline.plan.dag import make_plan
 from eigenwalk.pipeline.plan.parts import Slice
+from eigenwalk.pipeline.store.results import open_layout
 from eigenwalk.study.config import build_study, load_study
 
 STUDIES = Path(__file__).parents[2] / "studies"
@@ -153,9 +154,23 @@ def test_layouts_are_few_and_belong_to_no_slice(tmp_path):
     methods = {"laplacian": {"dim": list(range(3, 253))}}
     values = {"graphs": graphs, "methods": methods, "replicates": 2, "figures": {"projection": "umap"}}
     study = build_study(values, tmp_path)
-    assert layouts(make_plan(study)) == ["layout of g (mu=0.1)"]  # The winner's UMAP is found when it is drawn.
+    assert layouts(make_plan(study)) == ["layout of g (mu=0.1)", "UMAP of laplacian on g (mu=0.1)"]
     assert layouts(make_plan(study, Slice(1, 2))) == []
     assert "UMAP of deepwalk on karate" in layouts(make_plan(load_study(STUDIES / "karate.yaml")))
+
+
+def test_the_umap_of_a_swept_methods_winner_is_cached(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")  # Compiling UMAP takes a minute.
+    (tmp_path / "mine.py").write_text(
+        "import numpy\ndef embed(graph, noise): return graph.adjacency + noise * numpy.random.rand(34, 34)"
+    )
+    study = {"graphs": KARATE, "methods": {"m": {"function": "mine.py:embed", "noise": [99, 0, 50]}}}
+    study |= {"tasks": {"classification": {"splits": 2}}, "figures": {"kinds": "embedding", "projection": "umap"}}
+    eigenwalk(tmp_path, study, "--cores", "1")
+    (layout,), (figure,) = tmp_path.glob("results/cache/layouts/*/*"), figures(tmp_path / "results")
+    assert figure["name"].endswith("noise-0") and "UMAP" in figure["caption"]
+    drawn = [[float(row["x"]), float(row["y"])] for row in numbers(tmp_path / "results", "embedding-*")]
+    assert np.allclose(drawn, open_layout(layout)[1])
 
 
 @pytest.mark.parametrize(

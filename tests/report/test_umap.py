@@ -11,9 +11,10 @@ from eigenwalk.report.figures.scatters import embedding_plane
 
 LAY_OUT_TWICE = """
 from pathlib import Path
-from eigenwalk.pipeline.stages.layouts import lay_out_umap
+from eigenwalk.pipeline.store.results import open_embedding, write_layout
+from eigenwalk.report.figures.layouts import umap_layout
 for name in ("first", "second"):
-    lay_out_umap(Path(name), threads=1, embedding=Path("embedding"), seed=1)
+    write_layout(Path(name), umap_layout(open_embedding(Path("embedding")), seed=1))
 """
 
 

@@ -28,7 +28,7 @@ def paths(plan, rule):
 def test_a_longer_sweep_keeps_every_job_as_it_was(values, replicates):
     small = make_plan(study({"node2vec": {"dim": values[-1], "p": values[0]}}, figures=False))
     large = make_plan(study({"laplacian": {}, "node2vec": {"p": values, "dim": values}}, replicates=replicates))
-    assert all(large.jobs[path].arguments == job.arguments for path, job in small.jobs.items())
+    assert all(large.jobs[path].parameters == job.parameters for path, job in small.jobs.items())
 
 
 def test_equal_work_is_one_job_under_any_name():
@@ -43,10 +43,10 @@ def test_methods_share_splits_and_seeds_and_never_see_held_out_edges():
     cells = {}
     for score in plan.scores:
         job = plan.jobs[score.path]
-        cell = (score.cell.graph.path, score.cell.replicate, score.task.task.name)
-        cells.setdefault(cell, set()).add((job.inputs.get("split"), job.arguments["seed"]))
-        if score.task.task.holds_out_edges and "embedding" in job.inputs:
-            assert plan.jobs[job.inputs["embedding"]].inputs["graph"] == job.inputs["split"]
+        cell = (score.cell.graph.path, score.cell.replicate, score.task.name)
+        cells.setdefault(cell, set()).add((job.inputs.get("split"), job.parameters["seed"]))
+        if score.task.holds_out_edges and "embeddings" in job.inputs:
+            assert plan.jobs[job.inputs["embeddings"][0]].inputs["graph"] == job.inputs["split"]
     assert len(cells) == 12 and all(len(shared) == 1 for shared in cells.values())
     assert len(paths(plan, "split_edges")) == 6
 
@@ -67,7 +67,7 @@ def test_a_thousand_small_jobs_make_tens_of_batches_in_running_order():
     assert len(plan.jobs) > 1000 and len(batches) < 20 and max(len(each.jobs) for each in batches) == JOBS_PER_BATCH
     done = set()
     for batch in batches:
-        assert all(done.issuperset(job.inputs.values()) for job in batch.jobs)
+        assert all(done.issuperset(job.needs) for job in batch.jobs)
         done.update(job.path for job in batch.jobs)
     assert done == plan.jobs.keys()
     assert len(pack(plan.jobs.values(), lambda job: 3600)) == len(plan.jobs)
@@ -95,7 +95,7 @@ def test_all_that_a_users_method_reads_is_in_its_identity(tmp_path, method, edit
         return paths(make_plan(build_study({"graphs": GRAPHS, "methods": {"m": method}}, tmp_path)), "embed_graph")
 
     before = planned()
-    (tmp_path / "unrelated.py").write_text("x = 1")
+    (tmp_path / "unrelated.md").write_text("x = 1")
     assert planned() == before
     (tmp_path / edited).write_text(files[edited] + "x = 1\n")
     assert planned().isdisjoint(before)

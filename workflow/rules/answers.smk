@@ -1,14 +1,30 @@
 # In:  a graph, and every candidate's scores on it
-# Out: cache/winners/, cache/answers/, answers/
+# Out: cache/choices/, cache/winners/, cache/answers/, answers/
+
+
+rule choose_winner:
+    """Rank the methods and their settings by their validation scores."""
+    input:
+        scores=pipeline.output_of("score_method"),
+    output:
+        pipeline.path("cache/choices/{job}"),
+    log:
+        pipeline.path("logs/choices/{job}.log"),
+    threads: pipeline.threads
+    resources:
+        mem_mb=pipeline.memory_mb,
+    run:
+        pipeline.run(output, threads)
 
 
 rule fit_winner:
-    """Take the embedding that won on validation, on the whole graph."""
+    """Take the winner's embedding of the whole graph, or make it if no task has."""
     input:
+        choice=pipeline.output_of("choose_winner"),
+        embeddings=pipeline.output_of("embed_graph", "train_word2vec"),
         graph=pipeline.output_of("load_graph"),
         features=pipeline.output_of("load_features"),
-        scores=pipeline.output_of("score_method"),
-        embeddings=pipeline.output_of("embed_graph", "train_word2vec"),
+        walks=pipeline.output_of("sample_walks"),
     output:
         pipeline.path("cache/winners/{job}"),
     log:
@@ -23,6 +39,7 @@ rule fit_winner:
 rule find_answer:
     """Predict labels, clusters, links or neighbours with the method that won."""
     input:
+        choice=pipeline.output_of("choose_winner"),
         graph=pipeline.output_of("load_graph"),
         labels=pipeline.output_of("load_labels"),
         scores=pipeline.output_of("score_method"),

@@ -1,10 +1,10 @@
 # On a cluster, and in a slice, the jobs of each rule run in batches: one Snakemake job, and one submission, for many.
-# In:  cache/batches/RUN/RULE/N.json, the batch's jobs
+# In:  cache/batches/RUN/RULE/N.jobs, the batch's jobs
 # Out: their cached files, and a marker that later batches wait for
 
 from functools import partial
 
-from eigenwalk.pipeline.plan.job import FOLDERS
+from eigenwalk.pipeline.steps import FOLDERS
 from eigenwalk.wiring.batching import BATCHES, run_batch
 
 # A compute node has no study, and learns the output folder from the path.
@@ -15,8 +15,8 @@ for packed in FOLDERS:
     rule:
         name:
             f"{packed}_batch"
-        # Compute nodes may have no network.
-        localrule: packed == "download_file"
+        # Compute nodes may have no network, and a choice takes less time than a submission.
+        localrule: packed in ("download_file", "choose_winner")
         input:
             partial(pipeline.batch_inputs, packed),
         output:

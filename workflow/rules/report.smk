@@ -10,7 +10,7 @@ rule write_tables:
         splits=pipeline.needed_by("write_tables", "split_nodes", "split_edges"),
         embeddings=pipeline.needed_by("write_tables", "sample_walks", "embed_graph", "train_word2vec"),
         scores=pipeline.needed_by("write_tables", "score_method"),
-        answers=pipeline.needed_by("write_tables", "fit_winner", "find_answer"),
+        answers=pipeline.needed_by("write_tables", "choose_winner", "fit_winner", "find_answer"),
     output:
         pipeline.published_by("write_tables"),
     run:
@@ -32,7 +32,9 @@ rule lay_out:
     """Find a network's layout or an embedding's UMAP once, however often the figures are restyled."""
     input:
         graph=pipeline.output_of("load_graph"),
-        embedding=pipeline.output_of("embed_graph", "train_word2vec"),
+        embeddings=pipeline.output_of("embed_graph", "train_word2vec"),
+        scores=pipeline.output_of("score_method"),
+        choice=pipeline.output_of("choose_winner"),
     output:
         pipeline.path("cache/layouts/{job}"),
     log:
@@ -51,7 +53,7 @@ rule draw_figures:
         tables=pipeline.needed_by("draw_figures", "write_tables"),
         graphs=pipeline.needed_by("draw_figures", "load_graph", "load_labels"),
         embeddings=pipeline.needed_by("draw_figures", "embed_graph", "train_word2vec"),
-        clusters=pipeline.needed_by("draw_figures", "score_method"),
+        scores=pipeline.needed_by("draw_figures", "score_method"),
         layouts=pipeline.needed_by("draw_figures", "lay_out"),
     output:
         pipeline.published_by("draw_figures"),

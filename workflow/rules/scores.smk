@@ -8,7 +8,7 @@ rule score_method:
         graph=pipeline.output_of("load_graph"),
         labels=pipeline.output_of("load_labels"),
         split=pipeline.output_of("split_nodes", "split_edges"),
-        embedding=pipeline.output_of("embed_graph", "train_word2vec"),
+        embeddings=pipeline.output_of("embed_graph", "train_word2vec"),
     output:
         pipeline.path("cache/scores/{job}"),
     log:

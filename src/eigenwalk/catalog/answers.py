@@ -1,20 +1,73 @@
-"""The `answers:` section."""
+"""The kinds of answer, and the `answers:` section."""
 
-from typing import Annotated, Any, Literal
+from types import MappingProxyType
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BeforeValidator, Field, StrictInt
 
-from eigenwalk.catalog.declarations import Settings
+from eigenwalk.catalog import TASKS
+from eigenwalk.catalog.declarations import CostModel, Parameters, Settings, Size, linear_cost
 
-ANSWER_TASKS = {"labels": "classification", "clusters": "clustering", "links": "link_prediction"}
-"""The task that chooses each answer's method. Neighbours and vectors go by the first of these that has scores."""
+
+class AnswerKind(NamedTuple):
+    name: str
+    task: str | None
+    """The task that chooses its method. Without one, it comes from the winning embedding."""
+    function: str
+    """(graph, ...) -> Answer"""
+    uses: tuple[str, ...]
+    """What else the function gets:
+
+    - method: either `embedding`, of the whole graph, or `baseline`
+    - labels: `graph.labels`
+    - published: the graph's published split of edges, if it has one
+    - scores: the method's outcomes in the task, by replicate
+    - count: the length of each node's list
+    - settings: the task's `settings`, and a `seed`
+    """
+    cost: CostModel = linear_cost
+    task_settings: Parameters = MappingProxyType({})
+    """Those under which its task judges it best, where they are not the defaults."""
+
+
+def _ranking_cost(size: Size, parameters: Parameters) -> tuple[float, float]:
+    return size.nodes**2 * 3e-9, 8000 * size.nodes + 2e8
+
+
+ANSWERS = {
+    kind.name: kind
+    for kind in (
+        AnswerKind(
+            "labels",
+            "classification",
+            "eigenwalk.tasks.classification.answer:predict_labels",
+            ("method", "labels", "settings"),
+            TASKS["classification"].cost,
+        ),
+        AnswerKind("clusters", "clustering", "eigenwalk.tasks.clustering.answer:predict_clusters", ("scores",)),
+        AnswerKind(
+            "links",
+            "link_prediction",
+            "eigenwalk.tasks.links.answer:predict_links",
+            ("method", "published", "scores", "settings", "count"),
+            _ranking_cost,
+            {"non_edges": "all"},
+        ),
+        AnswerKind(
+            "neighbors", None, "eigenwalk.tasks.links.answer:predict_neighbors", ("method", "count"), _ranking_cost
+        ),
+    )
+}
+DECIDING_TASKS = [kind.task for kind in ANSWERS.values() if kind.task]
+"""The first of these that has scores chooses the embedding that is published and drawn."""
 
 
 def _ten_if_true(value: Any) -> Any:
     return {True: 10, False: None}[value] if isinstance(value, bool) else value
 
 
-_Count = Annotated[Annotated[StrictInt, Field(ge=1, le=1000)] | None, BeforeValidator(_ten_if_true)]
+Count = Annotated[StrictInt, Field(ge=1, le=1000)]
+_Count = Annotated[Count | None, BeforeValidator(_ten_if_true)]
 
 
 class AnswerSettings(Settings):
@@ -30,7 +83,7 @@ class AnswerSettings(Settings):
 
     @property
     def asked(self) -> list[str]:
-        return [name for name in (*ANSWER_TASKS, "neighbors") if getattr(self, name)]
+        return [name for name in ANSWERS if getattr(self, name)]
 
     def named(self, answer: str) -> str | None:
         return self.method.get(answer) if isinstance(self.method, dict) else self.method  # type: ignore[call-overload]

@@ -77,8 +77,15 @@ class Method:
     """For kind `walks`: the fields that shape the walks. Those that the method lacks take their defaults."""
 
     uses_features: bool = False
+    precomputed: bool = False
+    """Its vectors were made from the whole graph, so it cannot be scored on held-out edges."""
     extends_by_refit: bool = False
     """For a method whose neighbours need not be alike: it is run again on the larger graph."""
+
+    @property
+    def embeds(self) -> bool:
+        """Otherwise it is a baseline for one task."""
+        return self.kind in ("embedding", "walks")
 
     def split_parameters(self, parameters: Parameters) -> tuple[dict[str, Any], dict[str, Any]]:
         """The settings of the walks, and those of the training."""

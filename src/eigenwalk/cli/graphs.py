@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from eigenwalk.api import read_graph
+from eigenwalk.api.graphs import read_graph
 from eigenwalk.catalog import METHODS, TASKS
 from eigenwalk.catalog.formats import LabelSettings, PointSettings, ReadSettings
 from eigenwalk.core.errors import InputError

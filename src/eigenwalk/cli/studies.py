@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from eigenwalk.core.errors import InputError
-from eigenwalk.core.files import require_writable
+from eigenwalk.core.machine import available_cores
 from eigenwalk.pipeline.plan.dag import make_plan
 from eigenwalk.pipeline.plan.parts import WHOLE
 from eigenwalk.pipeline.plan.publications import all_jobs, plan_publications
@@ -27,7 +27,7 @@ from eigenwalk.pipeline.runtime.pool import WorkerPool
 from eigenwalk.pipeline.runtime.resources import DRAWING_THREADS
 from eigenwalk.study.config import DATA_VARIABLE, Study, load_study
 from eigenwalk.study.yaml_file import parse_scalar
-from eigenwalk.wiring.location import PROFILES, SNAKEFILE, encode_invocation
+from eigenwalk.wiring.launch import snakemake_arguments, start_snakemake
 
 _DEFAULT_NAMES = ("study.yaml", "config.yaml")
 
@@ -67,34 +67,7 @@ def run(arguments: Namespace) -> None:
         raise InputError(f"{study}: no such file")
     use_data_folder(arguments)
     config = overrides(arguments) | ({"slice": arguments.slice} if arguments.slice else {})
-    words = [*arguments.snakemake, "--snakefile", SNAKEFILE, "--config", encode_invocation(study, config)]
-
-    def has(*flags: str) -> bool:
-        return any(word.startswith(flags) for word in arguments.snakemake)
-
-    if has("--configfile"):
-        raise InputError("name the study without --configfile: eigenwalk run study.yaml")
-    if arguments.profile:
-        ours = PROFILES / arguments.profile
-        words += [
-            "--profile",
-            str(ours) if ours.is_dir() and not Path(arguments.profile).exists() else arguments.profile,
-        ]
-    elif not has("--cores", "-c", "--jobs", "-j", "--executor", "-e"):
-        words += ["--cores", "all"]
-    if not has("--directory", "-d"):
-        require_writable(study.parent / ".snakemake", "Snakemake keeps records there, so name another with --directory")
-        words += ["--directory", str(study.parent)]
-    if not has("--workflow-profile"):
-        words += ["--workflow-profile", str(PROFILES / "default")]  # Else a folder named `default` here would win.
-
-    from snakemake.cli import main as snakemake
-
-    from eigenwalk.wiring.adapter import drop_banner
-
-    if not has("--verbose"):
-        drop_banner()
-    snakemake(words)
+    start_snakemake(snakemake_arguments(study, config, arguments.snakemake, arguments.profile, study.parent))
 
 
 def _size(paths: Iterable[Path]) -> str:
@@ -133,7 +106,7 @@ def status(arguments: Namespace) -> None:
 
 def tables(arguments: Namespace) -> None:
     plan = make_plan(open_study(arguments), to_run=False)
-    publish_finished(plan, WorkerPool(plan.study.output), min(DRAWING_THREADS, os.cpu_count() or 1))
+    publish_finished(plan, WorkerPool(plan.study.output), min(DRAWING_THREADS, available_cores()))
     print_comparison(plan.study.output)
 
 

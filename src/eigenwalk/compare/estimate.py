@@ -1,6 +1,5 @@
 """A method's score on a graph, over its replicates and at the settings that validation chose."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +10,7 @@ import numpy as np
 
 from eigenwalk.compare.inference import Floats, means_of
 from eigenwalk.compare.scores import Row, Run, Runs, Scores, Setting
+from eigenwalk.compare.selection import best_first, best_in_each_fold
 from eigenwalk.core.outcome import as_columns
 from eigenwalk.core.wording import decimals
 
@@ -20,7 +20,7 @@ class Estimate:
     values: Mapping[int, Floats]
     """By replicate: the score, then the influence of each block, unless every replicate has its own graph."""
     setting: Setting = ()
-    """The one that won most folds."""
+    """The one with the best mean on validation data."""
     rows: Sequence[Row] = ()
     """Those of the `scores` table that it rests on."""
 
@@ -77,17 +77,14 @@ def estimate_of(runs: Mapping[int, Run], setting: Setting = ()) -> Estimate:
 
 
 def tuned(runs: Runs) -> Estimate:
-    """Each fold is tested at the setting that is best on its own validation data; a tie goes to the first.
-
-    Validation that was averaged over folds would leak, since one fold validates where another tests.
-    """
+    """Each fold is tested at the setting that is best on its own validation data."""
     if len(runs) == 1:
         return next(estimate_of(each, setting) for setting, each in runs.items())
-    values, rows, wins = {}, [], Counter[Setting]()
+    values, rows = {}, []
     for replicate in sorted({at for each in runs.values() for at in each}):
-        entered = [(setting, each[replicate]) for setting, each in runs.items() if replicate in each]
-        winners = [entered[at] for at in np.argmax([run.validation for _, run in entered], axis=0)]
-        values[replicate] = np.mean([run.folds[fold] for fold, (_, run) in enumerate(winners)], axis=0)
-        rows += [run.row for _, run in winners]
-        wins.update(setting for setting, _ in winners)
-    return Estimate(values, wins.most_common(1)[0][0], rows)
+        entered = {setting: each[replicate] for setting, each in runs.items() if replicate in each}
+        chosen = best_in_each_fold({setting: run.validation for setting, run in entered.items()})
+        values[replicate] = np.mean([entered[setting].folds[fold] for fold, setting in enumerate(chosen)], axis=0)
+        rows += [entered[setting].row for setting in chosen]
+    validation = {setting: np.concatenate([run.validation for run in each.values()]) for setting, each in runs.items()}
+    return Estimate(values, best_first(validation)[0], rows)

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenwalk.catalog.declarations import Metric
+from eigenwalk.core.outcome import Folds
 from eigenwalk.core.wording import capitalised, spell_setting, titled
-from eigenwalk.pipeline.store.tables import Folds
 
 Row = Mapping[str, Any]
 Setting = tuple[tuple[str, Any], ...]

@@ -6,8 +6,8 @@ from typing import Any
 from eigenwalk.compare.comparison import Comparison, Contrast
 from eigenwalk.compare.estimate import estimate_of
 from eigenwalk.compare.scores import Run, Scores, Variant
+from eigenwalk.core.outcome import Folds
 from eigenwalk.core.wording import spell_setting
-from eigenwalk.pipeline.store.tables import Folds
 
 Row = dict[str, Any]
 _PER_REPLICATE = frozenset({"replicate", "value", "status", "note", "uses_features"})

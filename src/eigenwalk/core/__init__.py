@@ -1,1 +1,1 @@
-"""What all stages pass around, and what they all need."""
+"""What all steps pass around, and what they all need."""

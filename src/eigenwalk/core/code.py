@@ -5,17 +5,19 @@ import hashlib
 import json
 import re
 import sys
-from collections.abc import Callable, Iterator
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, partial
 from importlib import import_module
-from importlib.metadata import PackageNotFoundError, version
+from importlib.metadata import PackageNotFoundError, requires, version
 from importlib.util import cache_from_source
 from pathlib import Path
 from typing import Any
 
 from eigenwalk.core.errors import InputError
-from eigenwalk.core.files import write_whole
+from eigenwalk.core.files import checksum, write_whole
 
 PACKAGE = "eigenwalk"
 HASH_LENGTH = 16
@@ -32,6 +34,52 @@ _encode = json.JSONEncoder(sort_keys=True).encode
 def load_function(reference: str) -> Callable[..., Any]:
     module, _, name = reference.partition(":")
     return getattr(import_module(module), name)
+
+
+class External:
+    """A job's parameter that stands for something outside the plan: code, or a user's file."""
+
+    @property
+    @abstractmethod
+    def identity(self) -> Any:
+        """JSON values that change whenever it does. They hold no machine's paths, so that a study can move."""
+
+    @abstractmethod
+    def load(self) -> Any:
+        """What the step's function is given."""
+
+    @property
+    def is_user_code(self) -> bool:
+        return False
+
+    @property
+    def functions(self) -> tuple[str, ...]:
+        """Our code that it runs."""
+        return ()
+
+    @property
+    def sources(self) -> Mapping[str, str]:
+        """By path, the checksums of the user's files that `identity` assumes."""
+        return {}
+
+
+@dataclass(frozen=True)
+class Code(External):
+    """One of our functions, with some of its keywords bound."""
+
+    reference: str
+    keywords: Mapping[str, Any]
+
+    @property
+    def identity(self) -> Any:
+        return self.reference, self.keywords
+
+    def load(self) -> Callable[..., Any]:
+        return partial(load_function(self.reference), **self.keywords)
+
+    @property
+    def functions(self) -> tuple[str, ...]:
+        return (self.reference,)
 
 
 def require_library(library: str, feature: str) -> None:
@@ -61,6 +109,14 @@ def library_version(module: str) -> str:
 def code_identity(*functions: str) -> str:
     code, libraries = trace(*functions)
     return digest(code, {library: library_version(library) for library in libraries})
+
+
+@cache
+def package_identity() -> str:
+    """All of our source and the versions of all that we depend on, for code that may call anything of ours."""
+    sources = [checksum(path) for path in sorted((_ROOT / PACKAGE).rglob("*.py"))]
+    libraries = [re.split(r"[^\w.-]", each)[0] for each in requires(PACKAGE) or () if "extra ==" not in each]
+    return digest(sources, list(map(library_version, libraries)))
 
 
 @cache

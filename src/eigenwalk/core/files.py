@@ -10,6 +10,8 @@ from pathlib import Path
 
 from eigenwalk.core.errors import InputError
 
+RECORDS = ".eigenwalk"
+"""The folder of an output's records. It lies outside `cache/`, which users delete."""
 PARTIAL_NAME = re.compile(r"\.eigenwalk-[0-9a-f]{16}\.partial")
 
 

@@ -69,8 +69,10 @@ class Graph:
     """When each arc was first seen, in the order of `adjacency.data`. Dates are seconds since 1970."""
     features: NDArray[np.floating] | sparse.csr_array | None = None
     """A row for each node. They are stored in a file of their own."""
+    node_split: Labels | None = None
+    """A published split of the nodes, whose classes are its parts."""
     edge_split: dict[str, NDArray[np.integer]] = field(default_factory=dict)
-    """The parts of a published split, which are not among the edges. Only a split opens them again."""
+    """The held-out pairs of a published split, by part. They are not among the edges."""
 
     def __post_init__(self) -> None:
         if self.times is not None and len(self.times) != self.adjacency.nnz:

@@ -32,6 +32,10 @@ class Outcome:
     """For each fold, the task's first metric on data that the fold does not test on."""
 
 
+Folds = tuple[NDArray[np.float64], NDArray[np.float64]] | None
+"""A score's `Outcome.validation` and `Measurement.folds`."""
+
+
 def as_columns(details: Mapping[str, Any]) -> dict[str, Any]:
     """The details, of an outcome or an embedding, that become columns of the `scores` table."""
     return {name: value for name, value in details.items() if name.startswith("chosen_") or name == "uses_features"}

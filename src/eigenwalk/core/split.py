@@ -18,3 +18,10 @@ class Split:
     graph: Graph | None = None
     """In a split of edges, all that a method gets to see."""
     notes: tuple[str, ...] = ()
+
+
+def training_graph(source: Graph | Split) -> Graph:
+    """All that a method may see of a graph, or of a split of its edges."""
+    graph = source.graph if isinstance(source, Split) else source
+    assert graph
+    return graph

@@ -19,20 +19,21 @@ from eigenwalk.readers.formats.records import Records
 from eigenwalk.readers.messages import ask
 from eigenwalk.readers.sides import settle_sides
 
+_BESIDE = ("labels", "features", "node_split", "edge_split")
 
-def as_graph(
-    source: Any, /, *, nodes: Iterable[Any] | None = None, labels: Any = None, features: Any = None, **options: Any
-) -> Graph:
+
+def as_graph(source: Any, /, *, nodes: Iterable[Any] | None = None, **options: Any) -> Graph:
     """A Graph that shares nothing changeable with `source`, unless that is a Graph already.
 
     >>> as_graph(np.array([[0, 2], [2, 0]]))
     Graph(nodes=2, edges=1, directed=False, weighted=True)
     """
+    data = {name: given for name in _BESIDE if (given := options.pop(name, None)) is not None}
     settings = ReadSettings(**options)
     if nodes is not None and not (sparse.issparse(source) or isinstance(source, np.ndarray)):
         raise InputError("`nodes` names the rows of a matrix; this graph has its own ids")
     if isinstance(source, Graph):
-        return _with_node_data(_adjusted(source, settings), source.nodes, labels, features)
+        return _with_node_data(_adjusted(source, settings), source.nodes, data)
     if nodes is not None:
         names = list(map(str, nodes))
         if len(set(names)) != len(names) or source.shape != (len(names), len(names)):
@@ -58,16 +59,16 @@ def as_graph(
     listing = settle_sides(replace(listing, facts={"format": kind, **listing.facts}), settings, f"the {kind}")
     # A list of edges gives its nodes no order, unless they are the numbers from 0.
     order = None if listing.in_columns else listing.nodes
-    return _with_node_data(assemble(listing, settings, f"the {kind}"), order, labels, features)
+    return _with_node_data(assemble(listing, settings, f"the {kind}"), order, data)
 
 
-def _with_node_data(graph: Graph, order: list[str] | None, labels: Any, features: Any) -> Graph:
-    if labels is None and features is None:
+def _with_node_data(graph: Graph, order: list[str] | None, data: dict[str, Any]) -> Graph:
+    if not data:
         return graph
 
     from eigenwalk.readers.node_data import attach  # It takes pandas, which is slow to import.
 
-    return attach(graph, order, labels, features)
+    return attach(graph, order, **data)
 
 
 def _is_instance(source: object, module: str, name: str) -> bool:

@@ -8,14 +8,21 @@ import zipfile
 import zlib
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 
 from eigenwalk.core.errors import InputError
 from eigenwalk.readers.messages import listed
 
 
-def fetch(url: str, sha256: str, member: str | None, destination: Path, archives: Path) -> None:
-    """Write the download, or its `member`, to `destination`. `sha256` is of the download; `archives` keeps those."""
+class Fetched(NamedTuple):
+    url: str
+    file: Path
+    member: str | None
+
+
+def download(url: str, sha256: str, member: str | None, archives: str | Path) -> Fetched:
+    """`sha256` is of the whole download, which is kept in the folder `archives`."""
+    archives = Path(archives)
     sha256 = sha256.lower()
     logging.getLogger(__name__).info("fetching %s", url)
     archives.mkdir(parents=True, exist_ok=True)
@@ -27,11 +34,14 @@ def fetch(url: str, sha256: str, member: str | None, destination: Path, archives
         raise InputError(f"{url}: cannot be downloaded ({error})") from None
     except ValueError as error:
         raise InputError(f"{url}: refused, the checksum is not the given `sha256:`. {error}") from None
-    destination.parent.mkdir(parents=True, exist_ok=True)
-    if member is None:
-        shutil.copyfile(stored, destination)
+    return Fetched(url, stored, member)
+
+
+def save_download(destination: Path, fetched: Fetched) -> None:
+    if fetched.member is None:
+        shutil.copyfile(fetched.file, destination)
     else:
-        _extract(stored, member, destination, url)
+        _extract(fetched.file, fetched.member, destination, fetched.url)
 
 
 def _retrieve(url: str, sha256: str, archives: Path) -> Path:

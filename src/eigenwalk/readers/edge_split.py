@@ -1,5 +1,6 @@
 """A graph that comes with its own validation and test edges."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,13 @@ def read_with_split(path: Path, *, part_options: dict[str, dict[str, Any]], **op
     files = {part: options.pop(part) for part in part_options}
     graph = read_graph_file(path, **options)
     ids = {part: read_pairs(graph, files[part], **given) for part, given in part_options.items()}
+    return with_edge_split(graph, ids, files, path)
+
+
+def with_edge_split(
+    graph: Graph, ids: dict[str, NDArray[np.object_]], files: Mapping[str, object], path: object
+) -> Graph:
+    """From each part's pairs of ids. `files` and `path` are what messages call the parts and the graph."""
     for part, pairs in ids.items():
         if not part.endswith("non_edges") and set(graph.nodes).isdisjoint(pairs.ravel()):
             raise InputError(f"{files[part]}: none of its ids is a node of {path}")
@@ -48,6 +56,8 @@ def _with_nodes(graph: Graph, ids: dict[str, NDArray[np.object_]]) -> Graph:
     }
     if not added:
         return graph
+    if graph.features is not None or graph.node_split:
+        raise InputError("`edge_split` names new nodes, so give `features` and `node_split` together with it")
     nodes, adjacency, labels = graph.nodes + list(added), graph.adjacency.copy(), graph.labels
     order = canonical_order(nodes)
     adjacency.resize((len(nodes), len(nodes)))
@@ -75,7 +85,7 @@ def _first_of_each(graph: Graph, pairs: NDArray[np.integer]) -> NDArray[np.intp]
     return np.sort(np.unique(_codes(graph, pairs), return_index=True)[1])
 
 
-def _refuse(graph: Graph, pairs: NDArray[np.integer], wrong: NDArray[np.bool_], file: Path, what: str) -> None:
+def _refuse(graph: Graph, pairs: NDArray[np.integer], wrong: NDArray[np.bool_], file: object, what: str) -> None:
     if wrong.any():
         ends = (graph.own_ids[node] for node in pairs[wrong][0])
         place = np.argwhere(wrong)[0][0] + 1
@@ -89,7 +99,7 @@ def _trained_on(graph: Graph, pairs: NDArray[np.integer]) -> NDArray[np.bool_]:
 
 
 def _edges(
-    graph: Graph, pairs: NDArray[np.integer], earlier: NDArray[np.integer] | None, file: Path, training: Path
+    graph: Graph, pairs: NDArray[np.integer], earlier: NDArray[np.integer] | None, file: object, training: object
 ) -> NDArray[np.integer]:
     if pairs.ndim != 2:
         raise InputError(f"{file}: edges have the shape [m, 2], not {list(pairs.shape)}")
@@ -100,7 +110,9 @@ def _edges(
     return pairs[_first_of_each(graph, pairs)]
 
 
-def _non_edges(graph: Graph, pairs: NDArray[np.integer], edges: int, file: Path, training: Path) -> NDArray[np.integer]:
+def _non_edges(
+    graph: Graph, pairs: NDArray[np.integer], edges: int, file: object, training: object
+) -> NDArray[np.integer]:
     if pairs.ndim == 3 and len(pairs) != edges:
         raise InputError(f"{file}: it has lists of non-edges for {len(pairs):,} edges, and there are {edges:,}")
     _refuse(graph, pairs, _trained_on(graph, pairs), file, f"is a training edge in {training}")

@@ -25,27 +25,33 @@ def read_pairs(graph: Graph, path: Path, **options: Any) -> NDArray[np.object_]:
     """
     settings = PairSettings(**options)
     file = InputFile(Path(path), settings.encoding, settings.sheet)
-    cells = _from_array(file) if file.start.startswith(b"\x93NUMPY") else _from_table(file, settings)
+    if not file.start.startswith(b"\x93NUMPY"):
+        return _as_nodes(graph, _from_table(file, settings), file, settings.ids)
+    (array,) = load_arrays(file).values()
+    return pairs_in_array(graph, array, file, settings.ids)
+
+
+def pairs_in_array(graph: Graph, array: NDArray[Any], origin: object, ids: str | None = None) -> NDArray[np.object_]:
+    """Also of the shape [2, m], as PyTorch Geometric has them."""
+    if array.ndim == 2 and array.shape[0] == 2 != array.shape[1]:
+        array = array.T
+    if array.ndim not in (2, 3) or array.shape[-1] != 2 or not array.size or array.dtype.kind not in "iufU":
+        raise InputError(
+            f"{origin}: expected ids in the shape [m, 2] or [m, k, 2], not {array.dtype} {list(array.shape)}"
+        )
+    return _as_nodes(graph, array, origin, ids)
+
+
+def _as_nodes(graph: Graph, cells: NDArray[Any], file: object, spelling: str | None) -> NDArray[np.object_]:
     known, pairs = NodeIds.of(graph), np.empty(cells.shape, object)
     for end, prefix in enumerate(SIDE_PREFIXES):
         distinct, at = np.unique(cells[..., end], return_inverse=True)
         ids = list(map(cell_text, distinct.tolist()))
         if "" in ids:
             raise InputError(f"{file}: an id is missing")
-        joining = NodeSettings.model_validate({"ids": settings.ids, "side": prefix.rstrip("_")})
+        joining = NodeSettings.model_validate({"ids": spelling, "side": prefix.rstrip("_")})
         pairs[..., end] = np.array(known.match(ids, joining, file), object)[at].reshape(cells.shape[:-1])
     return pairs
-
-
-def _from_array(file: InputFile) -> NDArray[Any]:
-    (array,) = load_arrays(file).values()
-    if array.ndim == 2 and array.shape[0] == 2 != array.shape[1]:
-        array = array.T
-    if array.ndim not in (2, 3) or array.shape[-1] != 2 or not array.size or array.dtype.kind not in "iufU":
-        raise InputError(
-            f"{file}: expected ids in the shape [m, 2] or [m, k, 2], not {array.dtype} {list(array.shape)}"
-        )
-    return array
 
 
 def _from_table(file: InputFile, settings: PairSettings) -> NDArray[Any]:

@@ -57,7 +57,7 @@ def _describe_winning_settings(comparisons: Sequence[Comparison]) -> str:
             won = (f"{spell_setting(cell.setting)} on {graph.label}" for graph, cell in each.cells[row].items())
             parts.append(f"{titled(row.name, each.task.detail if comparisons[1:] else '')} with {listed(list(won))}")
     text = "; ".join(parts)
-    return f"Chosen most often: {text}." if 0 < len(text) <= _LONGEST_CHOICES else ""
+    return f"Best on validation: {text}." if 0 < len(text) <= _LONGEST_CHOICES else ""
 
 
 def table_caption(scores: Scores, comparisons: Sequence[Comparison]) -> str:
@@ -102,7 +102,7 @@ def _describe_gaps(comparisons: Sequence[Comparison]) -> str:
 
 def settings_caption(comparisons: Sequence[Comparison]) -> str:
     return sentences(
-        f"The settings that were chosen most often in {title_of(comparisons[0].task.name).lower()}.",
+        f"The settings that were best on validation in {title_of(comparisons[0].task.name).lower()}.",
         describe_marks(row for each in comparisons for row in each.cells),
     )
 

@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 from eigenwalk.core.errors import ImpossibleError
-from eigenwalk.core.outcome import Measurement, Outcome, as_columns
-from eigenwalk.pipeline.plan.dag import Cell, Plan
-from eigenwalk.pipeline.plan.factory import GraphInstance
-from eigenwalk.pipeline.plan.job import log_path
+from eigenwalk.core.outcome import Folds, Measurement, Outcome, as_columns
+from eigenwalk.pipeline.plan.dag import Plan
+from eigenwalk.pipeline.plan.experiments import Cell
+from eigenwalk.pipeline.plan.planner import GraphInstance
 from eigenwalk.pipeline.runtime.logs import Ending, read_ending
 from eigenwalk.pipeline.runtime.output import find_existing, find_failures
 from eigenwalk.pipeline.runtime.resources import Estimator
+from eigenwalk.pipeline.step import log_path
 from eigenwalk.pipeline.store.parquet import open_file
 from eigenwalk.pipeline.store.results import open_outcome
-from eigenwalk.pipeline.store.tables import Folds
 from eigenwalk.study.methods import method_columns
 
 Row = dict[str, Any]
@@ -39,16 +39,15 @@ class RowCollector:
         """The failed job that keeps this file from existing."""
         if path in self.failures or path in self.existing:
             return path if path in self.failures else None
-        return next(filter(None, map(self._failure, self.plan.jobs[path].inputs.values())), None)
+        return next(filter(None, map(self._failure, self.plan.jobs[path].needs)), None)
 
     def _missing(self, path: str) -> Row:
         if (failed := self._failure(path)) is None:
             return {"status": "missing", "note": "not run yet"}
         ending = self.failures[failed]
         note = ending.message
-        for source in self.plan.jobs[
-            failed
-        ].sources:  # Tables are sent to others, and should not hold this machine's paths.
+        # Tables are sent to others, and should not hold this machine's paths.
+        for source in self.plan.jobs[failed].sources:
             note = note.replace(source, Path(source).name)
         return {
             "status": "missing",
@@ -67,7 +66,7 @@ class RowCollector:
 
     def scores(self) -> Iterator[tuple[Row, Folds]]:
         for planned in self.plan.scores:
-            task = planned.task.task
+            task = planned.task
             keys = self._keys(planned.cell) | {"task": task.name} | planned.settings
             if planned.path not in self.existing:
                 yield from ((keys | {"metric": name} | self._missing(planned.path), None) for name in task.metric_names)
@@ -119,7 +118,7 @@ class RowCollector:
     def costs(self) -> Iterator[Row]:
         """A job that several cells share, as walks are, carries no method."""
         owners = {each.path: self._keys(each.cell) | (each.split or {}) for each in self.plan.embeddings}
-        owners |= {each.path: self._keys(each.cell) | {"task": each.task.task.name} for each in self.plan.scores}
+        owners |= {each.path: self._keys(each.cell) | {"task": each.task.name} for each in self.plan.scores}
         graphs = {graph.path: graph.entry.name for graph in self.plan.graphs}
         estimator = Estimator(self.plan)
         for path, job in self.plan.jobs.items():

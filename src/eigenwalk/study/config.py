@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import Field
 
 from eigenwalk.catalog import TASKS
-from eigenwalk.catalog.answers import ANSWER_TASKS, AnswerSettings
+from eigenwalk.catalog.answers import ANSWERS, AnswerSettings
 from eigenwalk.catalog.declarations import Settings
 from eigenwalk.catalog.figures import DisplaySettings, FigureSettings
 from eigenwalk.core.errors import InputError
@@ -67,12 +67,12 @@ class Study:
     """Where it is written down. An output folder belongs to one such file."""
 
 
-def load_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
-    """`overrides` replace top-level keys, as Snakemake's `--config` does."""
+def load_study(path: Path, overrides: Mapping[str, Any] | None = None, folder: Path | None = None) -> Study:
+    """`overrides` replace top-level keys. Relative paths start from `folder`, by default the file's own."""
     values, positions, found = read_yaml(path)
     overrides, mistakes = dict(overrides or {}), Mistakes()
     with mistakes.noting():
-        study = _build(as_mapping(values, ()) | overrides, path.absolute().parent, mistakes)
+        study = _build(as_mapping(values, ()) | overrides, folder or path.absolute().parent, mistakes, path)
     for error in mistakes:
         known = (error.keys[:length] for length in range(len(error.keys), 0, -1) if error.keys[0] not in overrides)
         found.append((next((positions[keys] for keys in known if keys in positions), (0, 0)), error))
@@ -110,7 +110,7 @@ class _GoingOn(Locator):
         return LocalFile(os.devnull, str(name), 0)
 
 
-def _build(values: Mapping[str, Any], folder: Path, mistakes: Mistakes) -> Study:
+def _build(values: Mapping[str, Any], folder: Path, mistakes: Mistakes, path: Path | None = None) -> Study:
     """The study as far as it is right."""
     file = _check_top(values, mistakes)
     output, data = Path(os.path.normpath(from_folder(folder, file.output))), None
@@ -131,7 +131,8 @@ def _build(values: Mapping[str, Any], folder: Path, mistakes: Mistakes) -> Study
             tasks[name] = task
     if mistakes.touch("tasks"):  # Any task may have been meant.
         tasks = {name: parse_task(name, None, file.graphs) for name in TASKS} | tasks
-    locator = Locator(folder, data, finding.found)
+    study_files = frozenset(each.resolve() for each in (path, *finding.found) if each)
+    locator = Locator(folder, data, finding.found, study_files)
     for name, value in file.methods.items():
         take = partial(parse_method, name, graphs=file.graphs, tasks=tasks, locator=locator, output=output)
         if method := mistakes.parse(take, value, ("methods", name), ("method", *OWN_KINDS)):
@@ -209,8 +210,8 @@ def _with_tasks_of(answers: AnswerSettings | None, given: Mapping[str, Any]) -> 
     if answers is None:
         return tasks
     for answer in answers.asked:
-        if (task := ANSWER_TASKS.get(answer, "link_prediction")) not in tasks and (answer != "neighbors" or not tasks):
-            tasks[task] = {"non_edges": "all"} if task == "link_prediction" else {}
+        if (task := ANSWERS[answer].task or "link_prediction") not in tasks and (answer != "neighbors" or not tasks):
+            tasks[task] = next(dict(each.task_settings) for each in ANSWERS.values() if each.task == task)
     if answers.links and isinstance(settings := tasks["link_prediction"] or {}, Mapping):
         schemes = settings.get("non_edges", TASKS["link_prediction"].default_sweeps["non_edges"])
         schemes = schemes if isinstance(schemes, list) else [schemes]
@@ -223,7 +224,7 @@ def _check_answer_methods(answers: AnswerSettings, methods: Mapping[str, MethodE
         able = [
             name
             for name, each in methods.items()
-            if (each.embeds if answer == "neighbors" else ANSWER_TASKS[answer] in each.tasks)
+            if (each.embeds if answer == "neighbors" else ANSWERS[answer].task in each.tasks)
         ]
         if not able:
             raise SettingError(("answers", answer), "no method of this study can give this answer")

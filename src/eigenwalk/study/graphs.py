@@ -83,13 +83,19 @@ def _take_edge_split(
     if (value := settings.pop("edge_split", None)) is None:
         return {}
     keys = (*keys, "edge_split")
+    parts = check_edge_split(value, keys)
+    return {part: _take_file(given, PairSettings, (*keys, part), locator) for part, given in parts.items()}
+
+
+def check_edge_split(value: object, keys: KeyPath) -> dict[str, Any]:
+    """The mapping, if it names the right parts."""
     parts = as_mapping(value, keys)
     for part in parts:
         require_known(part, EDGE_SPLIT_PARTS, "part", (*keys, part))
     for needed in ("test", *(part.removesuffix("_non_edges") for part in parts)):
         if needed not in parts:
             raise SettingError(keys, f"`{needed}` is required")
-    return {part: _take_file(given, PairSettings, (*keys, part), locator) for part, given in parts.items()}
+    return parts
 
 
 def _take_labels(

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from eigenwalk.catalog import METHODS, TASKS
-from eigenwalk.catalog.declarations import Method, Task
+from eigenwalk.catalog.declarations import Method, Parameters, Task
+from eigenwalk.core.code import Code, External
 from eigenwalk.study.graphs import GraphEntry
 from eigenwalk.study.mistakes import KeyPath, SettingError, as_mapping, require_known
 from eigenwalk.study.own_methods import KINDS, OwnMethod, installed_methods, parse_own_method
@@ -30,18 +31,24 @@ class TaskEntry:
 @dataclass(frozen=True)
 class MethodEntry:
     name: str
-    method: Method | OwnMethod
+    method: Method
     sweep: Sweep
-    graphs: tuple[str, ...]
-    tasks: tuple[str, ...]
+    graphs: tuple[str, ...] = ()
+    tasks: tuple[str, ...] = ()
+    own: OwnMethod | None = None
 
     @property
     def embeds(self) -> bool:
-        return _embeds(self.method)
+        return self.method.embeds
 
+    @property
+    def file_name(self) -> str:
+        """A built-in method's files are shared between the names that a study gives it."""
+        return self.name if self.own else self.method.name
 
-def _embeds(method: Method | OwnMethod) -> bool:
-    return method.kind not in ("partition", "link", "labels")
+    def code(self, parameters: Parameters) -> External:
+        """The method's function with these parameters bound."""
+        return self.own.at(parameters) if self.own else Code(self.method.function, parameters)
 
 
 def _take_names(
@@ -73,21 +80,21 @@ def parse_method(
     settings = as_mapping(value, keys)
     only = _take_names(settings, "only", graphs, "graph", keys)
     wanted = _take_names(settings, "tasks", tasks, "task of this study", keys)
-    method = _take_method(name, settings, keys, locator, output)
-    if isinstance(method, Method):
-        sweep = expand(method.parameters, settings, keys, ["method", "only", "tasks"])
+    taken = _take_method(name, settings, keys, locator, output)
+    if isinstance(taken, Method):
+        method, own, sweep = taken, None, expand(taken.parameters, settings, keys, ["method", "only", "tasks"])
     else:
-        sweep = expand(None, settings, keys)
-    if method.kind == "vectors" and len(only) > 1:
+        method, own, sweep = taken.declaration, taken, expand(None, settings, keys)
+    if method.precomputed and len(only) > 1:
         raise SettingError(keys, "finished vectors belong to one graph; name it in `only`")
-    if not _embeds(method):
+    if not method.embeds:
         wanted = tuple(task for task in wanted if TASKS[task].baseline_kind == method.kind)
         if not wanted:
             needed = next(task.name for task in TASKS.values() if task.baseline_kind == method.kind)
             raise SettingError(keys, f"this baseline can only be scored on {needed}; add that task")
     if tasks and not any(graph in tasks[task].graphs for task in wanted for graph in only):
         raise SettingError(keys, "its `only` and its tasks' `only` share no graph, so it would never be scored")
-    return MethodEntry(name, method, sweep, only, wanted)
+    return MethodEntry(name, method, sweep, only, wanted, own)
 
 
 def _take_method(

@@ -5,44 +5,54 @@ import os
 import re
 import shlex
 import shutil
-import sys
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from importlib.metadata import entry_points
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+from eigenwalk.catalog.declarations import Method, Parameters, Settings
 from eigenwalk.catalog.formats import VectorSettings
+from eigenwalk.catalog.spectral import spectral_cost
+from eigenwalk.core.code import PACKAGE, External, digest, load_function
+from eigenwalk.core.commands import fill, placeholders, search_path
+from eigenwalk.study.folder import Snapshot, StudyFolder, is_named
 from eigenwalk.study.mistakes import KeyPath, SettingError, require_known, validate
 from eigenwalk.study.sources import Locator, from_folder
-from eigenwalk.study.user_code import UserCode, entries_below, trace_module, trace_script
+from eigenwalk.study.user_code import UserCode, library_versions, read_code, trace_module, trace_script
 
 KINDS = ("function", "command", "vectors")
 Parsed = tuple[dict[str, Any], Path]
 GIVEN_BY_THE_RUN = ("edges", "vectors", "features", "scratch", "nodes", "seed", "threads")
-_PLACEHOLDER = re.compile(r"\{(\{\w+\})\}|\{([A-Za-z_]\w*)\}")
+OWN_METHOD = Method("own", "embedding", "", Settings, "", cost=partial(spectral_cost, slowness=10), uses_features=True)
+"""Any method of a user's. We know nothing of its cost, so that is a generous guess."""
+_ADAPTERS = {"function": "embed_by_module", "command": "embed_by_command", "vectors": "embed_by_file"}
+_LONGEST_SCRIPT = 200_000
 
 
 @dataclass
-class Reads:
-    """What a method is known to read."""
+class NamedFiles:
+    """The files that the study names for a method, and the modules that these import. They may lie anywhere."""
 
     digests: list[str] = field(default_factory=list)
-    files: dict[str, str] = field(default_factory=dict)
-    """Checksums, by path."""
+    checksums: dict[str, str] = field(default_factory=dict)
+    """By path."""
+    texts: list[str] = field(default_factory=list)
+    """Of those that are code."""
 
     def add_file(self, name: object, keys: KeyPath, locator: Locator) -> None:
         file = locator.local(name, keys)
         self.digests.append(file.sha256)
-        self.files[file.path] = file.sha256
+        self.checksums[file.path] = file.sha256
 
     def add_folder(self, folder: Path, keys: KeyPath, locator: Locator, output: Path) -> None:
         if folder.resolve() == output.resolve():
             raise SettingError(keys, "this is the output folder, which every run changes; name the files in it")
         try:
-            files = [each for each in entries_below(folder, output) if each.is_file()]
+            files = list(_files_below(folder, output.resolve()))
         except OSError as error:
             raise SettingError(keys, f"{error.filename}: {error.strerror}") from None
         for file in files:
@@ -51,49 +61,127 @@ class Reads:
 
     def add_code(self, code: UserCode, keys: KeyPath, locator: Locator) -> None:
         self.digests.append(code.digest)
-        self.files |= {str(path): locator.local(path, keys).sha256 for path in code.files}
+        self.checksums |= {str(path): locator.local(path, keys).sha256 for path in code.texts}
+        self.texts += code.texts.values()
+
+
+def _files_below(folder: Path, *left_out: Path) -> Iterator[Path]:
+    """Without hidden files. Links are followed, except in a circle."""
+    for entry in sorted(folder.iterdir()):
+        if entry.name.startswith(".") or entry.name == "__pycache__":
+            continue
+        if entry.is_file():
+            yield entry
+        elif entry.is_dir() and entry.resolve() not in (folder.resolve(), *left_out):
+            yield from _files_below(entry, folder.resolve(), *left_out)
 
 
 @dataclass(frozen=True)
-class OwnMethod:
+class OwnCode(External):
+    """A user's method at one setting, as a job's parameter."""
+
     kind: str
     target: dict[str, Any]
-    """What to run, free of machine paths."""
+    """What to run."""
     place: Path
     """The folder that the module is imported from or the command runs in; or the file of vectors."""
-    reads: Reads
-    locator: Locator
+    parameters: Parameters = field(default_factory=dict)
+    named: NamedFiles = field(default_factory=NamedFiles)
+    snapshot: Snapshot | None = None
+    """Of the study's folder."""
 
     @property
-    def uses_features(self) -> bool:
-        """Whether it is offered them."""
-        return self.kind == "function" or any("features" in placeholders(word) for word in self.target.get("words", []))
+    def is_user_code(self) -> bool:
+        return self.kind != "vectors"
 
-    def reads_at(self, point: Mapping[str, Any]) -> Reads:
-        """With the files that this setting's words name, so that the rest of the sweep is no part of its identity."""
-        reads = Reads(list(self.reads.digests), dict(self.reads.files))
-        texts = [fill(word, point) for word in self.target.get("words", [])[1:]] + [*map(str, point.values())]
-        for before, word in pairwise(["", *words_in(texts)]):
-            for code in self.locator.once(_code_named, self.place, word, before == "-m"):
-                reads.add_code(code, (), self.locator)
-            if not word.endswith(".py") and _is_file(self.place, word):
-                reads.add_file(self.place / word, (), self.locator)
-        return reads
+    @property
+    def identity(self) -> Any:
+        return self.target, self.parameters, self.named.digests, self.snapshot and self.snapshot.identity
+
+    @property
+    def functions(self) -> tuple[str, ...]:
+        return (f"eigenwalk.methods.own:{_ADAPTERS[self.kind]}",)
+
+    @property
+    def sources(self) -> dict[str, str]:
+        return self.named.checksums
+
+    @property
+    def python_files(self) -> list[str]:
+        in_folder = [str(self.snapshot.folder.path / name) for name in self.snapshot.files] if self.snapshot else []
+        return [path for path in (*self.sources, *in_folder) if path.endswith(".py")]
+
+    def load(self) -> Callable[..., Any]:
+        if self.is_user_code:
+            os.chdir(self.place)
+        adapter = load_function(self.functions[0])
+        return partial(adapter, place=self.place, parameters=dict(self.parameters), **self.target)
 
 
-def words_in(texts: Iterable[str]) -> list[str]:
+@dataclass(frozen=True, eq=False)
+class OwnMethod:
+    code: OwnCode
+    """Without parameters, and without the files that depend on them."""
+    locator: Locator
+    output: Path
+
+    @property
+    def declaration(self) -> Method:
+        words = self.code.target.get("words", [])
+        uses_features = self.code.kind == "function" or any("features" in placeholders(word) for word in words)
+        return replace(OWN_METHOD, uses_features=uses_features, precomputed=self.code.kind == "vectors")
+
+    def at(self, point: Parameters) -> OwnCode:
+        return self.locator.once(self._bind, *point.items())
+
+    def _bind(self, *setting: tuple[str, Any]) -> OwnCode:
+        """Only this setting's words are searched for files, so that a longer sweep leaves its identity as it is."""
+        code, locator, point = self.code, self.locator, dict(setting)
+        if not code.is_user_code:
+            return replace(code, parameters=point)
+        named, values = deepcopy(code.named), dict.fromkeys(GIVEN_BY_THE_RUN, "") | point
+        command = [fill(word, values) for word in code.target.get("words", [])]
+        words = _words_in([*command[1:], *map(str, point.values())])
+        for before, word in pairwise(["", *words]):
+            for found in locator.once(_code_named, code.place, word, before == "-m"):
+                named.add_code(found, (), locator)
+            if not word.endswith(".py") and _is_file(code.place, word):
+                named.add_file(code.place / word, (), locator)
+                named.texts.append(locator.once(_script_text, code.place / word))
+
+        text = " ".join([*named.texts, repr(command[:1] + words)])
+        folder = StudyFolder(locator.folder, self.output, locator.study_files)
+        exceptions = frozenset(path for path in locator.once(StudyFolder.exceptions, folder) if is_named(path, text))
+        snapshot = locator.once(StudyFolder.snapshot, replace(folder, named=exceptions))
+        named.digests.append(locator.once(_libraries_used, snapshot, PACKAGE in text))
+        return replace(code, parameters=point, named=replace(named, texts=[]), snapshot=snapshot)
+
+
+def _words_in(texts: Iterable[str]) -> list[str]:
     """Each text, and the parts of it that could be a file's name."""
     return [word for text in texts for word in dict.fromkeys([text, *re.split(r"""[\s=;&|<>'"`(){},:]+""", text)])]
-
-
-def _is_file(folder: Path, word: str) -> bool:
-    return len(word.encode()) < 255 and "\0" not in word and (folder / word).is_file()
 
 
 def _code_named(folder: Path, word: str, is_module: bool) -> list[UserCode]:
     if is_module:
         return list(filter(None, [trace_module(folder, word), trace_module(folder, f"{word}.__main__")]))
     return [trace_script(folder / word)] if word.endswith(".py") and _is_file(folder, word) else []
+
+
+def _script_text(file: Path) -> str:
+    """A script or a settings file may name further files."""
+    return file.read_text("utf-8", "replace") if file.stat().st_size <= _LONGEST_SCRIPT else ""
+
+
+def _libraries_used(snapshot: Snapshot, names_eigenwalk: bool) -> str:
+    """By any Python file in the folder, since a command may start one that nothing here names."""
+    files = (snapshot.folder.path / name for name in snapshot.files if name.endswith(".py"))
+    imports = [name for file in files if os.access(file, os.R_OK) for name in read_code(file).imports]
+    return digest(library_versions([*imports, PACKAGE] if names_eigenwalk else imports))
+
+
+def _is_file(folder: Path, word: str) -> bool:
+    return len(word.encode()) < 255 and "\0" not in word and (folder / word).is_file()
 
 
 @cache
@@ -104,27 +192,30 @@ def installed_methods() -> dict[str, str]:
 
 def parse_own_method(kind: str, settings: dict[str, Any], keys: KeyPath, locator: Locator, output: Path) -> OwnMethod:
     """Takes its own keys out of the settings, which leaves the parameters."""
-    value, listed, reads = settings.pop(kind), settings.pop("depends", None) or [], Reads()
+    value, listed, named = settings.pop(kind), settings.pop("depends", None) or [], NamedFiles()
     for name in listed if isinstance(listed, list) else [listed]:
         if isinstance(name, str) and os.path.isdir(folder := from_folder(locator.folder, name)):  # noqa: PTH112
-            reads.add_folder(folder, (*keys, "depends"), locator, output)
+            named.add_folder(folder, (*keys, "depends"), locator, output)
         else:
-            reads.add_file(name, (*keys, "depends"), locator)
+            named.add_file(name, (*keys, "depends"), locator)
     for name in sorted(
         settings.keys() & {"seed", "threads", *(GIVEN_BY_THE_RUN if kind == "command" else ())} - {"features"}
     ):
         raise SettingError((*keys, name), f"{name} is passed by the run, and cannot be a parameter")
     parse = {"function": _function, "command": _command, "vectors": _vectors}[kind]
-    return OwnMethod(kind, *parse(value, settings, (*keys, kind), locator, reads), reads, locator)
+    target, place = parse(value, settings, (*keys, kind), locator, named)
+    return OwnMethod(OwnCode(kind, target, place, named=named), locator, output)
 
 
-def _vectors(value: object, parameters: Mapping[str, Any], keys: KeyPath, locator: Locator, reads: Reads) -> Parsed:
+def _vectors(
+    value: object, parameters: Mapping[str, Any], keys: KeyPath, locator: Locator, named: NamedFiles
+) -> Parsed:
     validate(VectorSettings, parameters, keys[:-1])
-    reads.add_file(value, keys, locator)
+    named.add_file(value, keys, locator)
     return {}, Path(locator.local(value, keys).path)
 
 
-def _function(value: object, parameters: Iterable[str], keys: KeyPath, locator: Locator, reads: Reads) -> Parsed:
+def _function(value: object, parameters: Iterable[str], keys: KeyPath, locator: Locator, named: NamedFiles) -> Parsed:
     module, _, name = str(value).rpartition(":")
     folder = locator.folder
     if module.endswith(".py"):
@@ -134,8 +225,8 @@ def _function(value: object, parameters: Iterable[str], keys: KeyPath, locator: 
         raise SettingError(keys, "expected `file.py:function` or `module:function`")
     if (code := trace_module(folder, module)) is None:
         raise SettingError(keys, f"no Python source can be imported as {module}, beside the study or installed")
-    _check_signature(code.files[0], name, parameters, keys)
-    reads.add_code(code, keys, locator)
+    _check_signature(next(iter(code.texts)), name, parameters, keys)
+    named.add_code(code, keys, locator)
     return {"module": module, "name": name}, code.root
 
 
@@ -156,7 +247,7 @@ def _check_signature(file: Path, name: str, parameters: Iterable[str], keys: Key
             require_known(parameter, accepted, "parameter", (*keys[:-1], parameter))
 
 
-def _command(value: object, parameters: Iterable[str], keys: KeyPath, locator: Locator, reads: Reads) -> Parsed:
+def _command(value: object, parameters: Iterable[str], keys: KeyPath, locator: Locator, named: NamedFiles) -> Parsed:
     try:
         words = [str(word) for word in value] if isinstance(value, list) else shlex.split(str(value))
     except ValueError as error:
@@ -171,21 +262,8 @@ def _command(value: object, parameters: Iterable[str], keys: KeyPath, locator: L
     if program is None:
         raise SettingError(keys, f"{words[0]} is not a program that can be run")
     if words[0].endswith(".py"):
-        reads.add_code(trace_script(Path(program)), keys, locator)
+        named.add_code(trace_script(Path(program)), keys, locator)
     else:
-        reads.add_file(Path(program), keys, locator)
+        named.add_file(Path(program), keys, locator)
+        named.texts.append(_script_text(Path(program)))
     return {"words": words}, locator.folder
-
-
-def placeholders(word: str) -> list[str]:
-    return [name for _, name in _PLACEHOLDER.findall(word) if name]
-
-
-def fill(word: str, values: Mapping[str, object]) -> str:
-    """`{{name}}` stands for `{name}` itself. A name without a value stays."""
-    return _PLACEHOLDER.sub(lambda found: found[1] or str(values.get(found[2], found[0])), word)
-
-
-def search_path() -> str:
-    """Eigenwalk's own environment comes first, so that `python` is the one that has numpy."""
-    return os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])

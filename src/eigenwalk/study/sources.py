@@ -9,12 +9,13 @@ from pathlib import Path, PurePosixPath
 from typing import Any, TypeVar
 from urllib.parse import unquote, urlsplit
 
+from eigenwalk.core.code import External
 from eigenwalk.core.files import checksum
 from eigenwalk.study.mistakes import KeyPath, SettingError, suggest
 
 
 @dataclass(frozen=True)
-class LocalFile:
+class LocalFile(External):
     path: str
     """Absolute. No identity depends on it, so a study can move."""
     sha256: str
@@ -23,6 +24,18 @@ class LocalFile:
     @property
     def name(self) -> str:
         return Path(self.path).name
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        """The name counts, since it can tell the format."""
+        return self.name, self.sha256
+
+    @property
+    def sources(self) -> dict[str, str]:
+        return {self.path: self.sha256}
+
+    def load(self) -> Path:
+        return Path(self.path)
 
 
 @dataclass(frozen=True)
@@ -55,6 +68,8 @@ class Locator:
     folder: Path
     data: Path | None = None
     found: dict[Path, LocalFile] = field(default_factory=dict)
+    study_files: frozenset[Path] = frozenset()
+    """The study itself and its graphs, once they are known."""
     results: dict[Hashable, Any] = field(default_factory=dict)
 
     def once(self, function: Callable[..., Result], *arguments: Hashable) -> Result:

@@ -30,6 +30,9 @@ class Sweep:
     def label(self, point: Mapping[str, Any]) -> str:
         return ", ".join(f"{name}={point[name]}" for name in self.swept)
 
+    def title(self, name: str, point: Mapping[str, Any]) -> str:
+        return f"{name} ({self.label(point)})" if self.swept else name
+
 
 def expand(
     model: type[BaseModel] | None, settings: Mapping[str, Any], keys: KeyPath, also: Iterable[str] = ()

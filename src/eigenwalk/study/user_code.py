@@ -2,39 +2,52 @@
 
 import ast
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.metadata import packages_distributions, version
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
+from typing import NamedTuple
 
-from eigenwalk.catalog import METHODS
-from eigenwalk.core.code import PACKAGE, code_identity, digest, parse_code
+from eigenwalk.core.code import PACKAGE, digest, package_identity, parse_code
 
-installed_distributions = cache(packages_distributions)
+_installed_distributions = cache(packages_distributions)
+
+
+class Source(NamedTuple):
+    text: str
+    """Without comments and docstrings."""
+    imports: list[str]
 
 
 @dataclass(frozen=True)
 class UserCode:
     digest: str
-    files: list[Path]
+    texts: dict[Path, str]
+    """By file, the first being the one that was asked for."""
     root: Path
     """The folder that it is imported from."""
 
 
-def visible_entries(folder: Path, output: Path) -> list[Path]:
-    """Without what running a study adds to a folder."""
-    names = (each for each in folder.iterdir() if not each.name.startswith(".") and each.name != "__pycache__")
-    return sorted(each for each in names if each.name != output.name or each.resolve() != output.resolve())
+def read_code(file: Path) -> Source:
+    return _parse(file.read_bytes())
 
 
-def entries_below(folder: Path, output: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
-    above = (*above, folder.resolve())
-    for entry in visible_entries(folder, output):
-        yield entry
-        if entry.is_dir() and entry.resolve() not in above:
-            yield from entries_below(entry, output, above)
+@lru_cache(maxsize=1024)
+def _parse(source: bytes) -> Source:
+    try:
+        tree = parse_code(source)
+    except (SyntaxError, ValueError):  # A command may run it with another Python.
+        return Source(repr(source), [])
+    return Source(ast.unparse(tree), list(_imported_names(tree)))
+
+
+def library_versions(modules: Iterable[str]) -> dict[str, str]:
+    """Of the distributions that provide these modules. Eigenwalk counts by its source, which holds its defaults."""
+    packages = {module.partition(".")[0] for module in modules} - sys.stdlib_module_names - {""}
+    versions = {name: version(name) for top in packages - {PACKAGE} for name in _installed_distributions().get(top, [])}
+    return versions | ({PACKAGE: package_identity()} if PACKAGE in packages else {})
 
 
 def module_file(root: Path, module: str) -> Path | None:
@@ -61,40 +74,26 @@ def trace_module(folder: Path, module: str) -> UserCode | None:
 
 
 def _trace(root: Path, module: str, first: Path, is_own: Callable[[str], bool]) -> UserCode:
-    code: dict[Path, str] = {}
+    texts: dict[Path, str] = {}
     libraries: set[str] = set()
     pending: list[tuple[str, Path | None]] = [(module, first)]
     while pending:
         name, file = pending.pop()
         names = [name.rpartition(".")[0]] if "." in name else []
         if file is None:
-            libraries.add(name.partition(".")[0])
-        elif file not in code:
-            code[file], imports = _read(file, name if file.stem == "__init__" else name.rpartition(".")[0])
-            names += imports
+            libraries.add(name)
+        elif file not in texts:
+            texts[file], imports = read_code(file)
+            names += _absolute(imports, name if file.stem == "__init__" else name.rpartition(".")[0])
         pending += [(each, module_file(root, each) if is_own(each.partition(".")[0]) else None) for each in names]
-    # It may call any of our methods.
-    ours = (
-        code_identity(f"{PACKAGE}.api:*", *(each.function for each in METHODS.values())) if PACKAGE in libraries else ""
-    )
-    libraries -= sys.stdlib_module_names | {PACKAGE}
-    versions = {name: version(name) for top in libraries for name in installed_distributions().get(top, [])}
-    sources = {file.relative_to(root).as_posix(): text for file, text in code.items()}
-    return UserCode(digest(sources, versions, ours), list(code), root)
+    by_name = {file.relative_to(root).as_posix(): text for file, text in texts.items()}
+    return UserCode(digest(by_name, library_versions(libraries)), texts, root)
 
 
-def _read(file: Path, package: str) -> tuple[str, list[str]]:
-    source = file.read_bytes()
-    try:
-        tree = parse_code(source)
-    except (SyntaxError, ValueError):  # A command may run it with another Python.
-        return repr(source), []
-    imports = [
-        name
-        for name in _imported_names(tree)
-        if len(name) - len(name.lstrip(".")) <= package.count(".") + bool(package)
-    ]
-    return ast.dump(tree), [resolve_name(name, package) for name in imports]
+def _absolute(imports: list[str], package: str) -> list[str]:
+    """Without the relative imports that lead out of the package."""
+    depth = package.count(".") + bool(package)
+    return [resolve_name(name, package) for name in imports if len(name) - len(name.lstrip(".")) <= depth]
 
 
 def _imported_names(tree: ast.Module) -> Iterator[str]:

@@ -1,20 +1,19 @@
 """Batches as Snakemake jobs. A batch's list of jobs is a file, so a compute node needs no plan and no study."""
 
-import json
 import os
+import pickle
 from collections.abc import Iterable
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from eigenwalk.core.errors import JobFailedError
 from eigenwalk.core.files import write_whole
-from eigenwalk.pipeline.plan.job import Job, log_path
 from eigenwalk.pipeline.plan.parts import pack
 from eigenwalk.pipeline.runtime.logs import read_ending
 from eigenwalk.pipeline.runtime.output import find_existing, forget_publications
 from eigenwalk.pipeline.runtime.pool import WorkerPool
 from eigenwalk.pipeline.runtime.resources import Estimator
+from eigenwalk.pipeline.step import Job, log_path
 from eigenwalk.wiring.adapter import Snakemake
 
 BATCHES = "cache/batches"
@@ -33,7 +32,7 @@ class Batching:
         return f"{self.folder}/{rule}/{number}.done"
 
     def needs(self, marker: str) -> list[str]:
-        paths = (path for job in self.batches[marker].jobs for path in job.inputs.values())
+        paths = (path for job in self.batches[marker].jobs for path in job.needs)
         return sorted({self.marker_of[path] for path in paths if path in self.marker_of})
 
     def write_lists(self, output: Path, retries: int) -> None:
@@ -43,9 +42,8 @@ class Batching:
         for marker, batch in self.batches.items():
             for job in batch.jobs:
                 (output / log_path(job.path)).unlink(missing_ok=True)  # From now on, a log is of this run.
-            again = [job.path for job in batch.jobs if job.path in existing]
-            listed = {"retries": retries, "jobs": [asdict(job) for job in batch.jobs], "again": again}
-            write_whole((output / marker).with_suffix(".json"), json.dumps(listed).encode())
+            again = {job.path for job in batch.jobs if job.path in existing}
+            write_whole((output / marker).with_suffix(".jobs"), pickle.dumps((batch.jobs, again, retries)))
 
 
 def run_batch(marker: str, threads: int, attempt: int, pool: WorkerPool | None = None) -> None:
@@ -56,13 +54,13 @@ def run_batch(marker: str, threads: int, attempt: int, pool: WorkerPool | None =
     output = Path(marker).absolute().parents[4]
     pool = pool or WorkerPool(output)
     killed = False
-    listed = json.loads(Path(marker).with_suffix(".json").read_text())
-    may_retry, again = attempt <= listed["retries"], set(listed["again"])
-    for job in (Job(**fields) for fields in listed["jobs"]):
+    jobs, again, retries = pickle.loads(Path(marker).with_suffix(".jobs").read_bytes())
+    may_retry = attempt <= retries
+    for job in jobs:
         file, status = output / job.path, getattr(read_ending(output / log_path(job.path)), "status", None)
         if file.exists() and (job.path not in again or status == "done"):
             continue
-        if status != "refused" and all((output / path).exists() for path in job.inputs.values()):
+        if status != "refused" and all((output / path).exists() for path in job.needs):
             status = (ending := pool.run(job, threads)).status
             killed |= status == "killed"
             if status == "interrupted" or (status == "terminated" and may_retry):

@@ -74,7 +74,7 @@ class Hooks:
         """Not so after Ctrl-C. Nor if no graph could be read: then the earlier tables are left alone."""
         blocked: set[str] = set()
         for path, job in self.pipeline.jobs.items():
-            if path in failures or not blocked.isdisjoint(job.inputs.values()):
+            if path in failures or not blocked.isdisjoint(job.needs):
                 blocked.add(path)
         has_graph = any(missing.isdisjoint((graph.path, graph.labels)) for graph in self.pipeline.plan.graphs)
         return self.pipeline.part == WHOLE and has_graph and bool(missing) and missing <= blocked

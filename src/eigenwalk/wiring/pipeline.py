@@ -17,7 +17,6 @@ from eigenwalk.core.errors import InputError, JobFailedError
 from eigenwalk.core.files import require_writable
 from eigenwalk.pipeline.plan.dag import make_plan
 from eigenwalk.pipeline.plan.estimates import WORKER_MB, Cost
-from eigenwalk.pipeline.plan.job import FOLDERS, Job, log_path
 from eigenwalk.pipeline.plan.parts import WHOLE
 from eigenwalk.pipeline.plan.publications import STAMPS, all_jobs, plan_publications, report_category
 from eigenwalk.pipeline.runtime import resources
@@ -33,6 +32,8 @@ from eigenwalk.pipeline.runtime.output import (
 )
 from eigenwalk.pipeline.runtime.ownership import claim_output
 from eigenwalk.pipeline.runtime.pool import WorkerPool
+from eigenwalk.pipeline.step import Job, log_path
+from eigenwalk.pipeline.steps import FOLDERS
 from eigenwalk.wiring.adapter import Snakemake
 from eigenwalk.wiring.batching import BATCHES, Batching
 from eigenwalk.wiring.opening import open_study, plain_refusals, refuse_shell_characters
@@ -109,7 +110,7 @@ class Pipeline:
         self.snakemake.spare_outputs(lambda path: self.relative(path).startswith(STAMPS))  # They may have been edited.
         rules, forced = [rule.name.removesuffix("_batch") for rule in self.snakemake.forced_rules], set[str]()
         files = set(map(self.relative, self.snakemake.forced_files))
-        needs = [(job, job.inputs.values()) for job in self.jobs.values()] if rules or files else []
+        needs = [(job, job.needs) for job in self.jobs.values()] if rules or files else []
         for job, inputs in [*needs, *((each.job, each.needs) for each in self.publications.values() if needs)]:
             # A workflow that imports ours may prefix the rules' names.
             if any(name.endswith(job.rule) for name in rules) or job.path in files or not forced.isdisjoint(inputs):
@@ -129,10 +130,13 @@ class Pipeline:
     def pending(self) -> list[Job]:
         """What is missing or forced, and the scores of such an embedding."""
         due = self._forced | (self.jobs.keys() - self.existing)
-        pending = [job for path, job in self.jobs.items() if path in due or job.inputs.get("embedding") in due]
+        pending = [job for path, job in self.jobs.items() if path in due or self._follows_embedding(job, due)]
         with plain_refusals():
             self.estimator.refuse_oversized(job for job in pending if job.path not in self.existing)
         return pending
+
+    def _follows_embedding(self, job: Job, due: set[str]) -> bool:
+        return not due.isdisjoint(job.inputs.get("embeddings", ()))
 
     @cached_property
     def batching(self) -> Batching | None:
@@ -174,8 +178,9 @@ class Pipeline:
             finished = job.path not in self._forced and job.path in self.existing
             return self._as_inputs(
                 path
-                for name, path in job.inputs.items()
-                if self.jobs[path].rule in rules and (not finished or path in self.existing or name == "embedding")
+                for path in job.needs
+                if self.jobs[path].rule in rules
+                and (not finished or path in self.existing or path in job.inputs.get("embeddings", ()))
             )
 
         return inputs

@@ -8,9 +8,9 @@ import time
 from datetime import timedelta
 
 from eigenwalk.core.errors import JobFailedError
-from eigenwalk.pipeline.plan.job import Job, log_path
 from eigenwalk.pipeline.runtime.logs import last_words
 from eigenwalk.pipeline.runtime.output import find_existing
+from eigenwalk.pipeline.step import Job, log_path
 from eigenwalk.wiring.pipeline import Pipeline
 
 _SECONDS_BETWEEN_LINES = 15

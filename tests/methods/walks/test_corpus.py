@@ -6,6 +6,7 @@ from walk_inputs import cliques, listed
 import eigenwalk
 from eigenwalk.catalog.walks import TrainingParameters, WalkParameters
 from eigenwalk.methods.walks import generate
+from eigenwalk.methods.walks.generate import Walks
 from eigenwalk.methods.word2vec.skipgram import embed_walks
 from eigenwalk.pipeline.store.walks import open_walks, write_walks
 
@@ -40,15 +41,15 @@ def test_walks_depend_on_the_seed_alone(bias):
 def test_stored_kept_and_redrawn_walks_train_to_the_same_bytes(graph, tmp_path, monkeypatch):
     settings = {"seed": 2**63 - 1, "threads": 2, **WalkParameters(walks=2700, q=2).model_dump()}
     matrix = generate.walk_matrix(graph, **settings)
-    write_walks(tmp_path / "walks.parquet", graph, **settings)
+    write_walks(tmp_path / "walks.parquet", Walks(graph, **settings))
     assert pq.ParquetFile(tmp_path / "walks.parquet").num_row_groups == 2
     stored = pq.read_table(tmp_path / "walks.parquet")["walk"].combine_chunks()
     assert np.array_equal(stored.flatten(), matrix[matrix >= 0])
     assert np.array_equal(stored.value_lengths(), (matrix >= 0).sum(axis=1))
 
-    corpora = [open_walks(tmp_path / "walks.parquet"), generate.walk_corpus(graph, **settings)]
+    corpora = [open_walks(tmp_path / "walks.parquet"), generate.as_corpus(Walks(graph, **settings))]
     monkeypatch.setattr(generate, "KEPT_TOKENS", 0)
-    corpora.append(generate.walk_corpus(graph, **settings))
+    corpora.append(generate.as_corpus(Walks(graph, **settings)))
     training, results = TrainingParameters(dim=4, window=1).model_dump(), set()
     for corpus in corpora:
         assert corpus.walks == len(matrix)
@@ -60,7 +61,7 @@ def test_stored_kept_and_redrawn_walks_train_to_the_same_bytes(graph, tmp_path, 
 
 def test_a_stored_walk_outside_the_graph_is_refused(tmp_path):
     path = tmp_path / "walks.parquet"
-    write_walks(path, SINKS, seed=0, threads=1, **WalkParameters().model_dump())
+    write_walks(path, Walks(SINKS, seed=0, threads=1, **WalkParameters().model_dump()))
     table = pq.read_table(path)
     pq.write_table(table.from_pydict({"walk": [[0, 5]]}, schema=table.schema), path)
     with pytest.raises(eigenwalk.InputError, match="node 5 of 5"):

@@ -5,6 +5,7 @@ from walk_inputs import cliques, cosines, from_matrix, listed
 
 import eigenwalk
 from eigenwalk.catalog.walks import WalkParameters
+from eigenwalk.methods.walks.generate import Walks
 from eigenwalk.pipeline.store.walks import open_walks, write_walks
 
 ONE_WAY = from_matrix(sparse.triu(cliques(3, 5).adjacency), directed=True)
@@ -23,7 +24,7 @@ def test_walk_follows_arcs_and_a_study_does_not(tmp_path):
     chain = listed("a b, b c", directed=True)
     assert sorted(eigenwalk.walk(chain, walks=1, length=3).tolist()) == [[0, 1, 2], [1, 2, -1], [2, -1, -1]]
     assert eigenwalk.walk(chain, direction="ignore").min() == 0
-    write_walks(tmp_path / "w.parquet", chain, seed=0, threads=1, **WalkParameters().model_dump())
+    write_walks(tmp_path / "w.parquet", Walks(chain, seed=0, threads=1, **WalkParameters().model_dump()))
     stored = open_walks(tmp_path / "w.parquet")
     assert (stored.tokens, stored.symmetrised) == (3 * 10 * 80, True)
 

@@ -25,11 +25,22 @@ class Walks:
     """All the walks of one graph, seed and set of parameters, drawn on demand."""
 
     def __init__(
-        self, graph: Graph, *, seed: int, direction: str, walks: int, length: int, p: float, q: float, plus: bool
+        self,
+        graph: Graph,
+        *,
+        seed: int,
+        threads: int,
+        direction: str,
+        walks: int,
+        length: int,
+        p: float,
+        q: float,
+        plus: bool,
     ) -> None:
         self.symmetrised = bool(graph.directed) and direction == "ignore"
         graph = graph.undirected if self.symmetrised else graph
         self.nodes, self.count, self.length = len(graph.nodes), walks * len(graph.nodes), length
+        self.threads = threads
         self._start_key, self._step_key = stream_keys(seed, "walks", 2)
         self._arcs = lay_out(graph.adjacency)
         self._bias = None if p == q == 1 else prepare_bias(graph, self._arcs, p, q, plus)
@@ -44,11 +55,11 @@ class Walks:
                 list(pool.map(lambda at: self._fill(rows[at : at + size], first + at), range(0, len(rows), size)))
         return rows
 
-    def blocks(self, threads: int) -> Iterator[WalkMatrix]:
+    def blocks(self) -> Iterator[WalkMatrix]:
         progress, size = ProgressLog(logging.getLogger(__name__), "walking", self.count), block_rows(self.length)
         for first in range(0, self.count, size):
             progress.reach(first)
-            yield self.rows(first, min(first + size, self.count), threads)
+            yield self.rows(first, min(first + size, self.count), self.threads)
 
     def begin_pass(self) -> Iterator[Batch]:
         size = batch_rows(self.length)
@@ -64,17 +75,16 @@ class Walks:
             walk_second_order(rows, number, self._step_key, self._arcs, self._bias, walkers, queue)
 
 
-def walk_matrix(graph: Graph, *, threads: int, **parameters: Any) -> WalkMatrix:
+def walk_matrix(graph: Graph, **parameters: Any) -> WalkMatrix:
     """Every walk as a row of indices into `graph.nodes`, with -1 after a dead end."""
     source = Walks(graph, **parameters)
-    return source.rows(0, source.count, threads)
+    return source.rows(0, source.count, source.threads)
 
 
-def walk_corpus(graph: Graph, *, threads: int, **parameters: Any) -> Corpus:
+def as_corpus(source: Walks) -> Corpus:
     """The same walks as `walk_matrix`, in memory that does not grow with their number."""
-    source = Walks(graph, **parameters)
     counts, kept = np.zeros(source.nodes, np.int64), []
-    for block in source.blocks(threads):
+    for block in source.blocks():
         tally(block, counts)
         if source.count * source.length <= KEPT_TOKENS:
             kept.append(block)

@@ -3,17 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from eigenwalk.catalog.declarations import CostModel, Parameters, Size, linear_cost
-from eigenwalk.catalog.spectral import spectral_cost
-from eigenwalk.pipeline.plan.job import Job
+from eigenwalk.catalog.declarations import Parameters, Size
+from eigenwalk.pipeline.step import Job
 
 WORKER_MB = 500
 """A worker with its libraries and kernels loaded."""
 _UNKNOWN_BYTES = 5_000_000
-
-
-Costs = dict[str, tuple[CostModel, Parameters]]
-"""By a job's path, its model and what that is given."""
 
 
 @dataclass(frozen=True)
@@ -26,14 +21,14 @@ class Cost:
 
 def guess_size(graph: Job) -> Size:
     """Before the graph is loaded: from its generator's parameters, or its file's length."""
-    options = graph.arguments["options"]
+    options = graph.parameters
     if "nodes" in options:
         return Size(options["nodes"], options["nodes"] * options.get("degree", 20) / 2)
     if "path" in graph.inputs:
         length = _UNKNOWN_BYTES
-    elif file := graph.arguments.get("path"):
-        packed = Path(file).suffix.lower() in (".gz", ".bz2", ".xz", ".mat", ".npz", ".parquet")
-        length = Path(file).stat().st_size * (4 if packed else 1)
+    elif file := options.get("path"):
+        packed = Path(file.name).suffix.lower() in (".gz", ".bz2", ".xz", ".mat", ".npz", ".parquet")
+        length = file.size * (4 if packed else 1)
     else:
         length = 1000
     if "sigma" in options:
@@ -41,9 +36,15 @@ def guess_size(graph: Job) -> Size:
     return Size(length / 40, length / 10)
 
 
-def estimate(job: Job, costs: Costs, size: Size) -> Cost:
-    model, parameters = costs.get(job.path, (linear_cost, {}))
-    dim = (costs[job.inputs["embedding"]][1] if "embedding" in job.inputs else parameters).get("dim")
+def estimate(job: Job, size: Size) -> Cost:
+    """Of its jobs on demand, only the most expensive counts: it computes those of one candidate."""
+    costs = [_own_cost(each, size) for each in (job, *job.on_demand.values())]
+    return Cost(max(each.seconds for each in costs), max(each.memory_mb for each in costs), costs[0].disk_bytes)
+
+
+def _own_cost(job: Job, size: Size) -> Cost:
+    model, parameters = job.cost
+    dim = parameters.get("dim")
     size = size._replace(dim=min(dim if isinstance(dim, int) else 128, size.nodes + 128))
     seconds, held = model(size, parameters)
     graph = 400 * size.nodes + 120 * size.edges
@@ -58,8 +59,3 @@ def _stored_bytes(rule: str, size: Size, parameters: Parameters) -> float:
     if rule in ("embed_graph", "train_word2vec"):
         return 4 * size.nodes * size.dim if isinstance(parameters.get("dim"), int) else 0
     return 4 * size.edges if rule in ("load_graph", "split_edges") else 0
-
-
-def own_method_cost(size: Size, parameters: Parameters) -> tuple[float, float]:
-    """We know nothing of it."""
-    return spectral_cost(size, parameters, slowness=10)

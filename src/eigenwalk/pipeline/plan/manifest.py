@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from eigenwalk.catalog.declarations import Citation, Method, Metric
+from eigenwalk.catalog.declarations import Citation, Metric
 from eigenwalk.core.code import library_version, trace
 from eigenwalk.pipeline.plan.dag import Plan
 from eigenwalk.study.config import Study
@@ -18,7 +18,8 @@ from eigenwalk.study.sources import Download, Source
 def make_manifest(plan: Plan) -> dict[str, Any]:
     """Free of machine paths and times, so that two runs of a study give the same one."""
     study = plan.study
-    functions = {function for job in plan.jobs.values() for function in job.functions}
+    jobs = (each for job in plan.jobs.values() for each in (job, *job.on_demand.values()))
+    functions = {function for job in {each.code: each for each in jobs}.values() for function in job.functions}
     code, libraries = trace(*sorted(functions))
     versions = {name: library_version(name) for name in sorted({*libraries, "eigenwalk", "snakemake"})}
     return {
@@ -63,14 +64,14 @@ def _graph(entry: GraphEntry) -> dict[str, Any]:
 def _method(study: Study, entry: MethodEntry) -> dict[str, Any]:
     method, columns = entry.method, method_columns(entry, study.graphs, study.tasks)
     origin: dict[str, Any]
-    if isinstance(method, Method):
+    if entry.own is None:
         origin = {"method": method.name, "summary": method.summary, "citations": _citations(method.citations)}
     else:
-        files = [{"name": Path(path).name, "sha256": sha256} for path, sha256 in method.reads.files.items()]
-        origin = {"method": None, "summary": "", "citations": [], "runs": method.target, "files": files}
+        files = [{"name": Path(path).name, "sha256": sha256} for path, sha256 in entry.own.code.sources.items()]
+        origin = {"method": None, "summary": "", "citations": [], "runs": entry.own.code.target, "files": files}
     return {
         "name": entry.name,
-        "kind": method.kind,
+        "kind": entry.own.code.kind if entry.own else method.kind,
         "is_baseline": not entry.embeds,
         **origin,
         "parameters": {columns[name]: value for name, value in entry.sweep.values().items()},

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from eigenwalk.core.errors import InputError
-from eigenwalk.pipeline.plan.job import FOLDERS, Job, derive_seed
+from eigenwalk.pipeline.step import Job, derive_seed
+from eigenwalk.pipeline.steps import FOLDERS
 
 POSITIONS = 2**31
 SECONDS_PER_BATCH = 600

@@ -1,22 +1,21 @@
 """The last jobs of a run. They write under fixed names, so a stamp records which study the files belong to."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import Any
 
 from eigenwalk.catalog.figures import FIGURE_KINDS
-from eigenwalk.core.code import code_identity, digest
+from eigenwalk.core.code import Code, code_identity, digest
 from eigenwalk.core.files import checksum
+from eigenwalk.pipeline import steps
 from eigenwalk.pipeline.plan.dag import Plan
-from eigenwalk.pipeline.plan.job import Job
 from eigenwalk.pipeline.plan.manifest import make_manifest
+from eigenwalk.pipeline.step import Job
 
 STAMPS = "cache/published"
 TABLES = ("scores", "summary", "contrasts", "overall", "graphs", "embeddings", "costs")
 COMPARISON = "tables/comparison.txt"
-FOLDS = "tables/folds.parquet"
-_STAGE = "eigenwalk.pipeline.stages.publish:publish"
 _TEMPLATES = Path(__file__).parents[2] / "report/page/templates"
 _SHOWN = {".png": "Figures", ".tex": "Paper", ".md": "Paper", ".bib": "Paper", ".html": "Report"}
 
@@ -26,6 +25,7 @@ class Publication:
     job: Job
     """Its path is the stamp, which lists the files that it wrote."""
     needs: list[str]
+    """The cached files that it reads as far as they exist, and the stamps of earlier publications."""
     files: list[str]
     """Those of its files that are known in advance."""
 
@@ -36,42 +36,37 @@ def plan_publications(plan: Plan, *, complete: bool = True) -> dict[str, Publica
     planned: dict[str, Publication] = {}
 
     def add(
-        rule: str,
-        writer: str,
-        identity: Any,
-        needs: list[str],
-        files: list[str],
-        calls: Iterable[str] = (),
-        **more: Any,
+        writer: str, identity: Any, needs: list[str], files: list[str], may_call: Iterable[str] = (), **more: Any
     ) -> str:
         """`writer` is called as writer(folder, output=..., threads=..., **more), and fills the folder."""
-        writer = f"eigenwalk.pipeline.stages.{writer}:{rule}"
-        stamp = f"{STAMPS}/{rule}-{digest(code_identity(writer, *calls), identity, needs, complete)}.json"
-        arguments = {"function": writer, "rule": rule, **more}
-        job = Job(rule, stamp, rule.replace("_", " "), _STAGE, arguments=arguments, functions=(_STAGE, writer))
-        planned[rule] = Publication(job, needs, files)
+        writer, rule = f"eigenwalk.report.{writer}", writer.partition(":")[2]
+        stamp = f"{STAMPS}/{rule}-{digest(code_identity(writer, *may_call), identity, needs, complete)}.json"
+        parameters = {"writer": Code(writer, more), "rule": rule, "output": plan.study.output}
+        planned[rule] = Publication(
+            Job(steps.publishing(rule), stamp, rule.replace("_", " "), {}, parameters), needs, files
+        )
         return stamp
 
     measured = [path for path, job in plan.jobs.items() if job.rule != "lay_out"]
     table_files = [f"tables/{name}.{suffix}" for name in TABLES for suffix in ("csv", "parquet")]
-    table_files += [FOLDS, "manifest.json"]
-    tables = add("write_tables", "report", manifest, measured, table_files, plan=plan, manifest=manifest)
+    table_files += ["tables/folds.parquet", "manifest.json"]
+    tables = add("write:write_tables", manifest, measured, table_files, plan=plan, manifest=manifest)
 
     paper_files = [f"tables/{name}" for name in ("methods.tex", "methods.md", "references.bib", "ranking.csv")]
-    add("write_paper_tables", "report", None, [tables], paper_files)
+    add("write:write_paper_tables", None, [tables], paper_files)
 
     # Also without answers, so that an earlier run's are removed.
     answers = {each.published: each.path for each in plan.answers}
-    add("write_answers", "report", answers, [*dict.fromkeys(answers.values())], [], answers=answers)
+    add("write:write_answers", answers, [*dict.fromkeys(answers.values())], [], answers=answers)
 
     settings, pictures = plan.study.figures, plan.pictures
-    drawn = [settings and settings.model_dump(), list(map(asdict, pictures))]
-    pictured = [path for graph in pictures for path in graph.files()]
+    drawn = [settings and settings.model_dump(), repr(pictures)]
+    pictured = [tables, *(path for graph in pictures for path in graph.files())]
     charts = [kind.function for kind in FIGURE_KINDS.values()]
-    figures = add("draw_figures", "figures", drawn, [tables, *pictured], [], charts, settings=settings, graphs=pictures)
+    figures = add("figures.write:draw_figures", drawn, pictured, [], charts, settings=settings, graphs=pictures)
 
     templates = [checksum(path) for path in sorted(_TEMPLATES.iterdir())]
-    add("write_report", "report", templates, [tables, figures], ["report.html"], has_figures=settings is not None)
+    add("write:write_report", templates, [tables, figures], ["report.html"], has_figures=settings is not None)
     return planned
 
 

@@ -5,10 +5,11 @@ import resource
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import wraps
+from importlib.machinery import ModuleSpec
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import pyarrow
@@ -19,9 +20,7 @@ class Meter:
 
     def __init__(self) -> None:
         self._lock, self._depth, self._running, self._sees_numba = threading.Lock(), 0, False, False
-        # Python calls this for every module that is not yet loaded, however it is imported.
-        machinery = vars(sys.modules["importlib._bootstrap"])
-        machinery["_find_and_load"] = self._unmetered(machinery["_find_and_load"])
+        sys.meta_path.insert(0, _ImportHook(self))
 
     def start(self) -> None:
         self._watch_numba()
@@ -47,11 +46,8 @@ class Meter:
         with suppress(OSError):
             Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
         self._base = _memory_mb()[0] - self._held
-        self._began, self._cpu_began, self._children_began = (
-            time.perf_counter(),
-            time.process_time(),
-            _children_seconds(),
-        )
+        self._began, self._cpu_began = time.perf_counter(), time.process_time()
+        self._children_began = _children_seconds()
 
     def _pause(self) -> None:
         of_children = _children_seconds() - self._children_began
@@ -61,36 +57,76 @@ class Meter:
         now, peak = _memory_mb()
         self._held, self._rise = now - self._base, max(self._rise, peak - self._base)
 
-    def _unmetered(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        @wraps(function)
-        def wrapped(*arguments: Any, **keywords: Any) -> Any:
-            with self._setting_up():
-                return function(*arguments, **keywords)
-
-        return wrapped
-
     @contextmanager
-    def _setting_up(self) -> Iterator[None]:
-        self._step(1)
+    def paused(self) -> Iterator[None]:
+        self._nest(1)
         try:
             yield
         finally:
-            self._step(-1)
+            self._nest(-1)
             self._watch_numba()
 
-    def _step(self, change: int) -> None:
+    def _nest(self, change: int) -> None:
+        """Pauses nest, as imports do. Only the outermost one stops and restarts the clocks."""
         with self._lock:
             self._depth += change
-            if self._running and self._depth == (change > 0):
-                self._pause() if change > 0 else self._resume()
+            if self._running and (self._depth, change) == (1, 1):
+                self._pause()
+            elif self._running and self._depth == 0:
+                self._resume()
 
     def _watch_numba(self) -> None:
-        """It holds its compiler's lock to compile, and to load what it has compiled before."""
+        """It holds its compiler's lock to compile, and to load what it has compiled before.
+
+        A job that needs no kernel should not pay for importing numba, so this waits until something else has.
+        """
         if self._sees_numba or self._depth or "numba.core.event" not in sys.modules:
             return
-        self._sees_numba, event, step = True, sys.modules["numba.core.event"], self._step
-        handlers = {"on_start": lambda *_: step(1), "on_end": lambda *_: step(-1)}
-        event.register("numba:compiler_lock", type("Compiling", (event.Listener,), handlers)())
+        self._sees_numba, nest = True, self._nest
+
+        from numba.core import event
+
+        class Compiling(event.Listener):
+            def on_start(self, _: Any) -> None:
+                nest(1)
+
+            def on_end(self, _: Any) -> None:
+                nest(-1)
+
+        event.register("numba:compiler_lock", Compiling())
+
+
+class _ImportHook:
+    """Leaves finding a module to Python's other finders, and has it loaded with the meter paused."""
+
+    def __init__(self, meter: Meter) -> None:
+        self._meter = meter
+
+    def find_spec(self, name: str, path: Any, target: ModuleType | None = None) -> ModuleSpec | None:
+        for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
+            if hasattr(finder, "find_spec") and (spec := finder.find_spec(name, path, target)):
+                if hasattr(spec.loader, "exec_module"):
+                    spec.loader = _PausingLoader(spec, self._meter)  # type: ignore[assignment]
+                return spec
+        return None
+
+
+class _PausingLoader:
+    def __init__(self, spec: ModuleSpec, meter: Meter) -> None:
+        self._loader: Any = spec.loader
+        self._spec, self._meter = spec, meter
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._loader, name)
+
+    def create_module(self, spec: ModuleSpec) -> ModuleType | None:
+        with self._meter.paused():
+            return self._loader.create_module(spec)
+
+    def exec_module(self, module: ModuleType) -> None:
+        self._spec.loader = module.__loader__ = self._loader  # The module sees only its real loader.
+        with self._meter.paused():
+            self._loader.exec_module(module)
 
 
 def _children_seconds() -> float:

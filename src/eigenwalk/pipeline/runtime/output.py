@@ -12,11 +12,11 @@ from pathlib import Path
 from eigenwalk.core.code import HASH_LENGTH
 from eigenwalk.core.errors import InputError
 from eigenwalk.core.files import PARTIAL_NAME, checksum
-from eigenwalk.pipeline.plan.job import Job, log_path
 from eigenwalk.pipeline.plan.parts import Slice
 from eigenwalk.pipeline.plan.publications import STAMPS, Publication
 from eigenwalk.pipeline.runtime.logs import FIRST_WORDS, Ending, read_ending
 from eigenwalk.pipeline.runtime.ownership import Ledger, refuse_other_study
+from eigenwalk.pipeline.step import Job, log_path
 from eigenwalk.pipeline.store.parquet import is_intact, is_stamped
 from eigenwalk.pipeline.store.tables import read_rows
 from eigenwalk.study.config import Study
@@ -26,7 +26,7 @@ _ALWAYS_READ_BYTES = 64_000_000
 _HASHED = rf"[a-z0-9._-]+-[0-9a-f]{{{HASH_LENGTH}}}"
 _RESULT = re.compile(rf"cache/[a-z0-9_]+/[a-z0-9._-]+/{_HASHED}\.parquet")
 _LOG = re.compile(rf"logs/[a-z0-9_]+/([a-z0-9._-]+/)?{_HASHED}\.(parquet|json)\.log")
-_BATCH = re.compile(r"cache/batches/[0-9a-f]{16}/(checked|\w+/\d+\.(json|done))")
+_BATCH = re.compile(r"cache/batches/[0-9a-f]{16}/(checked|\w+/\d+\.(jobs|json|done))")
 
 
 def lock_output(output: Path, part: Slice) -> None:
@@ -72,7 +72,7 @@ def find_existing(output: Path, paths: Iterable[str]) -> set[str]:
 
 def find_damaged(output: Path, jobs: dict[str, Job], existing: set[str]) -> list[str]:
     """A large file is read in full only if a job is waiting for it."""
-    awaited = {each for path, job in jobs.items() if path not in existing for each in job.inputs.values()}
+    awaited = {each for path, job in jobs.items() if path not in existing for each in job.needs}
 
     def is_damaged(path: str) -> bool:
         file, job = output / path, jobs[path]
@@ -86,7 +86,7 @@ def find_damaged(output: Path, jobs: dict[str, Job], existing: set[str]) -> list
         with suppress(FileNotFoundError):  # Another slice has found it damaged.
             if is_damaged(path):
                 damaged.append(path)
-                awaited.update(jobs[path].inputs.values())
+                awaited.update(jobs[path].needs)
     return damaged
 
 

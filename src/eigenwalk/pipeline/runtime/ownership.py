@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from eigenwalk.core.errors import InputError
-from eigenwalk.core.files import checksum, write_whole
+from eigenwalk.core.files import RECORDS, checksum, write_whole
 from eigenwalk.pipeline.plan.publications import STAMPS
 
-RECORDS = ".eigenwalk"
 EARLIER = "earlier"
 """Takes the published files of which we cannot tell whether they were edited."""
 _STUDY, _LEDGER = f"{RECORDS}/study", f"{RECORDS}/published.json"

@@ -9,9 +9,11 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-from eigenwalk.pipeline.plan.job import Job, log_path
+from eigenwalk.core.errors import InputError
 from eigenwalk.pipeline.runtime.lifeline import start_tied
 from eigenwalk.pipeline.runtime.logs import Ending, begin_log, describe_death, end_log
+from eigenwalk.pipeline.step import Job, log_path
+from eigenwalk.study.folder import changed_at
 
 # These libraries sum in an order that depends on their threads.
 _ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
@@ -24,8 +26,9 @@ class WorkerPool:
     def __init__(self, output: Path) -> None:
         self.output = output
         self._idle: dict[bool, list[subprocess.Popen[bytes]]] = {False: [], True: []}
-        """Those for isolated jobs only ever fork: a copy of a process that has used OpenMP cannot use it."""
+        """Those for a user's code only ever fork: a copy of a process that has used OpenMP cannot use it."""
         self._lock = threading.Lock()
+        self._reported: set[Path] = set()
         atexit.register(self.close)
 
     def run(self, job: Job, threads: int) -> Ending:
@@ -33,15 +36,28 @@ class WorkerPool:
         try:
             begin_log(log, job.label)
             (self.output / job.path).parent.mkdir(parents=True, exist_ok=True)
+            began = changed_at(log)  # By the disk's clock, as the times of other files are.
             ending = self._hand_over(job, threads)
-        except OSError as error:
+            self._record_changes(job, began)
+        except (OSError, InputError) as error:
             ending = Ending("failed", str(error))
         if ending.status != "done":
             end_log(log, ending)
         return ending
 
+    def _record_changes(self, job: Job, began: int) -> None:
+        """Here and not in the worker, which may have been killed."""
+        for snapshot in {each.snapshot for each in job.user_code if each.snapshot}:
+            for file in set(snapshot.record_changes(began)) - self._reported:
+                self._reported.add(file)
+                print(
+                    f"{file} changed during the run, so the next run repeats your own methods. If one of them writes "
+                    "this file, delete it once.",
+                    file=sys.stderr,
+                )
+
     def _hand_over(self, job: Job, threads: int) -> Ending:
-        worker = self._take(job.isolated)
+        worker = self._take(for_user_code := bool(job.user_code))
         assert worker.stdin and worker.stdout
         try:
             pickle.dump((self.output, job, threads), worker.stdin)
@@ -49,17 +65,17 @@ class WorkerPool:
             ending: Ending = pickle.load(worker.stdout)
         except (EOFError, BrokenPipeError, pickle.UnpicklingError):
             return describe_death(_stop(worker), self.output / log_path(job.path))
-        if not job.isolated and (ending.status == "failed" or (ending.peak_memory_mb or 0) > _RETIRE_ABOVE_MB):
+        if not for_user_code and (ending.status == "failed" or (ending.peak_memory_mb or 0) > _RETIRE_ABOVE_MB):
             _stop(worker)  # Neither a broken state nor a large heap should reach the next job.
         else:
             with self._lock:
-                self._idle[job.isolated].append(worker)
+                self._idle[for_user_code].append(worker)
         return ending
 
-    def _take(self, isolated: bool) -> "subprocess.Popen[bytes]":
+    def _take(self, for_user_code: bool) -> "subprocess.Popen[bytes]":
         with self._lock:
-            while self._idle[isolated]:
-                if (worker := self._idle[isolated].pop()).poll() is None:
+            while self._idle[for_user_code]:
+                if (worker := self._idle[for_user_code].pop()).poll() is None:
                     return worker
         environment = os.environ | dict.fromkeys(_ONE_THREAD, "1") | {"PYTHONHASHSEED": "0"}
         command = [sys.executable, "-P", "-m", "eigenwalk.pipeline.runtime.worker"]

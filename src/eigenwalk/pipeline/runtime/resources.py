@@ -9,8 +9,8 @@ from eigenwalk.core.errors import InputError
 from eigenwalk.core.files import nearest_existing
 from eigenwalk.pipeline.plan.dag import Plan
 from eigenwalk.pipeline.plan.estimates import WORKER_MB, Cost, Size, estimate, guess_size
-from eigenwalk.pipeline.plan.job import Job, log_path
 from eigenwalk.pipeline.runtime.logs import Ending, begin_log, end_log, read_ending
+from eigenwalk.pipeline.step import Job, log_path
 
 WORTH_THREADS_SECONDS = 3
 """Shorter jobs gain nothing from a second thread."""
@@ -29,7 +29,7 @@ _ADVICE = "lower its settings, such as `walks`, `length`, `epochs` or `dim`"
 
 class Estimator:
     def __init__(self, plan: Plan) -> None:
-        self._output, self._jobs, self._costs = plan.study.output, plan.jobs, plan.costs
+        self._output, self._jobs = plan.study.output, plan.jobs
         self._sizes: dict[str, tuple[Size, bool]] = {}
         """Each graph's, and whether it is only a guess."""
         self.revision = 0
@@ -39,12 +39,12 @@ class Estimator:
         if not job.graph:
             return Cost(60 if job.rule == "download_file" else 1, WORKER_MB)
         size, is_guess = self._sizes.get(job.graph) or self._sizes.setdefault(job.graph, self._find_size(job.graph))
-        return estimate(job, self._costs, Size(*map(min, size, _TINY)) if is_guess and at_least else size)
+        return estimate(job, Size(*map(min, size, _TINY)) if is_guess and at_least else size)
 
     def _find_size(self, graph: str) -> tuple[Size, bool]:
         if (ending := read_ending(self._output / log_path(graph))) and ending.size:
             return Size(**ending.size), False
-        return guess_size(self._jobs[graph]), "nodes" not in self._jobs[graph].arguments["options"]
+        return guess_size(self._jobs[graph]), "nodes" not in self._jobs[graph].parameters
 
     def learn_size(self, graph: str) -> bool:
         """True if this graph's size was only a guess and it has been loaded since, so that the estimates change."""
@@ -56,7 +56,7 @@ class Estimator:
 
     def refuse_oversized(self, jobs: Iterable[Job]) -> None:
         """Those that could not finish, or that together would not fit on the disk. Of a user's code we know nothing."""
-        costs = [(job, self(job, at_least=True)) for job in jobs if not job.isolated]
+        costs = [(job, self(job, at_least=True)) for job in jobs if not job.user_code]
         if (needed := sum(cost.disk_bytes for _, cost in costs)) > _SURELY_FITS_BYTES:
             free = shutil.disk_usage(nearest_existing(self._output)).free
             if needed > free:

@@ -1,4 +1,4 @@
-"""A worker process: takes one job at a time from its standard input, runs its stage, and answers with the ending."""
+"""A worker process: takes one job at a time from its standard input, runs it, and answers with the ending."""
 
 import logging
 import mmap
@@ -11,23 +11,25 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import pyarrow
 
-from eigenwalk.core.code import code_identity, load_function, trace
+from eigenwalk.core.code import load_function
 from eigenwalk.core.errors import ImpossibleError, InputError
 from eigenwalk.core.files import atomically, checksum
-from eigenwalk.pipeline.plan.job import FOLDERS, Job, log_path
+from eigenwalk.pipeline import steps
+from eigenwalk.pipeline.execute import Executor, load_code
 from eigenwalk.pipeline.runtime.lifeline import run_forked
 from eigenwalk.pipeline.runtime.logs import Ending, describe_death, end_log
 from eigenwalk.pipeline.runtime.meter import Meter
-from eigenwalk.pipeline.store.parquet import seal, write_skipped
-from eigenwalk.study.user_code import installed_distributions
+from eigenwalk.pipeline.runtime.user_process import prepare_process
+from eigenwalk.pipeline.step import Job, log_path
+from eigenwalk.pipeline.store.parquet import write_skipped
 
 _ANSWER_BYTES = 2**15
 _meter = cache(Meter)
-"""Made on first use, since it hooks into Python's imports."""
+"""Made on first use, since it adds a hook to Python's imports."""
 
 
 def serve() -> None:
@@ -42,7 +44,9 @@ def serve() -> None:
         with (output / log_path(job.path)).open("ab") as log:
             for stream in (1, 2):
                 os.dup2(log.fileno(), stream)
-        ending = _in_a_copy(output, job, threads, requests, answers) if job.isolated else _attempt(output, job, threads)
+        ending = (
+            _in_a_copy(output, job, threads, requests, answers) if job.user_code else _attempt(output, job, threads)
+        )
         answers.write(pickle.dumps(ending))
     os._exit(0)  # Unloading the libraries takes half a second and saves nothing.
 
@@ -51,10 +55,11 @@ def _in_a_copy(output: Path, job: Job, threads: int, *pipes: BinaryIO) -> Ending
     def work() -> None:
         for pipe in pipes:  # If a stray process held one, nobody would notice that this worker has died.
             pipe.close()
+        prepare_process({file for each in job.user_code for file in each.python_files})
         answer[:] = pickle.dumps(_shortened(_attempt(output, job, threads))).ljust(len(answer))
 
-    _warm_up(job)  # Here, so that every copy starts warm.
-    installed_distributions()
+    with suppress(InputError):  # The copy will report it.
+        load_code(job)  # Here, so that every copy starts warm.
     pyarrow.array([0]).to_numpy()  # Its first use imports pandas.
     with mmap.mmap(-1, _ANSWER_BYTES) as answer:
         status = run_forked(work)
@@ -79,42 +84,35 @@ def _attempt(output: Path, job: Job, threads: int) -> Ending:
             sys.stdout.flush()
 
 
-def _warm_up(job: Job) -> bool:
-    """True if the code here is the code that was planned."""
-    for function in job.functions or [job.stage]:
-        load_function(function)
-    return not job.code or job.code == code_identity(*job.functions)
-
-
 def _run(output: Path, job: Job, threads: int) -> Ending:
-    if not _warm_up(job):
-        raise InputError("Eigenwalk or one of its libraries changed during the run; run the study again")
-    if "umap" in trace(*job.functions)[1]:
+    load_code(job)
+    if job.step.function == steps.LAY_OUT_UMAP.function:
         load_function("eigenwalk.kernels.cache:cache_libraries_alike")()
     pyarrow.set_cpu_count(threads)
-    stage = load_function(job.stage)
-    inputs = {name: output / path for name, path in job.inputs.items()}
     _meter().start()
     with atomically(output / job.path) as unfinished:
-        ending = Ending("done", threads=threads)
-        try:
-            ending = replace(ending, size=stage(unfinished, threads=threads, **inputs, **job.arguments) or {})
-        except ImpossibleError as reason:
-            write_skipped(unfinished, str(reason))
-            ending = replace(ending, message=f"skipped: {reason}")
-        if job.rule == "download_file":
-            ending = replace(ending, sha256=checksum(unfinished))
-        elif job.rule in FOLDERS:
-            seal(unfinished)
+        facts = _store(Executor(job.on_demand, threads, output), job, unfinished)
         for source, planned in job.sources.items():
             if checksum(Path(source)) != planned:
                 raise InputError(
                     f"{source} changed during the run; run it again. A method must not write a file that it names"
                 )
-        ending = replace(ending, **_meter().stop())  # type: ignore[arg-type]
+        ending = Ending("done", threads=threads, **facts, **_meter().stop())  # type: ignore[arg-type]
         sys.stdout.flush()
         end_log(output / log_path(job.path), ending)  # Before the rename, so that no result lacks its cost.
     return ending
+
+
+def _store(executor: Executor, job: Job, file: Path) -> dict[str, Any]:
+    """Returns what the job's log should keep."""
+    try:
+        result = executor.store(job, file)
+    except ImpossibleError as reason:
+        write_skipped(file, str(reason))
+        return {"message": f"skipped: {reason}"}
+    if job.step.output == steps.GRAPH:
+        return {"size": {"nodes": len(result.nodes), "edges": result.edges}}
+    return {"sha256": checksum(file)} if job.step.output == steps.FILE else {}
 
 
 if __name__ == "__main__":

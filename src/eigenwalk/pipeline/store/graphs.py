@@ -1,7 +1,6 @@
 """Stored graphs, labels, features and splits: one row per node, in canonical order."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -49,11 +48,9 @@ def describe_labels(labels: Labels) -> dict[str, Any]:
     }
 
 
-def write_graph(path: Path, graph: Graph) -> dict[str, Any]:
-    """Returns the graph's description."""
+def write_graph(path: Path, graph: Graph) -> None:
     columns, header = _graph_contents(graph)
     write_table(path, pa.table(columns), "graph", header)
-    return dict(header["description"])
 
 
 def _graph_contents(graph: Graph) -> tuple[dict[str, pa.Array], dict[str, Any]]:
@@ -82,14 +79,14 @@ def _graph_contents(graph: Graph) -> tuple[dict[str, pa.Array], dict[str, Any]]:
     return columns, header
 
 
-def open_graph(path: Path, labels: Path | None = None, features: Path | None = None) -> Graph:
+def open_graph(path: Path) -> Graph:
     """Of a split of edges, the graph that is trained on."""
     file, header = open_file(path, "graph", "split")
     names = [name for name in file.schema_arrow.names if not name.startswith(_PART)]
     table, description = file.read(names, use_threads=False), dict(header["description"])
     starts, neighbours = split_ragged(table["neighbours"])
     weights = split_ragged(table["weights"])[1] if "weights" in names else np.ones(len(neighbours))
-    graph = Graph(
+    return Graph(
         nodes=table["node"].to_pylist(),
         adjacency=sparse.csr_array((weights, neighbours, starts), shape=(len(table), len(table))),
         directed=description["directed"],
@@ -105,9 +102,7 @@ def open_graph(path: Path, labels: Path | None = None, features: Path | None = N
         sides=from_column(table["side"]) if "side" in names else None,
         prefixed=header.get("prefixed", False),
         times=split_ragged(table["times"])[1] if "times" in names else None,
-        features=open_features(features) if features else None,
     )
-    return replace(graph, labels=open_labels(labels)) if labels else graph
 
 
 def _part_columns(parts: Mapping[str, NDArray[np.integer]], nodes: int) -> dict[str, pa.Array]:

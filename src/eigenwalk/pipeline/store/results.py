@@ -1,11 +1,14 @@
-"""What methods and tasks store: embeddings, scores and the coordinates of pictures."""
+"""What methods and tasks store: embeddings, scores, choices, answers and the coordinates of pictures."""
 
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from eigenwalk.compare.selection import Choice
+from eigenwalk.core.answer import Answer
 from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.outcome import Measurement, Outcome
 from eigenwalk.pipeline.store.parquet import from_column, open_file, to_column, write_table
@@ -48,7 +51,8 @@ def open_embedding(path: Path) -> Embedding:
     )
 
 
-def write_layout(path: Path, rows: NDArray[np.integer], positions: NDArray[np.floating]) -> None:
+def write_layout(path: Path, layout: tuple[NDArray[np.integer], NDArray[np.floating]]) -> None:
+    rows, positions = layout
     write_table(path, pa.table({"row": to_column(rows), "position": to_column(positions)}), "layout", {})
 
 
@@ -70,12 +74,34 @@ def write_outcome(path: Path, nodes: list[str], outcome: Outcome) -> None:
     write_table(path, pa.table(columns), "scores", header)
 
 
-def open_outcome(path: Path, *, with_clusters: bool = False) -> Outcome:
-    file, header = open_file(path, "scores")
-    wanted = with_clusters and file.metadata.num_rows
-    clusters = from_column(file.read(["cluster"])["cluster"]) if wanted else None
+def open_outcome(path: Path) -> Outcome:
+    """Without any clusters, which are most of the file."""
+    header = open_file(path, "scores")[1]
     folds = {metric: np.array(rows) for metric, rows in header.get("folds", {}).items()}
     measurements = [
         Measurement(metric, value, note, folds.get(metric)) for metric, value, note in header["measurements"]
     ]
-    return Outcome(measurements, header["details"], clusters, header.get("validation", ()))
+    return Outcome(measurements, header["details"], None, header.get("validation", ()))
+
+
+def open_clustering(path: Path) -> Outcome:
+    file = open_file(path, "scores")[0]
+    clusters = from_column(file.read(["cluster"])["cluster"]) if file.metadata.num_rows else None
+    return replace(open_outcome(path), clusters=clusters)
+
+
+def write_choice(path: Path, choice: Choice) -> None:
+    write_table(path, pa.table({}), "choice", {"choice": asdict(choice)})
+
+
+def open_choice(path: Path) -> Choice:
+    return Choice(**open_file(path, "choice")[1]["choice"])
+
+
+def write_answer(path: Path, answer: Answer) -> None:
+    write_table(path, answer.table, "answer", {"origin": answer.details["origin"], "notes": answer.notes})
+
+
+def open_answer(path: Path) -> Answer:
+    file, header = open_file(path, "answer")
+    return Answer(file.read(use_threads=False), tuple(header["notes"]), {"origin": header["origin"]})

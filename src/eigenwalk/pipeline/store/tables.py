@@ -9,17 +9,15 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 from pyarrow.parquet import ParquetFile
 
-from eigenwalk.pipeline.plan.publications import FOLDS
+from eigenwalk.core.outcome import Folds
 from eigenwalk.pipeline.store.parquet import open_file, ragged_column, split_ragged, write_table
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[-+]?[0-9]*\.?[0-9]+([eE][-+]?[0-9]+)?")
+FOLDS = "tables/folds.parquet"
 FIGURE_INDEX = "figures/captions.json"
-Folds = tuple[NDArray[np.float64], NDArray[np.float64]] | None
-"""A score's `Outcome.validation` and `Measurement.folds`."""
 
 
 def as_text(cell: Any) -> Any:
@@ -70,7 +68,11 @@ def read_manifest(output: Path) -> dict[str, Any]:
 
 
 def read_rows(output: Path, table: str) -> list[dict[str, Any]]:
-    return _open(output, table).read(use_threads=False).to_pylist()
+    return open_table(output, table).to_pylist()
+
+
+def open_table(output: Path, table: str) -> pa.Table:
+    return _open(output, table).read(use_threads=False)
 
 
 def write_folds(folder: Path, folds: Sequence[Folds]) -> None:

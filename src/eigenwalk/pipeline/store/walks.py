@@ -2,28 +2,26 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from eigenwalk.core.errors import InputError
-from eigenwalk.core.graph import Graph
 from eigenwalk.methods.walks.corpus import Corpus, WalkMatrix, cut_into_batches, tally
 from eigenwalk.methods.walks.generate import Walks
-from eigenwalk.pipeline.store.parquet import open_file, stamped
+from eigenwalk.pipeline.store.parquet import open_file, seal, stamped
 
 KIND = "walks"
 _SCHEMA = pa.schema([pa.field("walk", pa.list_(pa.field("element", pa.int32(), nullable=False)), nullable=False)])
 
 
-def write_walks(path: Path, graph: Graph, *, seed: int, threads: int, **parameters: Any) -> None:
-    source = Walks(graph, seed=seed, **parameters)
+def write_walks(path: Path, source: Walks) -> None:
     schema = stamped(_SCHEMA, KIND, {"nodes": source.nodes, "length": source.length, "symmetrised": source.symmetrised})
     with pq.ParquetWriter(path, schema, use_dictionary=False, write_statistics=False, compression="none") as writer:
-        for block in source.blocks(threads):
+        for block in source.blocks():
             writer.write_table(pa.table([_without_padding(block)], schema=schema), row_group_size=len(block))
+    seal(path)
 
 
 def open_walks(path: Path) -> Corpus:

@@ -5,12 +5,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
+from io import BytesIO
 from pathlib import Path
+from string import printable
 from typing import Any
-from unittest.mock import patch
+from zlib import crc32
 
 from fontTools import subset
-from matplotlib import font_manager, style
+from matplotlib import font_manager, get_cachedir, style
 from matplotlib.artist import Artist
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
@@ -18,12 +20,14 @@ from matplotlib.ft2font import LoadFlags
 from matplotlib.ticker import FixedFormatter, FixedLocator, ScalarFormatter
 
 from eigenwalk.core.errors import InputError
+from eigenwalk.core.files import write_whole
 from eigenwalk.report.palette import Mark, method_marks
 from eigenwalk.report.paper.escaping import code_point
 
 # Matplotlib carries these three, so they look the same on every machine.
 _FAMILIES = {"sans-serif": "DejaVu Sans", "serif": "DejaVu Serif", "monospace": "DejaVu Sans Mono"}
 _EAST_ASIAN = ("Noto Sans CJK JP", "Source Han Sans", "WenQuanYi Zen Hei", "Droid Sans Fallback", "Arial Unicode MS")
+_USUAL_CHARACTERS = printable + "−–±×…†‡"
 _EMS_PER_CHARACTER = 0.62
 _FEWEST_CHARACTERS = 3
 _LEGEND_GAP_EMS = 1.4
@@ -128,11 +132,32 @@ def open_canvas(
     if unknown := [name for name in families if name not in installed]:
         raise InputError(f"figures.font: {unknown[0]!r} is not installed. Choices: {', '.join(sorted(installed))}")
     families = list(dict.fromkeys([*families, "DejaVu Sans", *(name for name in _EAST_ASIAN if name in installed)]))
-    # A PDF has no use for a font's shaping tables, and cutting them down anew for each figure is slow.
-    options, dropped = subset.Options, [*subset.Options().drop_tables, "GPOS", "GSUB", "GDEF", "kern", "MATH"]
-    unshaped = patch.object(subset, "Options", lambda **given: options(**given, drop_tables=[*dropped]))
-    with style.context(["default", _STYLE | {"font.family": families, "font.size": font_size}]), unshaped:
+    lean = [_lean_copy(families[0])] if families[0] in _FAMILIES.values() else []
+    with style.context(["default", _STYLE | {"font.family": [*lean, *families], "font.size": font_size}]):
         yield Canvas(width, font_size, dpi, method_marks(methods), tuple(families))
+
+
+@cache
+def _lean_copy(family: str) -> str:
+    """Registers a copy of the font with only the usual characters, and returns its name.
+
+    Each PDF embeds the glyphs that it uses. Cutting them out of the whole font takes as long as drawing the figure.
+    """
+    options = subset.Options(layout_features=[], legacy_kern=True, name_IDs=["*"])
+    options.drop_tables += ["GPOS", "GSUB", "GDEF", "MATH", "FFTM"]
+    font = subset.load_font(str(font_manager.findfont(font_manager.FontProperties(family=[family]))), options)
+    subsetter = subset.Subsetter(options)
+    subsetter.populate(text=_USUAL_CHARACTERS)
+    subsetter.subset(font)
+    for record in font["name"].names:
+        if record.nameID in (1, 16):  # The family's names.
+            record.string = f"{family} Lean"
+        elif record.nameID == 6:  # The name within a PDF.
+            record.string = f"{record}Lean"
+    font.save(content := BytesIO())
+    write_whole(path := Path(get_cachedir(), f"eigenwalk-{crc32(content.getvalue()):08x}.ttf"), content.getvalue())
+    font_manager.fontManager.addfont(path)
+    return f"{family} Lean"
 
 
 @cache

@@ -1,29 +1,29 @@
 """Makes the charts that show graphs and embeddings, from whichever cached files are there."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from functools import lru_cache, partial
+from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
 from eigenwalk.catalog import METHODS
 from eigenwalk.catalog.figures import FigureSettings
-from eigenwalk.compare.estimate import tuned
 from eigenwalk.compare.scores import Scores
+from eigenwalk.compare.selection import Choice
 from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.core.graph import Graph
 from eigenwalk.core.outcome import Outcome
 from eigenwalk.core.wording import titled
-from eigenwalk.pipeline.plan.job import derive_seed
+from eigenwalk.pipeline.execute import Executor
 from eigenwalk.pipeline.plan.pictures import PicturedGraph, PicturedRun, in_drawing_order
-from eigenwalk.pipeline.store.graphs import open_graph
+from eigenwalk.pipeline.step import DataType
+from eigenwalk.pipeline.store.graphs import open_graph, open_labels
 from eigenwalk.pipeline.store.parquet import open_file
-from eigenwalk.pipeline.store.results import open_embedding, open_layout, open_outcome
+from eigenwalk.pipeline.store.results import open_clustering, open_embedding, open_layout
 from eigenwalk.report.figures import matrices
 from eigenwalk.report.figures.chart import Chart, in_turns, pages
 from eigenwalk.report.figures.curves import Silhouettes, silhouette_chart, spectrum_chart
-from eigenwalk.report.figures.layouts import umap_layout
 from eigenwalk.report.figures.scatters import (
     Plane,
     embedding_plane,
@@ -37,16 +37,24 @@ Loaded = TypeVar("Loaded")
 _MOST_CURVES = _MOST_SPECTRA = 8
 
 
+class _FinishedFiles(Executor):
+    """Takes a file that is still to come as skipped, so that an unfinished study can be drawn."""
+
+    def read(self, path: str, wanted: DataType) -> Any:
+        if not (self.output / path).exists():
+            raise ImpossibleError("not run yet")
+        return super().read(path, wanted)
+
+
 class Pictures:
     """The files of the first replicate."""
 
-    def __init__(
-        self, output: Path, graphs: list[PicturedGraph], settings: FigureSettings, scores: Scores, seed: int
-    ) -> None:
-        self.seed = derive_seed(seed, "layout")
+    def __init__(self, output: Path, graphs: list[PicturedGraph], settings: FigureSettings, scores: Scores) -> None:
         self.output, self.settings, self.scores = output, settings, scores
         self.graphs = [graph for graph in graphs if self.header(graph.path, "graph")]
         self.graph = lru_cache(2)(self._read_graph)
+        choices = (job for graph in graphs for method in graph.methods.values() for job in method.choices.values())
+        self._choices = _FinishedFiles({job.path: job for job in choices}, 1, output)
 
     def read(self, path: str | None, reader: Callable[[Path], Loaded]) -> Loaded | None:
         """None if its job was skipped, has failed or is still to come."""
@@ -59,34 +67,24 @@ class Pictures:
         return self.read(path, lambda file: open_file(file, kind)[1])
 
     def _read_graph(self, path: str, labels: str | None) -> Graph:
-        return open_graph(
-            self.output / path, self.output / labels if labels and self.header(labels, "labels") else None
-        )
+        graph = open_graph(self.output / path)
+        return replace(graph, labels=self.read(labels, open_labels) or graph.labels)
 
     def clusterings(self, run: PicturedRun) -> Iterator[tuple[str, Outcome]]:
         for setting, path in run.clusterings.items():
-            if outcome := self.read(path, partial(open_outcome, with_clusters=True)):
+            if outcome := self.read(path, open_clustering):
                 yield setting, outcome
 
     def best_runs(
-        self, graph: PicturedGraph, method: str, usable: Callable[[PicturedRun], Any], task: str = ""
+        self, graph: PicturedGraph, method: str, usable: Callable[[PicturedRun], Any], purpose: str
     ) -> Iterator[PicturedRun]:
-        """The setting that won this task, or else the first task that has scores, and then the others in order."""
-        runs = graph.runs[method]
-        if len(runs) > 1:
-            won = self._winning_values(graph, method, task)
-            runs = sorted(runs, key=lambda run: run.values != won)
-        return islice(filter(usable, runs), self.settings.settings)
-
-    def _winning_values(self, graph: PicturedGraph, method: str, wanted: str) -> list[Any] | None:
-        for (task, _), variants in self.scores.values.items():
-            for graphs in variants.values() if wanted in ("", task) else ():
-                for variant, methods in graphs.items():
-                    if (variant.name, [*dict(variant.setting).values()]) == (graph.name, graph.values) and methods.get(
-                        method
-                    ):
-                        return [*dict(tuned(methods[method]).setting).values()]
-        return None
+        """As many settings as get a picture, by their validation scores."""
+        pictured = graph.methods[method]
+        settings = list(pictured.runs)
+        if job := pictured.choices.get(purpose):
+            choice: Choice = self._choices.result(job.path)
+            settings = [choice.candidates[at][1] for at in choice.ranking]
+        return islice(filter(usable, map(pictured.runs.__getitem__, settings)), self.settings.settings)
 
     def title(self, graph: PicturedGraph, method: str = "", *settings: str) -> str:
         """With display names."""
@@ -94,18 +92,24 @@ class Pictures:
         return f"{titled(self.scores.named(method).shown, *settings)} on {name}" if method else name
 
 
-def embedding_charts(pictures: Pictures) -> Iterator[Chart]:
+def embedding_charts(pictures: Pictures) -> Iterator[Chart | None]:
+    """None stands for a picture that is past the limit, and so has no UMAP."""
+
+    def is_there(run: PicturedRun) -> bool:
+        return bool(pictures.header(run.embedding, "embedding"))
+
     for pictured, method in in_drawing_order(pictures.graphs):
-        for run in pictures.best_runs(pictured, method, lambda run: pictures.header(run.embedding, "embedding")):
+        ranked_umaps = iter(pictured.methods[method].ranked_umaps)
+        for run in pictures.best_runs(pictured, method, is_there, "embedding"):
+            umap = run.umap or next(ranked_umaps, None)
+            if pictures.settings.projection == "umap" and umap is None:
+                yield None
+                continue
             embedding = open_embedding(pictures.output / str(run.embedding))
             if embedding.isolated.all():
                 continue
             graph = pictures.graph(pictured.path, pictured.labels)
-            layout = pictures.read(run.umap, open_layout)
-            if pictures.settings.projection == "umap" and not run.umap:
-                with suppress(ImpossibleError):
-                    layout = umap_layout(embedding, pictures.seed)
-            plane = embedding_plane(embedding, pictures.settings.projection, layout)
+            plane = embedding_plane(embedding, pictures.settings.projection, pictures.read(umap, open_layout))
             clusters = next((outcome.clusters for _, outcome in pictures.clusterings(run)), None)
             panels = sorted(groupings(graph, clusters, plane), key=lambda each: each.kind != pictures.settings.color_by)
             title = pictures.title(pictured, method, run.setting)
@@ -143,8 +147,8 @@ def _clustered(
 
     def charts(pictured: PicturedGraph) -> Iterator[Chart]:
         is_clustered = False
-        for method in pictured.runs:
-            for run in pictures.best_runs(pictured, method, lambda run: any(pictures.clusterings(run)), "clustering"):
+        for method in pictured.methods:
+            for run in pictures.best_runs(pictured, method, lambda run: any(pictures.clusterings(run)), "clusters"):
                 is_clustered = True
                 for setting, outcome in islice(pictures.clusterings(run), pictures.settings.settings):
                     yield chart(pictured, method, ", ".join(filter(None, (run.setting, setting))), outcome)
@@ -161,8 +165,8 @@ def silhouette_charts(pictures: Pictures) -> Iterator[Chart]:
 
     for pictured in pictures.graphs:
         curves = []
-        for method in pictured.runs:
-            for run in pictures.best_runs(pictured, method, search, "clustering"):
+        for method in pictured.methods:
+            for run in pictures.best_runs(pictured, method, search, "clusters"):
                 setting, outcome = search(run) or ("", Outcome([]))
                 label, found = titled(pictures.scores.named(method).shown, run.setting, setting), outcome.details
                 curves.append(Silhouettes(method, label, found["silhouette_by_k"], found["chosen_k"]))
@@ -172,7 +176,8 @@ def silhouette_charts(pictures: Pictures) -> Iterator[Chart]:
 
 def spectrum_charts(pictures: Pictures) -> Iterator[Chart]:
     for pictured, method in in_drawing_order(pictures.graphs):
-        headers = [(run, pictures.header(run.embedding, "embedding")) for run in pictured.runs[method][:_MOST_SPECTRA]]
+        runs = islice(pictured.methods[method].runs.values(), _MOST_SPECTRA)
+        headers = [(run, pictures.header(run.embedding, "embedding")) for run in runs]
         spectra = [(run, header) for run, header in headers if header and "spectrum" in header["details"]]
         # A short spectrum is the start of a longer one, so the longest say most.
         spectra.sort(key=lambda each: -len(each[1]["details"]["spectrum"]))

@@ -1,14 +1,16 @@
 """The likely labels of the nodes that have none."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import expit
 
+from eigenwalk.core.answer import Answer, node_table
 from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.graph import Graph
 from eigenwalk.tasks.classification.classifier import BLOCK, Classifier, scalings
@@ -20,7 +22,7 @@ Nodes = NDArray[np.intp]
 LogOdds = Callable[[Nodes], Floats]
 
 
-class Guesses(NamedTuple):
+class _Predictions(NamedTuple):
     node: Nodes
     label: NDArray[np.intp]
     """Numbers of the graph's classes."""
@@ -49,7 +51,30 @@ def _known(graph: Graph, largest_classes: int | None, seed: int) -> _Known:
     return _Known(graph.labels.membership[:, classes], nodes, first, valid, classes)
 
 
-def by_embedding(
+def predict_labels(
+    graph: Graph,
+    *,
+    settings: Mapping[str, Any],
+    seed: int,
+    threads: int,
+    embedding: Embedding | None = None,
+    baseline: Callable[..., Candidates] | None = None,
+) -> Answer:
+    largest = settings["largest_classes"]
+    if baseline:
+        found = _by_baseline(graph, baseline, seed=seed, threads=threads, largest_classes=largest)
+    else:
+        assert embedding
+        classifier = {name: settings[name] for name in ("classifier_c", "normalize")}
+        found = _by_embedding(graph, embedding, seed=seed, largest_classes=largest, **classifier)
+    assert graph.labels
+    names = pa.array(graph.labels.classes, pa.string()).take(found.label)
+    return Answer(
+        node_table(graph, found.node, label=names, probability=found.probability.round(6)), tuple(found.notes)
+    )
+
+
+def _by_embedding(
     graph: Graph,
     embedding: Embedding,
     *,
@@ -57,14 +82,14 @@ def by_embedding(
     classifier_c: float | str,
     normalize: bool | str,
     largest_classes: int | None,
-) -> Guesses:
+) -> _Predictions:
     known, c = _known(graph, largest_classes, seed), None if isinstance(classifier_c, str) else classifier_c
     classifier = Classifier(
         [*scalings(embedding.vectors, graph.isolated, normalize, c is None).values()], known.truth, c
     )
     tried = classifier.choose(known.first[None], known.valid[None])
     final = classifier.refit(tried, known.labelled[None])
-    return _guess(
+    return _predict(
         graph,
         known,
         lambda nodes: classifier.log_odds(tried, 0, nodes),
@@ -72,9 +97,9 @@ def by_embedding(
     )
 
 
-def by_baseline(
+def _by_baseline(
     graph: Graph, baseline: Callable[..., Candidates], *, seed: int, threads: int, largest_classes: int | None
-) -> Guesses:
+) -> _Predictions:
     known = _known(graph, largest_classes, seed)
 
     def candidates(train: Nodes) -> Candidates:
@@ -87,10 +112,10 @@ def by_baseline(
         candidates(known.first), key=lambda each: truth[predict(each[1][known.valid], truth.sum(axis=1), "top_k")].sum()
     )
     final = next(found for details, found in candidates(known.labelled) if details == choice)
-    return _guess(graph, known, tried.__getitem__, final.__getitem__)
+    return _predict(graph, known, tried.__getitem__, final.__getitem__)
 
 
-def _guess(graph: Graph, known: _Known, tried: LogOdds, final: LogOdds) -> Guesses:
+def _predict(graph: Graph, known: _Known, tried: LogOdds, final: LogOdds) -> _Predictions:
     """Every node gets its most likely label. Where nodes have several, it also gets all above the best threshold."""
     assert graph.labels
     unlabelled, several = np.flatnonzero(~graph.labels.labelled), graph.labels.multilabel
@@ -109,7 +134,7 @@ def _guess(graph: Graph, known: _Known, tried: LogOdds, final: LogOdds) -> Guess
         parts.append((nodes[rows[order]], known.classes[labels[order]], chances[rows, labels][order]))
     notes = [f"each node's most likely label, and all with a probability of {threshold:.3g} or more"] if several else []
     node, label, probability = map(np.concatenate, zip(*parts, strict=True))
-    return Guesses(node, label, probability, notes if len(unlabelled) else ["every node has a label"])
+    return _Predictions(node, label, probability, notes if len(unlabelled) else ["every node has a label"])
 
 
 def _best_threshold(chances: Floats, truth: NDArray[np.bool_]) -> float:

@@ -31,6 +31,7 @@ def split_edges(
     given: Mapping[str, Pairs] | None = None,
 ) -> Split:
     """With `given` parts, the graph holds the training edges alone."""
+    graph = replace(graph, points=None, edge_split={})  # Both would give the held-out edges away.
     random, edges = np.random.default_rng(seed), edge_pairs(graph)
     published = [given[name] for name in ("valid", "test") if name in given] if given else []
     graph, notes = with_sides(graph, np.concatenate([edges, *published]))

@@ -1,0 +1,131 @@
+"""Getting a graph into Python, and its matrices and walks."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+from scipy.sparse.linalg import LinearOperator
+
+from eigenwalk.api.calling import FileName, call, checked, seed_and_threads
+from eigenwalk.catalog.declarations import Settings
+from eigenwalk.catalog.formats import FeatureSettings, LabelSettings, NodeSettings, PairSettings, ReadSettings
+from eigenwalk.catalog.generators import SimilaritySettings
+from eigenwalk.catalog.spectral import LaplacianSettings, Variant
+from eigenwalk.catalog.walks import WalkParameters
+from eigenwalk.core.graph import Graph
+from eigenwalk.study.graphs import check_edge_split
+
+FileWithOptions = FileName | Mapping[str, Any]
+
+
+def read_graph(
+    path: FileName,
+    *,
+    labels: FileWithOptions | None = None,
+    features: FileWithOptions | None = None,
+    node_list: FileWithOptions | None = None,
+    node_split: FileWithOptions | None = None,
+    edge_split: Mapping[str, FileWithOptions] | None = None,
+    **options: Any,
+) -> Graph:
+    """Read a graph file with the options that a study file takes."""
+    listed, listing = _file_and_options(node_list, NodeSettings)
+    settings = checked(ReadSettings, options) | {"node_list": listed, "node_list_options": listing}
+    if edge_split is None:
+        graph: Graph = call("readers.read:read_graph_file", Path(path), **settings)
+    else:
+        given = check_edge_split(edge_split, ("edge_split",))
+        parts = {part: _file_and_options(each, PairSettings) for part, each in given.items()}
+        settings |= {part: file for part, (file, _) in parts.items()}
+        settings["part_options"] = {part: how for part, (_, how) in parts.items()}
+        graph = call("readers.edge_split:read_with_split", Path(path), **settings)
+    per_node = (
+        ("labels", labels, LabelSettings, "labels:read_labels"),
+        ("node_split", node_split, LabelSettings, "labels:read_labels"),
+        ("features", features, FeatureSettings, "features:read_features"),
+    )
+    for name, source, model, reader in per_node:
+        if source is not None:
+            file, how = _file_and_options(source, model)
+            graph = replace(graph, **{name: call(f"readers.{reader}", graph, file, **how)})
+    return graph
+
+
+def _file_and_options(given: FileWithOptions | None, model: type[Settings]) -> tuple[Path | None, dict[str, Any]]:
+    options = dict(given) if isinstance(given, Mapping) else {"path": given}
+    file = options.pop("path", None)
+    return None if file is None else Path(file), checked(model, options)
+
+
+def as_graph(
+    graph: Any,
+    *,
+    nodes: Iterable[Any] | None = None,
+    labels: Any = None,
+    features: Any = None,
+    node_split: Any = None,
+    edge_split: Mapping[str, Any] | None = None,
+    **options: Any,
+) -> Graph:
+    """From a networkx or igraph graph, a scipy or numpy matrix, or a pandas frame of edges.
+
+    `nodes` names a matrix's rows. `labels` and `features` are mappings or pandas objects by id, or have a row for each
+    node in the source's own order; `labels` may also name a node attribute. `node_split` is given like labels, or maps
+    `train`, `valid` and `test` to ids or to masks. `edge_split` maps each part to its pairs of ids.
+    """
+    parts = None if edge_split is None else check_edge_split(edge_split, ("edge_split",))
+    more = {"nodes": nodes, "labels": labels, "features": features, "node_split": node_split, "edge_split": parts}
+    if isinstance(graph, Graph) and not options and all(each is None for each in more.values()):
+        return graph
+    return call("readers.convert:as_graph", graph, **more, **checked(ReadSettings, options))
+
+
+def similarity_graph(
+    points: ArrayLike, *, sigma: float | Literal["auto"] = "auto", neighbors: int | None = None
+) -> Graph:
+    """Link the rows of `points` by Gaussian similarity."""
+    settings = checked(SimilaritySettings, {"sigma": sigma, "neighbors": neighbors})
+    return call("readers.points:similarity_graph", points, sigma=settings["sigma"], neighbors=settings["neighbors"])
+
+
+def walk(graph: Any, *, seed: int = 0, threads: int | None = None, **parameters: Any) -> NDArray[np.int32]:
+    """One row per walk, of indices into the graph's nodes, with -1 after a dead end. Walks follow arcs by default."""
+    settings = seed_and_threads(seed, threads) | checked(WalkParameters, {"direction": "follow"} | parameters)
+    return call("methods.walks.generate:walk_matrix", as_graph(graph), **settings)
+
+
+def _variant(variant: str) -> str:
+    return str(checked(LaplacianSettings, {"variant": variant})["variant"])
+
+
+def adjacency_matrix(graph: Any) -> sparse.csr_array:
+    """A, symmetrised."""
+    return call("methods.spectral.matrices:adjacency_matrix", as_graph(graph))
+
+
+def laplacian_matrix(graph: Any, variant: Variant = "symmetric") -> sparse.csr_array:
+    """I − D^-½ A D^-½, I − D⁻¹A or D − A."""
+    return call("methods.spectral.matrices:laplacian_matrix", as_graph(graph), _variant(variant))
+
+
+def modularity_matrix(graph: Any) -> LinearOperator:
+    """A − kkᵀ/2m, never formed densely."""
+    return call("methods.spectral.matrices:modularity_matrix", as_graph(graph))
+
+
+def fiedler(
+    graph: Any, variant: Variant = "unnormalized", *, seed: int = 0, threads: int | None = None
+) -> tuple[float, NDArray[np.float64]]:
+    """The Laplacian's second smallest eigenvalue, and its vector."""
+    run = seed_and_threads(seed, threads)
+    value, vector = call("methods.spectral.laplacian:fiedler", as_graph(graph), _variant(variant), **run)
+    return value, vector
+
+
+def modularity_split(graph: Any, *, seed: int = 0, threads: int | None = None) -> NDArray[np.integer]:
+    """Each node's side, by the sign of the modularity matrix's leading vector."""
+    return call("methods.spectral.modularity:modularity_split", as_graph(graph), **seed_and_threads(seed, threads))

@@ -1,0 +1,216 @@
+"""Running one method from Python. Each call plans the jobs of a study's first replicate, and runs them in memory."""
+
+import inspect
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from eigenwalk.api.calling import checked, plain, seed_and_threads, working_on
+from eigenwalk.api.graphs import as_graph
+from eigenwalk.catalog import METHODS, TASKS
+from eigenwalk.catalog.answers import ANSWERS, Count
+from eigenwalk.catalog.declarations import Parameters, Settings, Task
+from eigenwalk.core.code import Code, External, load_function
+from eigenwalk.core.embedding import Embedding
+from eigenwalk.core.errors import InputError
+from eigenwalk.core.graph import Graph
+from eigenwalk.pipeline.execute import Executor
+from eigenwalk.pipeline.plan.answers import plan_answer
+from eigenwalk.pipeline.plan.choices import Candidate
+from eigenwalk.pipeline.plan.experiments import Cell, Experiment
+from eigenwalk.pipeline.plan.planner import GraphInstance, MemoryPlanner
+from eigenwalk.study.graphs import GraphEntry
+from eigenwalk.study.methods import MethodEntry
+from eigenwalk.study.mistakes import require_known
+from eigenwalk.study.own_methods import OWN_METHOD, installed_methods
+from eigenwalk.study.sweeps import Sweep
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def embed(
+    graph: Any, method: str | Callable[..., Any], *, seed: int = 0, threads: int | None = None, **parameters: Any
+) -> Embedding:
+    """Embed anything that `as_graph` takes, by a method's name or your own function.
+
+    `threads` (by default, all cores) never changes the result.
+
+    >>> import networkx
+    >>> embed(networkx.cycle_graph(6), "laplacian", dim=2, regularize=0).eigenvalues.round(6).tolist()
+    [0.5, 0.5]
+    """
+    if not isinstance(method, str) and not callable(method):
+        raise InputError(f"a method is a name or a function, not a {type(method).__name__}")
+    call = _Call(graph, method, None, parameters, seed, threads, _OneSeed)
+    return call.run(call.experiment.embedding(), call.experiment.cell.method.name)
+
+
+def score(
+    graph: Any, method: Any, task: str, *, seed: int = 0, threads: int | None = None, **settings: Any
+) -> dict[str, float]:
+    """A task's metrics, as in a study's first replicate. `method` is a name, your own function, or finished vectors.
+
+    `settings` are the task's and the method's. Link prediction takes no finished vectors: they have seen the held-out
+    edges.
+
+    >>> import networkx
+    >>> club = as_graph(networkx.karate_club_graph(), labels="club")
+    >>> round(score(club, embed(club, "laplacian", dim=1), "clustering")["purity"], 2)
+    0.97
+    """
+    require_known(task, TASKS, "task", ())
+    call = _Call(graph, method, TASKS[task], settings, seed, threads)
+    if TASKS[task].holds_out_edges and call.experiment.cell.method.method.precomputed:
+        raise InputError("finished vectors have seen the edges that link prediction holds out; give a method's name")
+    outcome = call.run(call.experiment.score(TASKS[task], call.settings).path, task)
+    return {each.metric: each.value for each in outcome.measurements if each.value is not None}
+
+
+def cluster(graph: Any, method: Any, *, seed: int = 0, threads: int | None = None, **settings: Any) -> "pd.Series":
+    """Each node's cluster by its id, or -1 for an isolated node. The arguments are those of `score`."""
+    import pandas as pd
+
+    call = _Call(graph, method, task := TASKS["clustering"], settings, seed, threads)
+    outcome = call.run(call.experiment.score(task, call.settings).path, task.name)
+    return pd.Series(outcome.clusters, pd.Index(call.graph.nodes, name="node"), name="cluster")
+
+
+class _Top(Settings):
+    top: Count
+
+
+def predict(
+    graph: Any, method: Any, answer: str, *, top: int = 10, seed: int = 0, threads: int | None = None, **settings: Any
+) -> "pd.DataFrame":
+    """A method's `labels`, `clusters`, `links` or `neighbors` from all the data, as a study's `answers` gives them.
+
+    `top` is the length of each node's list of links or neighbours. The other arguments are those of `score`.
+
+    >>> import networkx
+    >>> links = predict(networkx.karate_club_graph(), "common_neighbors", "links", top=2)
+    >>> links[links.source == "0"].target.tolist()
+    ['33', '32']
+    """
+    require_known(answer, ANSWERS, "answer", ())
+    kind, count = ANSWERS[answer], checked(_Top, {"top": top})["top"]
+    task = TASKS[kind.task] if kind.task else None
+    call = _Call(graph, method, task, {**kind.task_settings, **settings}, seed, threads)
+    experiment, cell = call.experiment, call.experiment.cell
+    candidate = Candidate(cell, [experiment.score(task, call.settings)]) if task else None
+    embedding = experiment.embedding() if cell.method.embeds else None
+    found = call.run(plan_answer(call.planner, cell.graph, kind, candidate, embedding, count), answer)
+    frame = found.table.to_pandas()
+    frame.attrs["notes"] = list(found.notes)
+    return frame
+
+
+class _OneSeed(MemoryPlanner):
+    """`embed` gives every stage the caller's seed, so that its walks are those of `walk`."""
+
+    def seed_for(self, replicate: int, stage: str) -> int:
+        return self.seed
+
+
+class _Call:
+    def __init__(
+        self,
+        graph: Any,
+        method: Any,
+        task: Task | None,
+        settings: dict[str, Any],
+        seed: int,
+        threads: int | None,
+        planner: type[MemoryPlanner] = MemoryPlanner,
+    ) -> None:
+        run = seed_and_threads(seed, threads)
+        self.threads, self.planner = run["threads"], planner(run["seed"])
+        self._is_own = callable(method)  # A line of progress would overwrite its output, or a debugger's prompt.
+        entry, rest = _take_method(method, task, settings)
+        self.settings = checked(task.parameters if task else Settings, rest)
+        self.graph: Graph = as_graph(graph)
+        instance = GraphInstance(
+            GraphEntry("graph", ""),
+            {},
+            path=self.planner.give(self.graph),
+            node_split=self.planner.give(self.graph.node_split) if self.graph.node_split else None,
+            edge_split=self.planner.give(self.graph.edge_split) if self.graph.edge_split else None,
+        )
+        self.experiment = Experiment(self.planner, Cell(instance, entry, entry.sweep.points[0], 0))
+
+    def run(self, path: str, work: str) -> Any:
+        executor = Executor(self.planner.jobs, self.threads, given=self.planner.given)
+        with working_on(work, quiet=self._is_own):
+            return executor.result(path)
+
+
+@dataclass(frozen=True)
+class _CallersMethod(MethodEntry):
+    bound: External | None = None
+
+    def code(self, parameters: Parameters) -> External:
+        assert self.bound
+        return self.bound
+
+
+def _take_method(method: Any, task: Task | None, settings: dict[str, Any]) -> tuple[MethodEntry, dict[str, Any]]:
+    """The method at its one setting, and the settings that are left for the task."""
+    if isinstance(method, str) and method not in METHODS and method in installed_methods():
+        method = load_function(installed_methods()[method])
+    if isinstance(method, str):
+        return _built_in(method, task, settings)
+    if not callable(method):
+        bound = Code("eigenwalk.methods.own:embed_by_vectors", {"vectors": method, "parameters": {}})
+        return _CallersMethod("vectors", replace(OWN_METHOD, precomputed=True), Sweep([{}]), bound=bound), settings
+
+    of_task = task.parameters.model_fields if task else {}
+    parameters = _function_parameters(method, {key: settings[key] for key in settings if key not in of_task}, of_task)
+    name = getattr(method.func if isinstance(method, partial) else method, "__name__", "the method")
+    bound = Code(
+        "eigenwalk.methods.own:embed_by_function", {"function": method, "origin": name, "parameters": parameters}
+    )
+    # An embedding records its parameters, and must still be storable if one is an array.
+    recorded = {key: plain(value) for key, value in parameters.items() if isinstance(plain(value), str | int | float)}
+    entry = _CallersMethod(name, OWN_METHOD, Sweep([recorded]), bound=bound)
+    return entry, {key: value for key, value in settings.items() if key in of_task}
+
+
+def _built_in(name: str, task: Task | None, settings: dict[str, Any]) -> tuple[MethodEntry, dict[str, Any]]:
+    able = [each.name for each in METHODS.values() if each.embeds or (task and each.kind == task.baseline_kind)]
+    if name in METHODS and name not in able:
+        served = next(each.name for each in TASKS.values() if each.baseline_kind == METHODS[name].kind)
+        use = f"cluster(graph, {name!r})" if served == "clustering" else f"score(graph, {name!r}, {served!r})"
+        raise InputError(f"{name} gives no vectors, and serves {served} alone: use eigenwalk.{use}")
+    require_known(name, able, "method", ())
+    method, of_task = METHODS[name], task.parameters.model_fields if task else {}
+    own = method.parameters.model_fields
+    for key in settings:
+        require_known(key, [*own, *of_task], "setting", (key,))
+    point = checked(method.parameters, {key: value for key, value in settings.items() if key in own})
+    return MethodEntry(name, method, Sweep([point])), {key: value for key, value in settings.items() if key not in own}
+
+
+def parameters_of(function: Callable[..., Any]) -> dict[str, inspect.Parameter] | None:
+    """Those of a user's method that a caller may set, or None if it takes any."""
+    others = list(inspect.signature(function).parameters.values())[1:]
+    if any(each.kind is each.VAR_KEYWORD for each in others):
+        return None
+    return {
+        each.name: each for each in others if each.name not in ("seed", "threads") and each.kind != each.VAR_POSITIONAL
+    }
+
+
+def _function_parameters(
+    function: Callable[..., Any], given: dict[str, Any], of_task: Collection[str]
+) -> dict[str, Any]:
+    """A parameter that shares its name with a setting of the task is given as `method_NAME`, as in the tables."""
+    prefixed = {f"method_{name}": name for name in of_task}
+    if (declared := parameters_of(function)) is not None:
+        spelled = {f"method_{name}" if name in of_task else name: each for name, each in declared.items()}
+        for key in given:
+            require_known(key, [*spelled, *of_task], "setting", (key,))
+        for key, each in spelled.items():
+            if each.default is each.empty and key not in given:
+                raise InputError(f"the method needs its parameter {each.name}: give `{key}=`")
+    return {prefixed.get(key, key): value for key, value in given.items()}

@@ -1,0 +1,155 @@
+"""A finished study in Python: its tables, answers and embeddings."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from pyarrow import csv
+
+from eigenwalk.api.calling import FileName, plain
+from eigenwalk.core.embedding import Embedding
+from eigenwalk.core.errors import InputError
+from eigenwalk.pipeline.plan.publications import TABLES
+from eigenwalk.pipeline.store.results import open_answer, open_embedding
+from eigenwalk.pipeline.store.tables import as_text, open_table, read_manifest
+from eigenwalk.study.mistakes import require_known
+
+_ROWS_SHOWN = 60
+
+
+def load_results(output: FileName) -> "Results":
+    """Open the output folder of a study that has run, with this release or an earlier one."""
+    return Results(output)
+
+
+class Results:
+    """Each table of `OUTPUT/tables` is an attribute that holds a pandas frame, such as `scores` or `contrasts`."""
+
+    def __init__(self, output: FileName) -> None:
+        self.output = Path(output).expanduser().absolute()
+        if not (self.output / "manifest.json").is_file() or not (self.output / "tables/scores.parquet").is_file():
+            raise InputError(f"{self.output} holds no results. Give the `output` folder of a study that has run")
+        self.manifest = read_manifest(self.output)
+        names = [name for name in (*TABLES, "answers", "expected") if (self.output / f"tables/{name}.parquet").exists()]
+        # Read now, so that the object stays as it is when the study runs again.
+        self._tables = {name: open_table(self.output, name) for name in names}
+        self.ranking = self._read_ranking()
+
+    def __getattr__(self, name: str) -> pd.DataFrame:
+        if name not in (tables := vars(self).get("_tables", {})):
+            raise AttributeError(f"these results have no table {name!r}, but {', '.join(tables)}")
+        vars(self)[name] = tables[name].to_pandas()
+        return vars(self)[name]
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self._tables]
+
+    def _read_ranking(self) -> pd.DataFrame:
+        if not (file := self.output / "tables/ranking.csv").is_file():
+            return pd.DataFrame()
+        texts = ("graph", "method", "task", "graph_setting", "method_setting", "task_setting")
+        ranking = csv.read_csv(file, convert_options=csv.ConvertOptions(column_types=dict.fromkeys(texts, "string")))
+        ranking = ranking.to_pandas()
+        for part in ("graph", "method"):
+            names = {as_text(entry["name"]): entry["name"] for entry in self.manifest[f"{part}s"]}
+            ranking[part] = ranking[part].map(names)
+        return ranking
+
+    @cached_property
+    def winners(self) -> pd.DataFrame:
+        """The best method for each task and graph in the leading metric, and those that are not shown to be worse."""
+        columns = ["task", "task_setting", "graph", "graph_setting", "method", "method_setting", "metric"]
+        columns += ["mean", "ci_low", "ci_high", "tied_with"]
+        return pd.DataFrame(self._winning_rows(), columns=columns)
+
+    def _winning_rows(self) -> Iterator[dict[str, Any]]:
+        leading = {}
+        for task in self.manifest["tasks"]:
+            leads = [each["name"] for each in task.get("metric_details", ()) if each["leads"]]
+            leading[task["name"]] = [*leads, *task["metrics"]]
+        keys = ["task", "task_setting", "graph", "graph_setting"]
+        for (task, *_), rows in self.ranking.groupby(keys, sort=False) if len(self.ranking) else ():
+            metric = min(rows.metric, key=leading[task].index)
+            best, *others = rows[rows.metric == metric].to_dict("records")  # The table lists the best first.
+            yield best | {"tied_with": ", ".join(each["method"] for each in others if each["bold"])}
+
+    def _shown(self) -> pd.DataFrame:
+        return self.winners.loc[:, (self.winners != "").any()].round(3)
+
+    def _summary(self) -> str:
+        missing = int((self.scores.status == "missing").sum())
+        return f"Results in {self.output}" + (f" ({missing:,} scores are missing)" if missing else "")
+
+    def __repr__(self) -> str:
+        winners = [self._shown().to_string(index=False, max_rows=_ROWS_SHOWN)] if len(self.winners) else []
+        return "\n".join([self._summary(), *winners])
+
+    def _repr_html_(self) -> str:
+        winners = self._shown().to_html(index=False, max_rows=_ROWS_SHOWN, na_rep="") if len(self.winners) else ""
+        return f"<p>{escape(self._summary())}</p>{winners}"
+
+    def answer(self, graph: str, name: str, **parameters: Any) -> pd.DataFrame:
+        """One of a graph's `answers`, such as `links`. `parameters` choose among the settings of a swept graph."""
+        if "answers" not in self._tables:
+            raise InputError("this study has no answers; ask for some in its `answers:` section")
+        row = _one_row(self.answers, {"graph": graph, "answer": name}, parameters, self._swept(graph))
+        file = (self.output / row["file"]).with_suffix(".parquet")
+        if name == "embedding":
+            return open_embedding(file).to_frame()
+        answer = open_answer(file)
+        frame = answer.table.to_pandas()
+        frame.attrs["notes"] = list(answer.notes)
+        return frame
+
+    def embedding(
+        self, graph: str, method: str, *, replicate: int = 0, trained_on: str = "whole graph", **parameters: Any
+    ) -> Embedding:
+        """A stored embedding. `parameters` choose among the settings of a swept graph or method.
+
+        Those of link prediction have not seen the held-out edges: ask for them with `trained_on="training split"`.
+        """
+        keys = {"graph": graph, "method": method, "trained_on": trained_on, "replicate": replicate}
+        entry: dict[str, Any] = next(
+            (each for each in self.manifest["methods"] if each["name"] == method), {"parameters": {}}
+        )
+        columns = {name.removeprefix("method_"): name for name in entry["parameters"]}
+        wanted = {columns.get(name, name): value for name, value in parameters.items()}
+        swept = [*self._swept(graph), *entry.get("swept", ()), "split", "test_fraction", "valid_fraction"]
+        file = self.output / _one_row(self.embeddings, keys, wanted, swept)["path"]
+        if not file.exists():
+            raise InputError(f"{file} is no longer in the cache; run the study again")
+        return open_embedding(file)
+
+    def _swept(self, graph: str) -> list[str]:
+        return next((each["swept"] for each in self.manifest["graphs"] if each["name"] == graph), [])
+
+
+def _one_row(
+    table: pd.DataFrame, keys: Mapping[str, Any], parameters: Mapping[str, Any], swept: list[str]
+) -> dict[str, Any]:
+    """The row with these values, if there is exactly one and it has a result."""
+    rows = table
+    for column, value in {**keys, **parameters}.items():
+        require_known(column, list(table.columns), "parameter", ())
+        cells = rows[column] if column in keys else rows[column].map(_spelled)
+        matching = rows[cells == (value if column in keys else _spelled(value))]
+        if matching.empty:
+            choices = ", ".join(repr(plain(cell)) for cell in rows[column].dropna().unique()) or "none"
+            raise InputError(f"the results have nothing with {column}={value!r}. Choices for {column}: {choices}")
+        rows = matching
+    if len(rows) > 1:
+        differing = [name for name in swept if name in rows and rows[name].nunique(dropna=False) > 1]
+        choices = "; ".join(f"{name} is one of {', '.join(map(_spelled, rows[name].unique()))}" for name in differing)
+        raise InputError(f"{len(rows)} settings match, so name one: {choices}")
+    (row,) = rows.to_dict("records")
+    if row["status"] != "ok":
+        raise InputError(f"that result is {row['status']}: {row['note']}")
+    return row
+
+
+def _spelled(cell: Any) -> str:
+    """So that 2, 2.0 and "2.0" are equal: a column that mixes numbers and words holds text."""
+    return "None" if pd.isna(cell) else str(cell).removesuffix(".0")

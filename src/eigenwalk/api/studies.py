@@ -1,0 +1,99 @@
+"""Running a study from Python."""
+
+import inspect
+import json
+import os
+import signal
+import subprocess
+import sys
+from collections import deque
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from eigenwalk.api.results import Results
+from eigenwalk.core.errors import InputError
+from eigenwalk.core.files import RECORDS, write_whole
+from eigenwalk.pipeline.runtime.lifeline import start_tied
+from eigenwalk.pipeline.runtime.ownership import refuse_other_study
+from eigenwalk.study.config import build_study, load_study
+from eigenwalk.wiring.launch import snakemake_arguments
+
+_LINES_KEPT = 100
+
+
+def run(
+    study: str | os.PathLike[str] | Mapping[str, Any],
+    *,
+    cores: int | None = None,
+    profile: str | None = None,
+    **overrides: Any,
+) -> Results:
+    """Run what is not yet cached of a study, as `eigenwalk run` does, and return its results.
+
+    `study` is a file, or a dict of the same content whose paths start from the working directory. `overrides` replace
+    top-level keys, such as `replicates` or `output`. If a job fails, the others finish, and then an `InputError` names
+    it; `load_results` opens what there is.
+    """
+    if cores is not None and (not isinstance(cores, int) or cores < 1):
+        raise InputError(f"cores: expected a whole number of 1 or more, not {cores!r}")
+    overrides = _as_json(overrides)
+    if isinstance(study, Mapping):
+        folder, values = Path.cwd(), _as_json(study) | overrides
+        output = build_study(values, folder).output
+        # An output folder belongs to one study file, so the dict becomes a file inside it.
+        refuse_other_study(output, file := output / RECORDS / "study.yaml")
+        write_whole(file, json.dumps(values, indent=2, ensure_ascii=False).encode())
+    else:
+        file = Path(study).expanduser().absolute()
+        folder, output = file.parent, load_study(file, overrides).output
+    flags = ["--quiet", "all", *(["--cores", str(cores)] if cores else [])]
+    _run_snakemake(snakemake_arguments(file, overrides, flags, profile, folder))
+    return Results(output)
+
+
+def _as_json(values: Mapping[str, Any]) -> dict[str, Any]:
+    def convert(value: Any) -> Any:
+        if isinstance(value, os.PathLike):
+            return os.fspath(value)
+        if isinstance(value, range) or hasattr(value, "tolist"):
+            return list(value) if isinstance(value, range) else value.tolist()
+        if callable(value):
+            return _reference_to(value)
+        raise InputError(f"a study holds names, numbers, lists and dicts, not a {type(value).__name__}; give a file")
+
+    return dict(json.loads(json.dumps(dict(values), default=convert)))
+
+
+def _reference_to(function: Any) -> str:
+    """Jobs run in other processes, which can only import a function."""
+    module, name = inspect.getmodule(function), getattr(function, "__qualname__", "")
+    if module is None or module.__name__ == "__main__" or getattr(module, name, None) is not function:
+        raise InputError(
+            f"a study cannot import {name or function}. Put it at the top level of a file of its own, and give "
+            '`"function": "file.py:name"`. `eigenwalk.score` and `eigenwalk.embed` take it as it is'
+        )
+    return f"{module.__name__ if module.__package__ else module.__file__}:{name}"
+
+
+def _run_snakemake(arguments: list[str]) -> None:
+    """In a process of its own, since it takes over signals, logging and the working directory.
+
+    Its messages are passed on through `sys.stderr`, which a notebook shows. Its tables are left out.
+    """
+    command = [sys.executable, "-P", "-m", "eigenwalk.wiring.launch", *arguments]
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    said: deque[str] = deque(maxlen=_LINES_KEPT)
+    with start_tied(command, start_new_session=True, **streams) as process:
+        assert process.stderr
+        try:
+            for line in process.stderr:
+                said.append(line.decode(errors="replace"))
+                print(said[-1], end="", file=sys.stderr, flush=True)
+        except KeyboardInterrupt:
+            os.killpg(process.pid, signal.SIGINT)
+            process.communicate()
+            raise
+    if process.returncode:
+        first = next((at for at, line in enumerate(said) if line.startswith(("Failed:", "Refused:", "eigenwalk:"))), 0)
+        raise InputError("".join(list(said)[first:]).removeprefix("eigenwalk: error: ").strip())

@@ -1,0 +1,111 @@
+"""Embeddings as a step of a scikit-learn pipeline."""
+
+from collections.abc import Callable
+from typing import Any, Self
+
+import joblib
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from eigenwalk.api.graphs import as_graph
+from eigenwalk.api.methods import embed, parameters_of
+from eigenwalk.catalog import METHODS
+from eigenwalk.core.embedding import Embedding
+from eigenwalk.core.errors import InputError
+from eigenwalk.core.graph import Graph
+from eigenwalk.study.mistakes import require_known
+
+_OWN = ("graph", "method", "seed", "threads")
+
+
+class Embedder(TransformerMixin, BaseEstimator):
+    """Turns a column of node ids into their vectors. Fitting embeds the whole graph, and sees no labels.
+
+    The method's parameters are attributes too.
+
+    >>> import networkx
+    >>> Embedder(networkx.karate_club_graph(), "laplacian", dim=2).fit_transform([0, 33, 5]).shape
+    (3, 2)
+    """
+
+    def __init__(
+        self,
+        graph: Any,
+        method: str | Callable[..., Any],
+        *,
+        seed: int = 0,
+        threads: int | None = None,
+        **parameters: Any,
+    ) -> None:
+        self.__dict__.update(parameters)
+        self.graph, self.method, self.seed, self.threads = graph, method, seed, threads
+        self._shared: dict[str, Any] = {}
+        """The last embedding, which this estimator's clones share: the folds of a search all need the same one."""
+
+    def __getattr__(self, name: str) -> Any:
+        """A parameter that was not given has the method's default."""
+        if name not in (defaults := _defaults(vars(self).get("method")) or {}):
+            raise AttributeError(f"'Embedder' object has no attribute {name!r}")
+        return defaults[name]
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if "_" not in (name[0], name[-1])}
+
+    def set_params(self, **parameters: Any) -> Self:
+        if (known := _defaults(parameters.get("method", self.method))) is not None:
+            for name in parameters:
+                require_known(name, [*_OWN, *known], "parameter", ())
+        self.__dict__.update(parameters)
+        return self
+
+    def __sklearn_clone__(self) -> Self:
+        """The graph is data, and is not copied."""
+        clone = type(self)(**self.get_params())
+        clone.__dict__.update(
+            {name: each for name, each in vars(self).items() if name in ("_shared", "_sklearn_output_config")}
+        )
+        return clone
+
+    def fit(self, X: Any = None, y: Any = None) -> Self:
+        graph = as_graph(self.graph)  # It may have been edited since the last fit.
+        parameters = {name: value for name, value in self.get_params().items() if name not in _OWN}
+        key = self.method, list(graph.nodes), joblib.hash((_contents(graph), self.seed, parameters))
+        if (last := self._shared.get("last")) is None or last[0] != key:
+            embedding = embed(graph, self.method, seed=self.seed, threads=self.threads, **parameters)
+            last = self._shared["last"] = key, embedding
+        self.embedding_: Embedding = last[1]
+        return self
+
+    def transform(self, X: Any) -> NDArray[np.floating]:
+        check_is_fitted(self)
+        ids = np.asarray(X, object)
+        if ids.ndim not in (1, 2) or ids.size != len(ids):
+            raise InputError(f"expected one column of node ids, not the shape {ids.shape}")
+        try:
+            return self.embedding_[ids.ravel().tolist()]
+        except KeyError as error:
+            raise InputError(error.args[0]) from None
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        check_is_fitted(self)
+        return np.array([f"x{column + 1}" for column in range(self.embedding_.vectors.shape[1])], object)
+
+
+def _defaults(method: Any) -> dict[str, Any] | None:
+    """None if the method's parameters are not known."""
+    if isinstance(method, str) and method in METHODS:
+        return {name: each.default for name, each in METHODS[method].parameters.model_fields.items()}
+    declared = parameters_of(method) if callable(method) else None
+    return None if declared is None else {name: each.default for name, each in declared.items()}
+
+
+def _contents(graph: Graph) -> list[Any]:
+    """All that a method can see of it, but for the ids."""
+    matrices = [
+        (each.indptr, each.indices, each.data, each.shape) if sparse.issparse(each) else each  # type: ignore[union-attr]
+        for each in (graph.adjacency, graph.features)
+    ]
+    return [*matrices, graph.directed, graph.weighted, graph.sides, graph.points, graph.times]

@@ -1,0 +1,125 @@
+"""Plans one experiment: split the graph, embed it, and score the embedding. Studies and Python calls both use this."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from eigenwalk.catalog.declarations import Task
+from eigenwalk.catalog.walks import walking_cost
+from eigenwalk.core.code import Code
+from eigenwalk.pipeline import steps
+from eigenwalk.pipeline.plan.planner import GraphInstance, Planner, file_prefix
+from eigenwalk.study.methods import MethodEntry
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    """One setting of one method on one graph, in one replicate."""
+
+    graph: GraphInstance
+    method: MethodEntry
+    point: dict[str, Any]
+    replicate: int
+
+    @property
+    def title(self) -> str:
+        return self.method.sweep.title(self.method.name, self.point)
+
+
+class PlannedEmbedding(NamedTuple):
+    cell: Cell
+    split: dict[str, Any] | None
+    """The parameters of the split that it was trained on, if not on the whole graph."""
+    path: str
+    walks: str | None = None
+
+
+class PlannedScore(NamedTuple):
+    cell: Cell
+    task: Task
+    settings: dict[str, Any]
+    path: str
+
+
+class Experiment:
+    """The jobs of one cell. Its tasks share an embedding wherever they may see the same edges."""
+
+    def __init__(self, planner: Planner, cell: Cell) -> None:
+        self.planner, self.cell = planner, cell
+        self.embeddings: dict[str, PlannedEmbedding] = {}
+        """By the path of the graph or the split that is embedded."""
+
+    def score(self, task: Task, settings: dict[str, Any]) -> PlannedScore:
+        cell, graph, method = self.cell, self.cell.graph, self.cell.method.method
+        split, split_parameters = self._split(task, settings) if task.splitter else (None, None)
+        inputs: dict[str, Any] = {"graph": graph.path, "labels": graph.labels if task.uses_labels else None}
+        inputs["split"] = split
+        parameters: dict[str, Any] = {"seed": self.planner.seed_for(cell.replicate, task.name)}
+        for_split = task.splitter.parameters if task.splitter else ()
+        if cell.method.embeds:
+            step, cost = steps.SCORE_EMBEDDINGS, (task.cost, settings | {"dim": cell.point.get("dim")})
+            embedding = self.embedding(split, split_parameters) if task.holds_out_edges else self.embedding()
+            inputs["embeddings"] = [embedding]
+            used = settings
+            parameters["task"] = Code(task.function, {name: used[name] for name in used if name not in for_split})
+        else:
+            step, cost = steps.SCORE_BASELINE.using(task.baseline_function), (method.cost, cell.point)
+            used = {name: settings[name] for name in (*task.baseline_parameters, *for_split)}
+            parameters |= {name: used[name] for name in task.baseline_parameters}
+            parameters["baseline"] = cell.method.code(cell.point)
+        prefix = file_prefix(f"{task.name}-{cell.method.file_name}", used, cell.replicate)
+        label = f"{task.name} of {cell.title} on {graph.label}, replicate {cell.replicate}"
+        return PlannedScore(
+            cell, task, settings, self.planner.add(step, graph, prefix, label, inputs, parameters, cost)
+        )
+
+    def embedding(self, split: str | None = None, split_parameters: dict[str, Any] | None = None) -> str:
+        """Of the whole graph, or of the training graph of a split of edges."""
+        source = split or self.cell.graph.path
+        if source not in self.embeddings:
+            self.embeddings[source] = PlannedEmbedding(self.cell, split_parameters, *self._embed(source))
+        return self.embeddings[source].path
+
+    def _split(self, task: Task, settings: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+        assert task.splitter
+        graph, replicate = self.cell.graph, self.cell.replicate
+        parameters = {name: settings[name] for name in (*task.splitter.parameters, *task.splitter.shared)}
+        if task.holds_out_edges:
+            # Labels are no input here, so that an edit to them trains nothing again.
+            step, stage, inputs = steps.SPLIT_EDGES, "split", {"given": graph.edge_split}
+        else:
+            step, stage, inputs = steps.SPLIT_NODES, task.name, {"given": graph.node_split, "labels": graph.labels}
+        path = self.planner.add(
+            step.using(task.splitter.function),
+            graph,
+            file_prefix("split", parameters, replicate),
+            f"{task.name} split of {graph.label}, replicate {replicate}",
+            inputs | {"graph": graph.path},
+            parameters | {"seed": self.planner.seed_for(replicate, stage)},
+        )
+        return path, parameters
+
+    def _embed(self, source: str) -> tuple[str, str | None]:
+        """The paths of the embedding and of any walks."""
+        planner, cell = self.planner, self.cell
+        graph, method, point = cell.graph, cell.method.method, cell.point
+        where = f"{'' if source == graph.path else 'a split of '}{graph.label}, replicate {cell.replicate}"
+        prefix, label = file_prefix(cell.method.file_name, point, cell.replicate), f"{cell.title} on {where}"
+        if method.precomputed and source != graph.path:
+            return planner.add(steps.REFUSE_HELD_OUT, graph, prefix, label, {}, {}), None
+
+        step, training, walks = steps.EMBED, point, None
+        if method.kind == "walks":
+            step, (walking, training) = steps.TRAIN, method.split_parameters(point)
+            walks = planner.add(
+                steps.SAMPLE_WALKS,
+                graph,
+                file_prefix("walks", walking, cell.replicate),
+                f"walks ({', '.join(f'{name}={value}' for name, value in walking.items())}) on {where}",
+                {"graph": source},
+                walking | {"seed": planner.seed_for(cell.replicate, "walks")},
+                (walking_cost, walking),
+            )
+        inputs = {"graph": source, "walks": walks, "features": graph.features if method.uses_features else None}
+        parameters = {"method": cell.method.code(training), "name": method.name, "parameters": point}
+        parameters["seed"] = planner.seed_for(cell.replicate, "embedding")
+        return planner.add(step, graph, prefix, label, inputs, parameters, (method.cost, point)), walks

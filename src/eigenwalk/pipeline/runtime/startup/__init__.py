@@ -1,1 +1,0 @@
-"""What a Python runs first if a user's method has started it."""

@@ -1,0 +1,63 @@
+"""Prepares the process in which a job runs a user's code. That process runs nothing else."""
+
+import logging
+import multiprocessing
+import os
+import signal
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from importlib.util import cache_from_source
+from multiprocessing.process import BaseProcess
+from multiprocessing.queues import SimpleQueue
+from pathlib import Path
+
+
+def prepare_process(python_files: Iterable[str]) -> None:
+    if sys.platform == "linux":
+        # Only a forked process inherits the seeded random state. From Python 3.14 on, that is not the default.
+        multiprocessing.set_start_method("fork", force=True)
+    _LostWorkers().listen()
+    # Python trusts bytecode whose source has the same length and time, which an edit can keep.
+    os.environ["PYTHONDONTWRITEBYTECODE"], sys.dont_write_bytecode = "1", True
+    for file in python_files:
+        with suppress(OSError):
+            Path(cache_from_source(file)).unlink()
+
+
+class _LostWorkers(logging.Handler):
+    """Ends the job if a worker of a `multiprocessing.Pool` dies, since the pool would wait for its task for ever.
+
+    A pool has no callback for that, but it logs whenever it starts or reaps a worker.
+    """
+
+    def listen(self) -> None:
+        self._job = os.getpid()
+        self._workers: set[BaseProcess] = set()
+        self._announced: SimpleQueue[int] = multiprocessing.SimpleQueue()
+        self._retired: set[int] = set()
+        multiprocessing.get_logger().setLevel(logging.DEBUG)
+        multiprocessing.get_logger().addHandler(self)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if os.getpid() != self._job:  # A forked worker has inherited this handler.
+            if record.msg.startswith("worker exiting after"):
+                self._announced.put(os.getpid())
+            return
+        ended = {worker for worker in self._workers if worker.exitcode is not None}
+        while not self._announced.empty():
+            self._retired.add(self._announced.get())
+        for worker in filter(self._is_lost, ended):
+            print(
+                f"a process of the method's multiprocessing.Pool ended with status {worker.exitcode}", file=sys.stderr
+            )
+            if worker.exitcode == -signal.SIGKILL:
+                signal.raise_signal(signal.SIGKILL)  # So that a retry asks for more memory.
+            os._exit(1)
+        self._workers -= ended
+        self._workers.update(each for each in multiprocessing.active_children() if "PoolWorker" in each.name)
+
+    def _is_lost(self, worker: BaseProcess) -> bool:
+        if worker.exitcode == 0:
+            return worker.name.startswith("ForkPoolWorker") and worker.pid not in self._retired
+        return worker.exitcode != -signal.SIGTERM  # That is how a pool stops its workers.
