@@ -6,7 +6,7 @@ INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 .PHONY: run install test quick lint docs
 
 run: .venv/runnable
-	$(BIN)/snakemake --cores $(CORES)
+	$(BIN)/eigenwalk run config.yaml --cores $(CORES)
 
 install: .venv/installed
 

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import textwrap
+import time
 from pathlib import Path
 
 import pandas as pd
@@ -120,3 +121,10 @@ def copy_of_checkout(folder):
         shutil.copytree(CHECKOUT / name, folder / name)
     shutil.copy(CHECKOUT / "Snakefile", folder)
     return {"PYTHONPATH": str(folder / "src")}, folder / "src" / "eigenwalk"
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)

@@ -8,6 +8,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import adjusted_mutual_info_score
 from sklearn.model_selection import GridSearchCV
@@ -87,3 +88,18 @@ def test_progress_shows_only_in_a_terminal(monkeypatch, is_terminal):
         while is_terminal and not screen.getvalue():
             time.sleep(0.01)
     assert ("node2vec, 0:00:0" in screen.getvalue()) == is_terminal
+
+
+def test_an_embedder_follows_its_graph_and_checks_its_parameters():
+    network = nx.DiGraph([(0, 2), (2, 3), (3, 0), (3, 1)])
+    embedder = eigenwalk.Embedder(network, "fastrp", dim=4)
+    before = embedder.fit_transform([0, 1])
+    network.remove_edge(0, 2)
+    network.add_edge(1, 2)
+    assert np.array_equal(embedder.fit_transform([0, 1]), eigenwalk.embed(network, "fastrp", dim=4)[[0, 1]])
+    assert not np.array_equal(embedder.transform([0, 1]), before)
+    assert embedder.dim == 4 and eigenwalk.Embedder(network, "node2vec").dim == 128
+    embedder.dim = 3
+    assert clone(embedder).fit_transform([0]).shape == (1, 3) and embedder.set_params(dim=2).dim == 2
+    with pytest.raises(ValueError, match="Did you mean 'dim'"):
+        embedder.set_params(dimm=3)

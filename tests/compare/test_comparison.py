@@ -1,4 +1,4 @@
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ from report.made_up import made_up_scores
 from scipy.stats import friedmanchisquare, rankdata, t, ttest_rel, wilcoxon
 
 from eigenwalk.compare.comparison import Contender, compare
+from eigenwalk.compare.inference import signed_rank_p
 from eigenwalk.core.outcome import Outcome
 from eigenwalk.report.captions import table_caption, verdict
 from eigenwalk.report.figures.chart import within_range
@@ -119,4 +120,14 @@ def test_a_lower_is_better_metric_without_an_upper_bound():
     assert "lower is better" in table_caption(scores, [comparison]) and within_range((2, 6), comparison.metric) == (
         2,
         6,
+    )
+
+
+@given(st.lists(st.integers(-4, 4), min_size=1, max_size=11))
+def test_the_signed_rank_test_with_ties_counts_every_pattern_of_signs(differences):
+    kept = np.array([each for each in differences if each], float)
+    ranks = rankdata(abs(kept))
+    sums = np.array(list(product((-1, 1), repeat=len(kept)))).reshape(2 ** len(kept), -1) @ ranks
+    assert signed_rank_p(np.array(differences, float)) == pytest.approx(
+        np.mean(abs(sums) >= abs(np.sign(kept) @ ranks))
     )

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
-from studies_on_disk import EIGENWALK, StudyFolder
+from studies_on_disk import EIGENWALK, StudyFolder, wait_until
 
 from eigenwalk.core.errors import InputError
 from eigenwalk.pipeline.plan.dag import make_plan
@@ -60,13 +60,6 @@ def moody(here, moods):
         methods: {{laplacian: {{dim: 1}}, moody: {{function: "moody.py:embed", mood: {moods}}}}}
         tasks: {{clustering: {{}}}}
     """)
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def is_gone(pid):

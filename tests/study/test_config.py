@@ -12,7 +12,7 @@ from studies_on_disk import CHECKOUT, EIGENWALK
 from eigenwalk import InputError
 from eigenwalk.cli.describe import reference_page
 from eigenwalk.pipeline.plan.dag import make_plan
-from eigenwalk.study.config import load_study
+from eigenwalk.study.config import build_study, load_study
 from eigenwalk.study.schema import study_schema
 from eigenwalk.study.yaml_file import read_yaml
 
@@ -180,3 +180,10 @@ def test_planning_imports_no_numeric_library():
         print(sorted(sys.modules.keys() & {{"numpy", "scipy", "pandas", "pyarrow", "numba"}}))
     """
     assert subprocess.check_output([sys.executable, "-c", textwrap.dedent(code)], text=True) == "[]\n"
+
+
+@pytest.mark.parametrize("names", [{"prone": "Ours", "netmf": "Ours "}, {"prone": "netmf"}, {"a": "b"}])
+def test_two_rows_or_columns_cannot_share_a_display_name(tmp_path, names):
+    study = {"graphs": {name: {"builtin": "karate"} for name in "ab"}, "methods": {"prone": {}, "netmf": {}}}
+    with pytest.raises(InputError, match=r"display\.names.*would both be shown as"):
+        build_study(study | {"display": {"names": names}}, tmp_path)

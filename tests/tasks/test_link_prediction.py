@@ -155,6 +155,7 @@ def test_full_rankings_match_a_dense_computation_under_ties(seed, directed, top,
     expected = []
     for source in np.flatnonzero(held_out.any(axis=1)):
         free = (split.graph.undirected.adjacency.toarray()[source] == 0) & (np.arange(40) != source)
+        free &= held_out[source] | (graph.adjacency.toarray()[source] == 0)  # A true arc is never a negative.
         scores, truth = (vectors @ vectors[source])[free], held_out[source, free]
         shown = np.clip((top - (scores[:, None] < scores).sum(axis=1)) / (scores[:, None] == scores).sum(axis=1), 0, 1)
         expected.append((shown[truth].mean(), ndcg_score([truth], [scores], k=top)))

@@ -11,6 +11,7 @@ rule write_tables:
         embeddings=pipeline.needed_by("write_tables", "sample_walks", "embed_graph", "train_word2vec"),
         scores=pipeline.needed_by("write_tables", "score_method"),
         answers=pipeline.needed_by("write_tables", "choose_winner", "fit_winner", "find_answer"),
+        layouts=pipeline.needed_by("write_tables", "lay_out"),
     output:
         pipeline.published_by("write_tables"),
     run:

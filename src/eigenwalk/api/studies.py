@@ -88,8 +88,9 @@ def _run_snakemake(arguments: list[str]) -> None:
         assert process.stderr
         try:
             for line in process.stderr:
-                said.append(line.decode(errors="replace"))
-                print(said[-1], end="", file=sys.stderr, flush=True)
+                if not line.startswith(b"Using workflow specific profile"):
+                    said.append(line.decode(errors="replace"))
+                    print(said[-1], end="", file=sys.stderr, flush=True)
         except KeyboardInterrupt:
             os.killpg(process.pid, signal.SIGINT)
             process.communicate()

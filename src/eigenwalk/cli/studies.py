@@ -13,6 +13,7 @@ from eigenwalk.core.machine import available_cores
 from eigenwalk.pipeline.plan.dag import make_plan
 from eigenwalk.pipeline.plan.parts import WHOLE
 from eigenwalk.pipeline.plan.publications import all_jobs, plan_publications
+from eigenwalk.pipeline.runtime.changes import describe_changes
 from eigenwalk.pipeline.runtime.finish import print_comparison, publish_finished
 from eigenwalk.pipeline.runtime.output import (
     describe_failures,
@@ -98,6 +99,8 @@ def status(arguments: Namespace) -> None:
         counts = Counter(states[path] for path in paths)
         disk = _size(output / path for path in paths if path in done)
         print(f"{rule:20}{counts['done']:>10,}{counts['pending']:>10,}{counts['failed']:>10,}{disk:>14}")
+    if len(done) < len(jobs) and (changes := describe_changes(plan)):
+        print(f"\n{changes}")
     if leftovers := find_leftovers(output, jobs):
         print(f"\n{len(leftovers):,} cached files ({_size(leftovers)}) are no longer needed: see `eigenwalk clean`.")
     if failures:
@@ -106,7 +109,8 @@ def status(arguments: Namespace) -> None:
 
 def tables(arguments: Namespace) -> None:
     plan = make_plan(open_study(arguments), to_run=False)
-    publish_finished(plan, WorkerPool(plan.study.output), min(DRAWING_THREADS, available_cores()))
+    threads = min(DRAWING_THREADS, available_cores())
+    publish_finished(plan, WorkerPool(plan.study.output), threads, may_lose=arguments.force)
     print_comparison(plan.study.output)
 
 

@@ -12,6 +12,7 @@ FEWEST_GRAPHS = 6
 """With fewer, Wilcoxon's test cannot reach the level."""
 DIGITS = 12
 """Means that agree to here differ only by rounding."""
+_MOST_EXACT = 50
 Floats = NDArray[np.float64]
 
 
@@ -63,6 +64,25 @@ def holm(p_values: Floats) -> NDArray[np.bool_]:
     return significant
 
 
+def signed_rank_p(differences: Floats) -> float:
+    """Wilcoxon's two-sided test, without the zero differences.
+
+    It is exact up to 50 of them. With ties, scipy would list every pattern of signs, which takes minutes.
+    """
+    from scipy.stats import rankdata, wilcoxon
+
+    differences = differences[differences != 0]
+    if len(differences) > _MOST_EXACT:
+        return float(wilcoxon(differences, method="asymptotic").pvalue)
+    ranks = (2 * rankdata(np.abs(differences))).astype(int)  # Doubled, since tied ranks end in a half.
+    chances = np.zeros(ranks.sum() + 1)  # Of each sum of the positive ranks.
+    chances[0] = 1
+    for rank in ranks:
+        chances = (chances + np.roll(chances, rank)) / 2
+    smaller = min(ranks[differences > 0].sum(), ranks[differences < 0].sum())
+    return min(1.0, 2 * float(chances[: smaller + 1].sum()))
+
+
 class AcrossGraphs(NamedTuple):
     friedman_p: float | None
     """None for two methods, which need no test of them all."""
@@ -73,10 +93,10 @@ class AcrossGraphs(NamedTuple):
 
 def across_graphs(means: Floats) -> AcrossGraphs:
     """Friedman's test on methods × graphs, then Wilcoxon's signed-rank test on each pair with Holm's correction."""
-    from scipy.stats import friedmanchisquare, wilcoxon
+    from scipy.stats import friedmanchisquare
 
     means = means.round(DIGITS)
     differences = [(one - other).round(DIGITS) for one, other in combinations(means, 2)]
-    p_values = np.array([wilcoxon(each).pvalue if each.any() else 1.0 for each in differences])
+    p_values = np.array(list(map(signed_rank_p, differences)))
     friedman = None if len(means) < 3 else float(friedmanchisquare(*means).pvalue) if np.any(differences) else 1.0
     return AcrossGraphs(friedman, p_values, holm(p_values) & (friedman is None or friedman < LEVEL))

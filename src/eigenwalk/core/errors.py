@@ -2,10 +2,19 @@
 
 import sys
 from pathlib import Path
+from typing import Any
 
 
 class InputError(ValueError):
     """A user's file or setting is refused. The message names the place and the cause."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """By default, unpickling calls `__init__` with the message. A subclass's may take other arguments."""
+        return _rebuild, (type(self), *self.args), vars(self)
+
+
+def _rebuild(kind: type[InputError], *arguments: Any) -> InputError:
+    return kind.__new__(kind, *arguments)
 
 
 class ImpossibleError(InputError):

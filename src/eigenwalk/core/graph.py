@@ -69,6 +69,8 @@ class Graph:
     """When each arc was first seen, in the order of `adjacency.data`. Dates are seconds since 1970."""
     features: NDArray[np.floating] | sparse.csr_array | None = None
     """A row for each node. They are stored in a file of their own."""
+    listed_non_edges: sparse.csr_array | None = None
+    """Pairs that the source lists but that are no edges, such as ratings of 0. Boolean, laid out like `adjacency`."""
     node_split: Labels | None = None
     """A published split of the nodes, whose classes are its parts."""
     edge_split: dict[str, NDArray[np.integer]] = field(default_factory=dict)

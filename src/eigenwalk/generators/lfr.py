@@ -6,11 +6,11 @@ for which they choose a whole number as the least degree, and they miss mu by ro
 
 import math
 
-import networkit
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import brentq
 
+from eigenwalk.core.code import require_library
 from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.core.graph import Graph
 from eigenwalk.readers.build import labelled_graph
@@ -96,6 +96,9 @@ def _place(inside: NDArray[np.int64], sizes: NDArray[np.int64], random: np.rando
 def _wire(
     degrees: NDArray[np.int64], inside: NDArray[np.int64], group_of: NDArray[np.int64], seed: int
 ) -> NDArray[np.int32]:
+    require_library("networkit", "`generate: lfr`")
+    import networkit
+
     partition = networkit.Partition(len(degrees), group_of.tolist())
     partition.setUpperBound(int(group_of.max()) + 1)
     threads = networkit.getMaxNumberOfThreads()

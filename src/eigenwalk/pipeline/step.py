@@ -126,6 +126,11 @@ class Job:
         return {path: sha256 for each in self.externals() for path, sha256 in each.sources.items()}
 
     @property
+    def may_vary(self) -> bool:
+        """Whether running it again may give other bytes, through a user's code or another processor's BLAS."""
+        return self.step.output.name == "embedding" or bool(self.user_code)
+
+    @property
     def user_code(self) -> list["OwnCode"]:
         """A job that has any gets a process of its own, so that no state of it reaches another job."""
         return [cast("OwnCode", each) for each in self.externals() if each.is_user_code]

@@ -36,12 +36,14 @@ class Listing:
     prefixed: bool = False
     in_columns: bool = False
     """Whether nodes are only named as the ends of edges, so that each of the two ends may have ids of its own."""
+    removed: NDArray[np.bool_] | bool = False
+    """Rows that name an edge which no longer exists."""
     rows: NDArray[np.intp] | None = None
     """Once rows were left out, the number that each remaining one had."""
 
     def only(self, kept: NDArray[np.bool_]) -> "Listing":
         """With only some of the rows."""
-        per_row = ("sources", "targets", "weights", "two_way", "times", "rows")
+        per_row = ("sources", "targets", "weights", "two_way", "times", "removed", "rows")
         whole = replace(self, rows=np.arange(len(kept))) if self.rows is None else self
         return replace(self, **{name: part[kept] for name in per_row if np.ndim(part := getattr(whole, name))})
 
@@ -68,7 +70,8 @@ def assemble(listing: Listing, settings: ReadSettings, origin: object) -> Graph:
     rank[order] = np.arange(size, dtype=np.int32)
 
     weights = None if settings.weight is False else listing.weights
-    present = np.ones(len(listing.sources), bool) if weights is None else weights != 0
+    zero = np.zeros(len(listing.sources), bool) if weights is None else weights == 0
+    present = ~(zero | listing.removed)
     loops = present & (listing.sources == listing.targets)
     kept = present if settings.self_loops == "keep" else present & ~loops
     sources, targets = rank[listing.sources[kept]], rank[listing.targets[kept]]
@@ -87,10 +90,10 @@ def assemble(listing: Listing, settings: ReadSettings, origin: object) -> Graph:
         raise InputError(f"{origin}: the weights of a repeated edge add up to infinity; scale them down")
     distinct = adjacency.nnz if directed else (adjacency.nnz + kept_loops) // 2
     loading = listing.facts | {
-        "rows": len(kept) + int(listing.facts.get("missing_ends", 0)),
+        "rows": len(kept) - int(np.sum(listing.removed)) + int(listing.facts.get("missing_ends", 0)),
         "repeats_merged": int(len(sources) - distinct),
         "self_loops": int(loops.sum()),
-        "zero_weights": int(len(kept) - present.sum()),
+        "zero_weights": int(zero.sum()),
         "nodes_dropped": 0,
     }
     if lookalikes := _count_lookalikes(listing.nodes):
@@ -107,6 +110,9 @@ def assemble(listing: Listing, settings: ReadSettings, origin: object) -> Graph:
         prefixed=listing.prefixed,
         times=None if times is None else first_times(adjacency, sources, targets, times, directed),
     )
+    if not present.all():
+        listed = _merge(size, rank[listing.sources[~present]], rank[listing.targets[~present]], None, directed)
+        graph = replace(graph, listed_non_edges=listed > adjacency.astype(bool))
     return largest_component(graph) if settings.component == "largest" else graph
 
 
@@ -153,6 +159,8 @@ def largest_component(graph: Graph) -> Graph:
     loading = graph.loading | {"nodes_dropped": int(graph.loading.get("nodes_dropped", 0)) + dropped}
     if not dropped:
         return replace(graph, loading=loading)
+    if graph.edge_split:
+        raise InputError("`component: largest` applies before an `edge_split` is given, and this graph has one")
     outside = pick(graph.nodes, np.flatnonzero(~inside))
     labels = graph.labels
     if labels is not None:
@@ -168,6 +176,8 @@ def largest_component(graph: Graph) -> Graph:
         points=None if graph.points is None else graph.points[kept],
         features=None if graph.features is None else graph.features[kept],
         sides=None if graph.sides is None else graph.sides[kept],
+        listed_non_edges=None if graph.listed_non_edges is None else graph.listed_non_edges[kept][:, kept],
+        node_split=graph.node_split and pick_labels(graph.node_split, kept),
         # An arc lies within a component, and the order of the nodes stays.
         times=None if graph.times is None else graph.times[np.repeat(inside, np.diff(graph.adjacency.indptr))],
         loading=loading,

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from eigenwalk.core.errors import InputError
 from eigenwalk.core.graph import Graph
@@ -58,17 +59,21 @@ def _with_nodes(graph: Graph, ids: dict[str, NDArray[np.object_]]) -> Graph:
         return graph
     if graph.features is not None or graph.node_split:
         raise InputError("`edge_split` names new nodes, so give `features` and `node_split` together with it")
-    nodes, adjacency, labels = graph.nodes + list(added), graph.adjacency.copy(), graph.labels
+    nodes, labels = graph.nodes + list(added), graph.labels
     order = canonical_order(nodes)
-    adjacency.resize((len(nodes), len(nodes)))
-    adjacency = adjacency[order][:, order].sorted_indices()  # Old nodes keep their order, so their times do too.
+
+    def widened(matrix: sparse.csr_array) -> sparse.csr_array:
+        (matrix := matrix.copy()).resize((len(nodes), len(nodes)))
+        return matrix[order][:, order].sorted_indices()  # Old nodes keep their order, so their times do too.
+
     if labels:
         (membership := labels.membership.copy()).resize((len(nodes), len(labels.classes)))
         labels = pick_labels(replace(labels, membership=membership), order)
     return replace(
         graph,
         nodes=pick(nodes, order),
-        adjacency=adjacency,
+        adjacency=widened(graph.adjacency),
+        listed_non_edges=None if graph.listed_non_edges is None else widened(graph.listed_non_edges),
         labels=labels,
         attributes={name: pick(values + [None] * len(added), order) for name, values in graph.attributes.items()},
         sides=None if graph.sides is None else np.r_[graph.sides, [*added.values()]][order],

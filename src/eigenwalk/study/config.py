@@ -1,7 +1,7 @@
 """A study, checked in full before any job starts."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import starmap
@@ -155,6 +155,8 @@ def _build(values: Mapping[str, Any], folder: Path, mistakes: Mistakes, path: Pa
             require_known(
                 name, [*file.graphs, *file.methods], "graph or method of this study", ("display", "names", name)
             )
+    if display:
+        mistakes += _shared_display_names(display.names, file)
     if answers and not mistakes.touch("methods"):
         with mistakes.noting():
             _check_answer_methods(answers, methods)
@@ -196,6 +198,17 @@ def _check_figures(file: StudyFile, tasks: Mapping[str, TaskEntry], mistakes: Mi
             with mistakes.noting():
                 require_known(name, known, f"{key[:-1]} of this study", (*keys, key))
     return figures
+
+
+def _shared_display_names(names: Mapping[str, str], file: StudyFile) -> Iterator[SettingError]:
+    """A table has one row or column for each name, and runs of spaces look the same in it."""
+    for section in (file.graphs, file.methods):
+        first: dict[str, str] = {}
+        for name in section:
+            shown = " ".join(names.get(name, name).split())
+            if (other := first.setdefault(shown, name)) != name:
+                keys = ("display", "names", name if name in names else other)
+                yield SettingError(keys, f"{other} and {name} would both be shown as {shown!r}; give each its own name")
 
 
 def _check_answers(file: StudyFile, mistakes: Mistakes) -> AnswerSettings | None:

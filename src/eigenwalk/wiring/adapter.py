@@ -76,6 +76,7 @@ class Snakemake:
     on_cluster = _Internal("non_local_exec")
     is_dry_run = _Internal("dryrun")
     is_verbose = _Internal("output_settings.verbose")
+    storage_provider = _Internal("storage_settings.default_storage_provider")
     retries = _Internal("execution_settings.retries")
     cores = _Internal("resource_settings.cores")
     forced_rules = _Internal("dag.forcerules")

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from eigenwalk.core.errors import InputError
 from eigenwalk.pipeline.plan.parts import WHOLE
+from eigenwalk.pipeline.runtime.changes import describe_changes
 from eigenwalk.pipeline.runtime.finish import print_comparison, publish_finished
 from eigenwalk.pipeline.runtime.logs import Ending
 from eigenwalk.pipeline.runtime.output import describe_failures, find_existing, find_failures
@@ -28,6 +29,8 @@ class Hooks:
     def start(self) -> None:
         pipeline = self.pipeline
         pipeline.lock()
+        if pipeline.part == WHOLE and pipeline.pending and (changes := describe_changes(pipeline.plan)):
+            print(changes, file=sys.stderr)
         if not pipeline.snakemake.is_verbose:
             due = [job for job in pipeline.snakemake.due_jobs() if job.output and pipeline.is_ours(job.output[0])]
             paths = {pipeline.relative(job.output[0]) for job in due} & pipeline.all_jobs.keys()
@@ -59,10 +62,12 @@ class Hooks:
         if not (missing or failures) and self._tables_are_current():
             return  # A user's rule has failed, or the run was stopped, and Snakemake has said so.
         is_old = (pipeline.output / "tables" / "scores.csv").exists() and not self._tables_are_current()
-        advice = "The tables are still those of an earlier run; `eigenwalk tables` replaces them." if is_old else ""
+        advice = (
+            "The tables are still those of an earlier run; `eigenwalk tables --force` replaces them." if is_old else ""
+        )
         if self._went_as_far_as_it_could(missing, failures):
             try:
-                publish_finished(pipeline.plan, pipeline.pool, pipeline.drawing_threads)
+                publish_finished(pipeline.plan, pipeline.pool, pipeline.drawing_threads, may_lose=True)
                 print_comparison(pipeline.output)
                 advice = "The tables mark what is missing."
             except InputError as error:

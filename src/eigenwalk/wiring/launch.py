@@ -8,7 +8,7 @@ from typing import Any
 
 from eigenwalk.core.errors import InputError
 from eigenwalk.core.files import require_writable
-from eigenwalk.core.machine import available_cores
+from eigenwalk.core.machine import available_cores, memory_limit_mb
 from eigenwalk.wiring.location import PROFILES, SNAKEFILE, encode_invocation
 
 
@@ -33,6 +33,9 @@ def snakemake_arguments(
         words += ["--profile", str(ours) if ours.is_dir() and not Path(profile).exists() else profile]
     elif not has("--cores", "-c", "--jobs", "-j", "--executor", "-e"):
         words += ["--cores", str(available_cores())]
+    is_local = not profile and not has("--executor", "-e")
+    if is_local and not has("--res") and (limit := memory_limit_mb()):
+        words += ["--resources", f"mem_mb={limit}"]
     if not has("--directory", "-d"):
         require_writable(folder / ".snakemake", "Snakemake keeps records there, so name another with --directory")
         words += ["--directory", str(folder)]

@@ -3,11 +3,12 @@
 import gc
 import os
 import secrets
+import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,8 @@ from eigenwalk.pipeline.runtime.output import (
     discard_damaged,
     find_damaged,
     find_existing,
+    find_outdated,
+    forget_publications,
     lock_output,
     read_stamp,
     refuse_foreign_files,
@@ -47,6 +50,11 @@ class Pipeline:
         gc.set_threshold(500_000)
         self.snakemake = snakemake
         with plain_refusals():
+            if snakemake.storage_provider:
+                raise InputError(
+                    "--default-storage-provider is not supported: Eigenwalk's cache and its lock need a disk that all "
+                    "jobs share. Set `output` to a folder on one"
+                )
             study, self.part = open_study(snakemake, config)
             inside = study.output.is_relative_to(Path.cwd())
             self._root = f"{os.path.relpath(study.output) if inside else study.output}/".removeprefix("./")
@@ -64,7 +72,7 @@ class Pipeline:
         self._by_wildcard = {path[len(FOLDERS[job.rule]) + 1 :]: job for path, job in self.jobs.items()}
         self.estimator = resources.Estimator(self.plan)
         self.pool = WorkerPool(self.output)
-        self._claim = cache(partial(claim_output, self.output, study.file))
+        self._beginning, self._has_begun = threading.Lock(), False
         self._cached_request = cache(self._request)
         self.run_id = secrets.token_hex(8)
         self.failures: dict[str, Ending] = {}
@@ -102,25 +110,58 @@ class Pipeline:
 
     @cached_property
     def _forced(self) -> set[str]:
-        """What a user forces must carry on downstream, which `ancient` would prevent.
+        """What runs although its file may exist, with all that follows it, which `ancient` would hold back.
 
         The first rule that Snakemake looks at asks this, and only then do its DAG and its records exist.
         """
         self.snakemake.exempt(self.is_ours)
         self.snakemake.spare_outputs(lambda path: self.relative(path).startswith(STAMPS))  # They may have been edited.
-        rules, forced = [rule.name.removesuffix("_batch") for rule in self.snakemake.forced_rules], set[str]()
+        # A workflow that imports ours may prefix the rules' names.
+        rules = [rule.name.removesuffix("_batch") for rule in self.snakemake.forced_rules]
         files = set(map(self.relative, self.snakemake.forced_files))
-        needs = [(job, job.needs) for job in self.jobs.values()] if rules or files else []
-        for job, inputs in [*needs, *((each.job, each.needs) for each in self.publications.values() if needs)]:
-            # A workflow that imports ours may prefix the rules' names.
-            if any(name.endswith(job.rule) for name in rules) or job.path in files or not forced.isdisjoint(inputs):
-                forced.add(job.path)
-        return forced
+        asked = {
+            path
+            for path, job in (self.all_jobs.items() if rules or files else ())
+            if path in files or any(name.endswith(job.rule) for name in rules)
+        }
+        redone = asked | self._deleted_results()
+        return redone | find_outdated(self._needs, redone) if redone else redone
+
+    @cached_property
+    def _needs(self) -> dict[str, list[str]]:
+        needs = {path: job.needs for path, job in self.jobs.items()}
+        return needs | {each.job.path: each.needs for each in self.publications.values()}
+
+    def _deleted_results(self) -> set[str]:
+        """Deleting an embedding is how a user has a method run again, so its scores cannot stay.
+
+        A graph, a split or walks come back as the same bytes, so what follows those is kept.
+        """
+        missing = {path for path, job in self.jobs.items() if path not in self.existing and job.may_vary}
+        following = find_outdated(self._needs, missing) if missing else set()
+        return missing if find_existing(self.output, following) else set()
+
+    def _discard_outdated(self) -> None:
+        """Before a method runs again, so that a run which is cut short leaves nothing of its old result behind."""
+        if redone := {path for path in self._forced if path in self.jobs and self.jobs[path].may_vary}:
+            # A slice's own plan lacks the answers and the layouts.
+            jobs = self.jobs if self.part == WHOLE else make_plan(self.plan.study, to_run=False).jobs
+            forget_publications(self.output)
+            for path in find_outdated({path: job.needs for path, job in jobs.items()}, redone):
+                (self.output / path).unlink(missing_ok=True)
+
+    def _begin(self) -> None:
+        """Once, before the first job."""
+        with self._beginning:
+            if not self._has_begun:
+                claim_output(self.output, self.plan.study.file)
+                self._discard_outdated()
+                self._has_begun = True
 
     def lock(self) -> None:
         with plain_refusals():
             lock_output(self.output, self.part)
-            self._claim()
+            self._begin()
             written = [path for job in self.pending for path in (job.path, log_path(job.path))]
             written += [path for each in self.publications.values() for path in (each.job.path, *each.files)]
             for folder in sorted({path.rpartition("/")[0] for path in written}):
@@ -128,15 +169,12 @@ class Pipeline:
 
     @cached_property
     def pending(self) -> list[Job]:
-        """What is missing or forced, and the scores of such an embedding."""
+        """What is missing or forced."""
         due = self._forced | (self.jobs.keys() - self.existing)
-        pending = [job for path, job in self.jobs.items() if path in due or self._follows_embedding(job, due)]
+        pending = [job for path, job in self.jobs.items() if path in due]
         with plain_refusals():
             self.estimator.refuse_oversized(job for job in pending if job.path not in self.existing)
         return pending
-
-    def _follows_embedding(self, job: Job, due: set[str]) -> bool:
-        return not due.isdisjoint(job.inputs.get("embeddings", ()))
 
     @cached_property
     def batching(self) -> Batching | None:
@@ -174,13 +212,9 @@ class Pipeline:
         def inputs(wildcards: Any) -> list[Any]:
             job = self._by_wildcard[wildcards.job]
             # Snakemake would redo a finished job whose graph or walks have to be made again, to the same bytes.
-            # Scores do follow their embedding: deleting one is how a user redoes a method of their own.
             finished = job.path not in self._forced and job.path in self.existing
             return self._as_inputs(
-                path
-                for path in job.needs
-                if self.jobs[path].rule in rules
-                and (not finished or path in self.existing or path in job.inputs.get("embeddings", ()))
+                path for path in job.needs if self.jobs[path].rule in rules and (not finished or path in self.existing)
             )
 
         return inputs
@@ -211,7 +245,7 @@ class Pipeline:
 
     def run(self, output: Any, threads: int) -> None:
         job = self.all_jobs[self.relative(output[0])]
-        self._claim()  # As a module, we have no `onstart`.
+        self._begin()  # As a module, we have no `onstart`.
         self.running[job.path] = time.monotonic()
         ending = self.estimator.refusal(job) or self.pool.run(job, threads)
         del self.running[job.path]

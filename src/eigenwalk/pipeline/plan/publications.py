@@ -47,10 +47,9 @@ def plan_publications(plan: Plan, *, complete: bool = True) -> dict[str, Publica
         )
         return stamp
 
-    measured = [path for path, job in plan.jobs.items() if job.rule != "lay_out"]
     table_files = [f"tables/{name}.{suffix}" for name in TABLES for suffix in ("csv", "parquet")]
     table_files += ["tables/folds.parquet", "manifest.json"]
-    tables = add("write:write_tables", manifest, measured, table_files, plan=plan, manifest=manifest)
+    tables = add("write:write_tables", manifest, list(plan.jobs), table_files, plan=plan, manifest=manifest)
 
     paper_files = [f"tables/{name}" for name in ("methods.tex", "methods.md", "references.bib", "ranking.csv")]
     add("write:write_paper_tables", None, [tables], paper_files)

@@ -6,6 +6,7 @@ from pathlib import Path
 from eigenwalk.core.errors import InputError
 from eigenwalk.pipeline.plan.dag import Plan
 from eigenwalk.pipeline.plan.publications import COMPARISON, plan_publications
+from eigenwalk.pipeline.runtime.changes import refuse_loss
 from eigenwalk.pipeline.runtime.output import (
     describe_failures,
     discard_damaged,
@@ -17,11 +18,15 @@ from eigenwalk.pipeline.runtime.ownership import claim_output
 from eigenwalk.pipeline.runtime.pool import WorkerPool
 
 
-def publish_finished(plan: Plan, pool: WorkerPool, threads: int) -> None:
-    """Publish what there is, with the rest marked as missing."""
+def publish_finished(plan: Plan, pool: WorkerPool, threads: int, *, may_lose: bool = False) -> None:
+    """Publish what there is, and mark the rest as missing. Unless `may_lose`, no published result may go missing."""
     existing = find_existing(pool.output, plan.jobs)
     damaged = find_damaged(pool.output, plan.jobs, existing)
-    publications = plan_publications(plan, complete=len(existing) == len(plan.jobs) and not damaged).values()
+    usable = existing.difference(damaged)
+    complete = len(usable) == len(plan.jobs)
+    if not complete and not may_lose:
+        refuse_loss(plan, usable)
+    publications = plan_publications(plan, complete=complete).values()
     refuse_foreign_files(plan.study, publications)
     claim_output(pool.output, plan.study.file)
     discard_damaged(pool.output, damaged)

@@ -96,6 +96,16 @@ def discard_damaged(output: Path, damaged: Iterable[str]) -> None:
         (output / path).unlink(missing_ok=True)
 
 
+def find_outdated(needs: Mapping[str, Iterable[str]], redone: Iterable[str]) -> set[str]:
+    """All that follows from results which may come out differently this time. `needs` is in running order."""
+    outdated, changing = set(), set(redone)
+    for path, inputs in needs.items() if changing else ():
+        if not changing.isdisjoint(inputs):
+            outdated.add(path)
+            changing.add(path)
+    return outdated
+
+
 def find_failures(output: Path, missing: Iterable[str]) -> dict[str, Ending]:
     logs = {log_path(path): path for path in missing}
     endings = ((logs[log], read_ending(output / log)) for log in sorted(find_existing(output, logs)))
@@ -114,11 +124,13 @@ def describe_failures(output: Path, jobs: Mapping[str, Job], failures: Mapping[s
 
 def find_leftovers(output: Path, needed: Iterable[str]) -> list[Path]:
     """What the published tables list is needed too. Downloads are never listed: their source may be gone."""
-    kept = {name for path in (*needed, *_listed_in_tables(output)) for name in (path, log_path(path))}
+    stamps = (f"{STAMPS}/{stamp.name}" for stamp in (output / STAMPS).glob("*.json"))
+    kept = {name for path in (*needed, *stamps, *listed_in_tables(output)) for name in (path, log_path(path))}
     return sorted(output / name for name in _files(output) if name not in kept and _is_ours(output, name))
 
 
-def _listed_in_tables(output: Path) -> Iterator[str]:
+def listed_in_tables(output: Path) -> Iterator[str]:
+    """The cached files that the published tables rest on."""
     for table in ("graphs", "embeddings", "costs"):
         text = ""
         with suppress(OSError, InputError):

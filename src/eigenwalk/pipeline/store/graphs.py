@@ -65,6 +65,8 @@ def _graph_contents(graph: Graph) -> tuple[dict[str, pa.Array], dict[str, Any]]:
         columns["times"] = ragged_column(adjacency.indptr, graph.times)
     if graph.sides is not None:
         columns["side"] = pa.array(graph.sides)
+    if graph.listed_non_edges is not None:
+        columns["listed_non_edges"] = _members_column(graph.listed_non_edges)
     if graph.points is not None:
         columns["point"] = to_column(graph.points)
     columns |= {_ATTRIBUTE + name: pa.array(values, pa.string()) for name, values in graph.attributes.items()}
@@ -102,6 +104,7 @@ def open_graph(path: Path) -> Graph:
         sides=from_column(table["side"]) if "side" in names else None,
         prefixed=header.get("prefixed", False),
         times=split_ragged(table["times"])[1] if "times" in names else None,
+        listed_non_edges=_members(table["listed_non_edges"], len(table)) if "listed_non_edges" in names else None,
     )
 
 

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from eigenwalk.core.errors import DamagedError, ImpossibleError, InputError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _KEY = b"eigenwalk"
 _SEAL, _SEAL_BYTES = b"eigenwalk crc32 ", 20
 _BLOCK_BYTES = 2**20

@@ -68,7 +68,8 @@ def _last_state(listing: Listing) -> Listing:
     pairs = _pairs(listing)
     distinct, last = np.unique(pairs[latest_first], return_index=True)
     remaining = distinct[listing.weights[latest_first[last]] > 0]
-    kept = listing.only(np.isin(pairs, remaining) & (listing.weights > 0))
+    removed = ~np.isin(pairs, remaining)
+    kept = replace(listing, removed=removed).only(removed | (listing.weights > 0))
     return replace(kept, weights=None, facts={"edges_removed": len(distinct) - len(remaining)})
 
 

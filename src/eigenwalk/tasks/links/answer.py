@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from scipy import sparse
 
 from eigenwalk.core.answer import Answer, ids_of, node_table
 from eigenwalk.core.embedding import Embedding
@@ -15,7 +14,7 @@ from eigenwalk.core.graph import Graph
 from eigenwalk.core.outcome import Outcome, Pairs, PairScorer
 from eigenwalk.core.split import Split
 from eigenwalk.tasks.links.nearest import neighbours, new_links
-from eigenwalk.tasks.links.pairs import edge_pairs
+from eigenwalk.tasks.links.pairs import edge_pairs, known_pairs
 from eigenwalk.tasks.links.score import scorers_of
 from eigenwalk.tasks.links.split import with_sides
 
@@ -36,7 +35,6 @@ def predict_links(
     held_out = [part for name, part in (published or {}).items() if name in ("valid", "test")]
     edges = np.concatenate([edge_pairs(graph), *held_out])
     sided, _ = with_sides(graph, edges)
-    known = sparse.csr_array((np.ones(len(edges)), tuple(edges.T)), shape=graph.adjacency.shape)
     if baseline:
         scorer = baseline(sided)
         notes = scorer.notes
@@ -45,7 +43,7 @@ def predict_links(
         score = _validated_score(scores) if settings["score"] == "auto" else settings["score"]
         scorer = scorers_of(embedding, Split({}, sided), score, "uniform", seed)[score]()
         notes = (f"pairs are scored by {score}",)
-    found = new_links(sided, scorer, known + known.T, count, graph.sides is None, threads)
+    found = new_links(sided, scorer, known_pairs(graph, *held_out), count, graph.sides is None, threads)
     ends = {"source": ids_of(graph, found.source), "target": ids_of(graph, found.target)}
     return Answer(pa.table(ends | {"score": found.score, "rank": found.rank}), notes)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from eigenwalk.core.graph import Graph
 from eigenwalk.core.outcome import Pairs
@@ -26,6 +27,19 @@ def edge_pairs(graph: Graph) -> Pairs:
     return np.column_stack(entries.coords)[entries.row < entries.col]
 
 
+def known_pairs(graph: Graph, *more: Pairs) -> sparse.csr_array:
+    """All that must never be taken for a non-edge or a new link: the pairs that the source lists, and `more`."""
+    known = graph.undirected.adjacency.astype(bool)
+    for pairs in more:
+        arcs = as_arcs(pairs, len(graph.nodes))
+        known = known + arcs + arcs.T
+    return known if graph.listed_non_edges is None else known + graph.listed_non_edges + graph.listed_non_edges.T
+
+
+def as_arcs(pairs: Pairs, n: int) -> sparse.csr_array:
+    return sparse.csr_array((np.ones(len(pairs), bool), tuple(pairs.T)), shape=(n, n))
+
+
 def contains(pairs: Codes, candidates: Codes) -> NDArray[np.bool_]:
     if not len(pairs):
         return np.zeros(candidates.shape, bool)
@@ -44,12 +58,15 @@ def from_first_side(graph: Graph, pairs: Pairs) -> Pairs:
 
 
 class NonEdges:
-    """Samples distinct pairs that are not in `taken`. In a bipartite graph they join the two sides.
+    """Samples distinct pairs that are neither `taken` nor listed by the source. With two sides, they join them.
 
     If there are fewer such pairs than were asked for, all of them are returned.
     """
 
     def __init__(self, graph: Graph, taken: Codes, random: np.random.Generator) -> None:
+        if graph.listed_non_edges is not None:
+            listed = np.column_stack(graph.listed_non_edges.tocoo().coords)
+            taken = np.union1d(taken, pair_codes(listed, len(graph.nodes)))
         self._graph, self._taken, self._random = graph, taken, random
 
     def uniform(self, count: int, exposure: NDArray[np.float64] | None = None) -> Pairs:

@@ -5,7 +5,6 @@ from functools import cache
 from statistics import mode
 
 import numpy as np
-from scipy import sparse
 
 from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.errors import ImpossibleError
@@ -22,7 +21,7 @@ from eigenwalk.tasks.links.negatives import (
     halves_of,
 )
 from eigenwalk.tasks.links.pair_scores import FEATURES, fitted_scorer, geometric_scorers
-from eigenwalk.tasks.links.pairs import NonEdges, edge_pairs, ends_of, from_first_side, pair_codes
+from eigenwalk.tasks.links.pairs import NonEdges, as_arcs, edge_pairs, ends_of, from_first_side, known_pairs, pair_codes
 from eigenwalk.tasks.links.split import UNDECLARED_SIDES
 
 FITTED_EDGES = 50_000
@@ -109,10 +108,13 @@ def _full_ranking(split: Split, part: str, top: int, seed: int) -> tuple[Evaluat
     edges = split.parts[part][~graph.isolated[split.parts[part]].any(axis=1)]
     if dropped := len(split.parts[part]) - len(edges):
         notes.append(f"{dropped:,} held-out pairs are dropped, since an end has no training edge")
-    half, known, targets = halves_of(len(edges), seed), graph.undirected.adjacency, ends_of(graph)[1]
-    if part == "test" and "valid" in split.parts:
-        seen = sparse.csr_array((np.ones(len(split.parts["valid"])), tuple(split.parts["valid"].T)), shape=known.shape)
-        known = known + seen + seen.T
+    half, targets = halves_of(len(edges), seed), ends_of(graph)[1]
+    known = (
+        known_pairs(graph, split.parts["valid"]) if part == "test" and "valid" in split.parts else known_pairs(graph)
+    )
+    if graph.directed:  # Of a pair that is listed both ways, one arc is tested. The other is no negative.
+        tested, one_way = (as_arcs(split.parts[name], len(graph.nodes)) for name in (part, f"{part}_one_way"))
+        known = known + (tested < (tested > one_way).T)
     # In an undirected graph without declared sides, each edge is ranked from both of its ends.
     if not graph.directed and (graph.sides is None or UNDECLARED_SIDES in split.notes):
         edges, half, targets = np.concatenate([edges, edges[:, ::-1]]), np.tile(half, 2), np.arange(len(graph.nodes))

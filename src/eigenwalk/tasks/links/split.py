@@ -15,7 +15,7 @@ from eigenwalk.core.graph import Graph, canonical_csr
 from eigenwalk.core.outcome import Pairs
 from eigenwalk.core.split import Split
 from eigenwalk.kernels.compile import inlined, kernel
-from eigenwalk.tasks.links.pairs import Codes, NonEdges, contains, edge_pairs, from_first_side, pair_codes
+from eigenwalk.tasks.links.pairs import Codes, NonEdges, as_arcs, contains, edge_pairs, from_first_side, pair_codes
 
 UNDECLARED_SIDES = "the graph has two sides, so non-edges join them"
 _FEW_PAIRS = 100
@@ -35,7 +35,10 @@ def split_edges(
     random, edges = np.random.default_rng(seed), edge_pairs(graph)
     published = [given[name] for name in ("valid", "test") if name in given] if given else []
     graph, notes = with_sides(graph, np.concatenate([edges, *published]))
-    exposure = None
+    exposure, listed = None, graph.listed_non_edges
+    if listed is not None:  # An arc's reverse may be among them, and that must not mark a held-out edge.
+        linked = as_arcs(np.concatenate([edges, *published]), len(graph.nodes))
+        graph = replace(graph, listed_non_edges=listed > linked + linked.T)
     if given:
         parts, training = dict(given), graph
         notes += ["the graph's own edge_split"]
@@ -54,6 +57,8 @@ def split_edges(
             mutual = _has_arcs(graph, backwards) | np.isin(
                 backwards @ [len(graph.nodes), 1], pairs @ [len(graph.nodes), 1]
             )
+            if listed is not None:
+                mutual |= listed[backwards[:, 0], backwards[:, 1]]
             parts[f"{name}_one_way"] = pairs[~mutual]
         parts[name] = pairs if f"{name}_given" in parts else from_first_side(graph, pairs)
         if f"{name}_given" not in parts:
