@@ -1,7 +1,5 @@
 """The commands on a single file: `init`, `inspect` and `export`."""
 
-import json
-import os
 import warnings
 from argparse import Namespace
 from contextlib import suppress
@@ -10,14 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from eigenwalk.api.graphs import read_graph
-from eigenwalk.catalog import METHODS, TASKS
 from eigenwalk.catalog.formats import LabelSettings, PointSettings, ReadSettings
+from eigenwalk.cli.first_study import first_study
 from eigenwalk.core.errors import InputError
 from eigenwalk.core.graph import Graph
 from eigenwalk.pipeline.store import exports
 from eigenwalk.pipeline.store.graphs import describe_graph
 from eigenwalk.pipeline.store.results import open_embedding
 from eigenwalk.pipeline.store.tables import read_rows
+from eigenwalk.readers.builtin import builtin_graph
 from eigenwalk.readers.formats.point_table import read_point_table
 from eigenwalk.readers.labels import read_labels
 from eigenwalk.readers.messages import PointsError
@@ -25,49 +24,14 @@ from eigenwalk.readers.points import read_points
 from eigenwalk.readers.summary import read_as
 from eigenwalk.readers.tables.names import is_label
 
-_TEMPLATE = """\
-# Run with: eigenwalk run {study}
-# `eigenwalk methods` lists every parameter. Paths are relative to this file.
-seed: 0
-replicates: 3  # redraws splits, walks and training
-output: {output}
-
-graphs:
-  {name}:
-{graph}
-
-methods:  # a list is a sweep
-  # {about[laplacian]}
-  laplacian: {{dim: [auto, {dim}]}}  # few columns suit clustering, many the other tasks
-  # {about[node2vec]}
-  node2vec: {{dim: {dim}, walks: 10, length: 80, q: [0.5, 2]}}
-  # The floors: what degree alone, and chance, would score.
-  degree: {{}}
-  random: {{dim: {dim}}}
-
-tasks:
-  # {about[clustering]}
-  clustering: {{}}
-  # {about[classification]}
-  {if_labelled}classification: {{train_fraction: 0.5}}
-  # {about[link_prediction]}
-  link_prediction: {{}}
-
-# What the winners predict from all the data:
-# answers: {{{answers}clusters: true, links: 10, neighbors: 10}}
-"""
 _IDS_SHOWN = 5
-
-
-def _quoted(value: Any, folder: Path = Path()) -> str:
-    return json.dumps(value, ensure_ascii=False, default=lambda file: os.path.relpath(file, folder))  # JSON is YAML.
 
 
 def init(arguments: Namespace) -> None:
     study: Path = arguments.output
     if study.exists():
         raise InputError(f"{study} exists; choose another name with --output")
-    name, nodes, labelled = "karate", 34, True
+    name, graph = "karate", builtin_graph("karate")
     settings: dict[str, Any] = {"builtin": "karate"}
     if arguments.graph:
         settings = {"path": arguments.graph} | _given_options(arguments)
@@ -77,21 +41,9 @@ def init(arguments: Namespace) -> None:
             graph, settings = _as_points(settings)
             print(f"{arguments.graph} seems to hold points, not edges, so the study reads it with `points:`.")
         print(f"Read as: {read_as(graph)}")
-        name, nodes = arguments.graph.name.lstrip(".").partition(".")[0], int((~graph.isolated).sum())
-        labelled = graph.labels is not None
-    lines = [f"    {key}: {_quoted(value, study.parent)}" for key, value in settings.items()]
-    text = _TEMPLATE.format(
-        study=_quoted(study.name) if " " in study.name else study.name,
-        output="results" if study.name == "study.yaml" else _quoted(f"results/{study.stem}"),
-        name=name if name.isidentifier() else _quoted(name),
-        graph="\n".join(lines + ([] if labelled else ["    # labels: labels.csv  # an id and a label on each line"])),
-        dim=max(1, min(64, nodes // 4)),
-        answers="labels: true, " if labelled else "",
-        if_labelled="" if labelled else "# ",
-        about={key: each.summary for key, each in (METHODS | TASKS).items()},
-    )
+        name = arguments.graph.name.lstrip(".").partition(".")[0]
     with study.open("x", encoding="utf-8") as file:
-        file.write(text)
+        file.write(first_study(study, name, settings, graph))
     print(f"Wrote {study}. Next: eigenwalk run {study}")
 
 
