@@ -1,28 +1,67 @@
-"""Counts the false alarms and the true leads of calibration.yaml: python studies/calibration.py [OUTPUT]"""
+"""Counts the false alarms and true leads of calibration.yaml, then measures how often intervals cover the truth.
+
+python studies/calibration.py [OUTPUT]
+"""
 
 import sys
 from pathlib import Path
 
+import networkx as nx
 import pandas as pd
 
+import eigenwalk
+
 FIRST_METRICS = ["ami", "micro_f1", "auc"]
+FAMILIES = ["noise", "fastrp", "node2vec"]
+DRAWS, NODES = 60, 600
+MIXING = {"easy": 0.3, "hard": 0.55}
 
 
-def main(tables: Path) -> None:
-    contrasts, ranking = pd.read_parquet(tables / "contrasts.parquet"), pd.read_csv(tables / "ranking.csv")
-    real = (contrasts.method == "prone") | (contrasts.against == "prone")
-    noise, leads = contrasts[~real], contrasts[real & contrasts.metric.isin(FIRST_METRICS)]
-    first = ranking[ranking.metric.isin(FIRST_METRICS)]
-    counts = {
-        "pairs of noise": noise.groupby("task").size(),
-        "with p < .05": (noise.p_value < 0.05).groupby(noise.task).mean(),
-        "significant": noise.groupby("task").significant.sum(),
-        "noise": first[first.method.str.startswith("noise")].groupby("task")["mean"].mean(),
-        "tuned noise": first[first.method == "tuned_noise"].groupby("task")["mean"].mean(),
-        "ProNE's leads found": (leads.significant & (leads.method == "prone")).groupby(leads.task).mean(),
-    }
-    print(pd.DataFrame(counts).round(3).to_string())
+def false_alarms(results: eigenwalk.Results) -> pd.DataFrame:
+    pairs = results.contrasts
+    one, other = (pairs[side].str.replace(r"_\d+$", "", regex=True) for side in ("method", "against"))
+    counts = {}
+    for family in FAMILIES:
+        equals = pairs[(one == family) & (other == family)]
+        counts[f"{family}: pairs"] = equals.groupby("task").size()
+        counts[f"{family}: p < .05"] = (equals.p_value < 0.05).groupby(equals.task).mean()
+    leads = pairs[one.isin(["prone", "noise"]) & other.isin(["prone", "noise"]) & (one != other)]
+    leads = leads[leads.metric.isin(FIRST_METRICS)]
+    counts["ProNE's leads found"] = (leads.significant & (leads.method == "prone")).groupby(leads.task).mean()
+    return pd.DataFrame(counts).T
+
+
+def gain_from_tuning(results: eigenwalk.Results) -> pd.DataFrame:
+    """The tuned score less the mean of its settings' scores, in standard deviations of those scores."""
+    keys = ["method", "metric", "graph", "non_edges"]
+    settings = results.summary.fillna({"non_edges": ""}).groupby(keys)["mean"].agg(["mean", "std"])
+    tuned = results.ranking[results.ranking.method.str.startswith("tuned")]
+    tuned = tuned.assign(non_edges=tuned.task_setting.str.removeprefix("non_edges=")).set_index(keys)["mean"]
+    gains = ((tuned - settings["mean"]) / settings["std"]).dropna()
+    return gains.groupby(["method", "metric"]).mean().unstack()[["ami", "ari", "micro_f1", "auc"]]
+
+
+def coverage(output: Path, replicates: int) -> pd.DataFrame:
+    """Each draw of a planted partition is studied as a graph from a file. The truth is the mean over all draws."""
+    (folder := output / "draws").mkdir(parents=True, exist_ok=True)
+    (folder / "labels.tsv").write_text("".join(f"{node}\t{3 * node // NODES}\n" for node in range(NODES)))
+    graphs = {}
+    for kind, mu in MIXING.items():
+        for draw in range(DRAWS):
+            network = nx.planted_partition_graph(3, NODES // 3, 8 * (3 - 2 * mu) / NODES, 8 * mu / NODES, seed=draw)
+            nx.write_edgelist(network, path := folder / f"{kind}_{draw}.tsv", delimiter="\t", data=False)
+            graphs[path.stem] = {"path": path, "labels": folder / "labels.tsv"}
+    study = {"replicates": replicates, "graphs": graphs, "methods": {"laplacian": {"dim": 2}, "fastrp": {"dim": 32}}}
+    study["tasks"] = {"clustering": {}, "classification": {}, "link_prediction": {"non_edges": "uniform"}}
+    cells = eigenwalk.run(study, output=output, figures=False).summary.query("metric in @FIRST_METRICS")
+    keys = [cells.graph.str.partition("_")[0].rename("graphs"), cells.method, cells.metric]
+    truth = cells.groupby(keys)["mean"].transform("mean")
+    return truth.between(cells.ci_low, cells.ci_high).groupby(keys).mean().unstack()
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1] if sys.argv[1:] else Path(__file__).parent / "results/calibration") / "tables")
+    found = eigenwalk.load_results(sys.argv[1] if sys.argv[1:] else Path(__file__).parent / "results/calibration")
+    print("False alarms", false_alarms(found).round(3).to_string(), sep="\n")
+    print("\nGain from tuning", gain_from_tuning(found).round(2).to_string(), sep="\n")
+    covered = coverage(found.output.with_name("coverage"), found.manifest["replicates"])
+    print("\nCoverage of 95% intervals", covered.round(2).to_string(), sep="\n")

@@ -145,3 +145,19 @@ def test_answers_that_cannot_be_given_are_refused_before_the_run(tmp_path, answe
             {"graphs": {"k": {"builtin": "karate"}}, "methods": {"leiden": {}, "prone": {}}, "answers": answers},
             tmp_path,
         )
+
+
+@pytest.mark.parametrize("method", ["laplacian", "prone", "label_propagation"])
+@pytest.mark.parametrize("files", ["email-eu-core/email-Eu-core", "ppi/Homo_sapiens"])
+def test_the_probabilities_of_labels_are_calibrated(public_data, method, files):
+    (edges,) = [*public_data.glob(f"{files}.*")]
+    whole = eigenwalk.read_graph(edges, labels=next(public_data.glob(f"{files}-dep*"), None))
+    truth, is_hidden = whole.labels.membership.toarray(), np.random.default_rng(0).random(len(whole.nodes)) < 0.5
+    shown = {
+        node: list(np.flatnonzero(row).astype(str))
+        for node, row in zip(whole.nodes, truth * ~is_hidden[:, None], strict=True)
+    }
+    found = eigenwalk.predict(eigenwalk.as_graph(whole, labels=shown), method, "labels")
+    right = truth[pd.Index(whole.nodes).get_indexer(found.node), found.label.astype(int)]
+    for sure in (found.probability >= 0, found.probability > found.probability.median()):
+        assert found.probability[sure].mean() == pytest.approx(right[sure].mean(), abs=0.05)

@@ -22,7 +22,7 @@ GRAPH = with_labels(
 )
 
 
-def compared(task, methods, vectors, replicates=2, graph=GRAPH, metric=0):
+def compared(task, methods, vectors, replicates=3, graph=GRAPH, metric=0):
     """`vectors` takes a row's keys. The task's nth `metric` stands in for its first."""
 
     def outcome(row):
@@ -71,20 +71,20 @@ def test_intervals_cover_the_true_mean(task):
     assert np.mean([abs(cell.mean - truth) <= cell.half_width for cell in cells]) >= 0.9
 
 
-@pytest.mark.parametrize("task", TASKS)
-def test_tuned_noise_is_no_better_than_noise(task):
-    methods = {str(at): {"method": "laplacian", "dim": [1, 2, 3, 4]} for at in range(40)}
-    comparison, graph = compared(task, methods, lambda row: noisy([int(row["method"]), row["dim"]]), replicates=1)
+@pytest.mark.parametrize(("task", "metric"), [*((task, 0) for task in TASKS), ("clustering", 2)])
+def test_tuned_noise_is_neither_better_nor_worse_than_noise(task, metric):
+    methods = {str(at): {"method": "laplacian", "dim": list(range(1, 7))} for at in range(50)}
+    comparison, graph = compared(task, methods, lambda row: noisy([int(row["method"]), row["dim"]]), 1, metric=metric)
     runs = comparison.scores.values[task, comparison.metric.name][comparison.task][graph].values()
     untuned = np.array([[each[0].value for each in own.values()] for own in runs])
-    limit = untuned.mean() + 0.4 * untuned.std()  # Three standard errors.
-    assert np.mean([cell.mean for _, cell in comparison.standings(graph)]) < limit < untuned.max(axis=1).mean()
+    gain = np.mean([cell.mean for _, cell in comparison.standings(graph)]) - untuned.mean()
+    assert abs(gain) < 0.4 * untuned.std() < untuned.max(axis=1).mean() - untuned.mean()  # Three standard errors.
 
 
 @pytest.mark.parametrize("task", TASKS)
-def test_a_real_lead_and_its_setting_are_found_in_one_replicate(task):
+def test_a_real_lead_and_its_setting_are_found(task):
     methods = {"tuned": {"method": "laplacian", "dim": [1, 2, 3]}, "noise": {"method": "laplacian", "dim": 4}}
-    comparison, graph = compared(task, methods, lambda row: noisy(row["dim"], 6 * (row["dim"] == 2)), replicates=1)
+    comparison, graph = compared(task, methods, lambda row: noisy(row["dim"], 6 * (row["dim"] == 2)))
     winner = comparison.sole_winner(graph)
     assert winner.method == "tuned" and comparison.cells[winner][graph].setting == (("dim", 2),)
 
@@ -94,5 +94,5 @@ def test_many_nodes_do_not_hide_the_variation_between_seeds():
         random = np.random.default_rng([int(row["method"]), row["replicate"]])
         return noisy(random, signal=random.uniform(0, 4))
 
-    comparison, graph = compared("classification", list(map(str, range(30))), vectors, replicates=5)
-    assert np.mean([each.p_value < 0.05 for each in comparison.contrasts[graph]]) <= 0.1
+    comparison, graph = compared("classification", list(map(str, range(30))), vectors, replicates=3)
+    assert np.mean([each.p_value < 0.05 for each in comparison.contrasts[graph]]) <= 0.07

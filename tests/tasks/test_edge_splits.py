@@ -7,11 +7,11 @@ from evaluation_inputs import graph_of, split_of
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy.sparse.csgraph import connected_components
+from sklearn.metrics import roc_auc_score
 
 from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.pipeline.store.graphs import open_split, write_split
-from eigenwalk.tasks.links import pairs as non_edges
-from eigenwalk.tasks.links.pairs import NonEdges, edge_pairs, pair_codes
+from eigenwalk.tasks.links.pairs import edge_pairs
 from eigenwalk.tasks.links.score import fitted_pairs
 
 SCHEMES = ["uniform", "degree"]
@@ -53,7 +53,8 @@ def test_no_test_pair_is_ever_seen(n, density, directed, two_sided, scheme, seed
     assert np.array_equal(split.graph.adjacency.toarray(), expected)
     assert (split.graph.directed, split.graph.weighted) == (directed, True)
     assert connected_components(split.graph.adjacency, False)[0] == connected_components(graph.adjacency, False)[0]
-    assert len(edges) == len(others) == round(0.2 * graph.edges)
+    assert len(edges) == round(0.2 * graph.edges)
+    assert len(others) == len(edges if scheme == "uniform" else split.parts["test_matched"])
     every = np.concatenate([edges, others, known_others])
     assert (
         len(as_set(every)) == len(every)
@@ -81,8 +82,8 @@ def test_the_seed_decides_the_split_and_a_file_keeps_it(tmp_path):
 @pytest.mark.parametrize(
     ("network", "settings", "reason"),
     [
-        (nx.balanced_tree(2, 4), {}, "largest possible fraction is 0$"),
-        (nx.cycle_graph(30), {}, "largest possible fraction is 0.0333$"),
+        (nx.balanced_tree(2, 4), {}, "largest possible fraction is 0\\. "),
+        (nx.cycle_graph(30), {}, "largest possible fraction is 0.0333"),
         (nx.cycle_graph(30), {"test_fraction": 0.001}, "holds out none"),
         (nx.cycle_graph(30), {"split": "time"}, "`time:` column"),
     ],
@@ -92,22 +93,32 @@ def test_impossible_splits(network, settings, reason):
         split_edges(graph_of(network), **settings)
 
 
-@pytest.mark.parametrize("scheme", SCHEMES)
-def test_the_last_non_edges_of_a_dense_graph_are_found(scheme):
+def test_the_last_non_edges_of_a_dense_graph_are_found():
     missing = nx.gnm_random_graph(30, 4, seed=0)
     graph = graph_of(nx.complement(missing))
     split = split_edges(graph, test_fraction=4 / graph.edges)
-    assert as_set(split.parts[f"test_{scheme}"]) == as_set(np.array(missing.edges))
+    assert as_set(split.parts["test_uniform"]) == as_set(np.array(missing.edges))
     with pytest.raises(ImpossibleError, match="none is left to fit on"):
-        fitted_pairs(split, scheme, 0)
+        fitted_pairs(split, "uniform", 0)
 
 
-def test_a_hub_without_free_partners_is_given_up(monkeypatch):
-    monkeypatch.setattr(non_edges, "_LISTED_PAIRS", 0)
-    graph = graph_of(nx.star_graph(200))
-    edges = edge_pairs(graph)
-    drawn = NonEdges(graph, pair_codes(edges, 201), np.random.default_rng(0)).by_degree(edges)
-    assert len(as_set(drawn) - as_set(edges)) == 200
+@pytest.mark.parametrize("keep_connected", [True, False])
+@pytest.mark.parametrize(("exponent", "degree"), [(2.0, 30), (2.3, 6)])
+def test_degree_alone_is_at_chance_against_matched_non_edges(exponent, degree, keep_connected):
+    expected = np.arange(1, 1001) ** (-1 / (exponent - 1))
+    network = nx.expected_degree_graph(expected * degree / expected.mean(), seed=0, selfloops=False)
+    split = split_edges(graph_of(network), keep_connected=keep_connected)
+    edges, others = split.parts["test_matched"], split.parts["test_degree"]
+    products = np.diff(split.graph.adjacency.indptr)[np.concatenate([edges, others])].prod(axis=1)
+    assert roc_auc_score(np.arange(len(products)) < len(edges), products) == pytest.approx(0.5, abs=0.005)
+    assert len(edges) > 0.7 * len(split.parts["test"]) and not any(network.has_edge(*pair) for pair in others)
+
+
+def test_the_plain_split_takes_any_edge():
+    graph = graph_of(nx.balanced_tree(2, 4))
+    splits = [split_edges(graph, seed=seed, keep_connected=False) for seed in range(40)]
+    assert set().union(*(as_set(each.parts["test"]) for each in splits)) == as_set(edge_pairs(graph))
+    assert {each.graph.edges for each in splits} == {22}
 
 
 @given(st.integers(0, 999), st.booleans())

@@ -14,6 +14,7 @@ from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.tasks.links import metrics as ranking
 from eigenwalk.tasks.links import negatives
 from eigenwalk.tasks.links import score as link_prediction
+from eigenwalk.tasks.links.metrics import dense_ranks, with_shared_negatives
 
 SCHEMES = ["uniform", "degree"]
 SCORES = ["auto", "dot", "cosine", "distance", "hadamard", "average", "l1", "l2"]
@@ -199,3 +200,11 @@ def test_threads_change_no_ranking(monkeypatch, method):
     graph = graph_of(nx.powerlaw_cluster_graph(400, 4, 0.5, seed=0))
     one, four = (eigenwalk.score(graph, method, "link_prediction", non_edges="all", threads=n) for n in (1, 4))
     assert one == four
+
+
+@given(st.integers(0, 999), st.integers(1, 30))
+def test_hits_against_a_shared_list_follows_ogb(seed, top):
+    edges, negatives = np.random.default_rng(seed).integers(0, 4, (2, 25))
+    expected = 1.0 if len(negatives) < top else np.mean(edges > np.sort(negatives)[-top])
+    ranks = np.split(dense_ranks(np.concatenate([edges, negatives]).astype(float)), [25])
+    assert with_shared_negatives("hits", top, *ranks).value == pytest.approx(expected)

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+from evaluation_inputs import split_of
 from hypothesis import given
 from hypothesis import strategies as st
 
 import eigenwalk
 from eigenwalk.pipeline.store.graphs import open_graph, write_graph
-from eigenwalk.tasks.links.split import split_edges
 
 
 def ratings(seed, two_sides):
@@ -27,7 +27,7 @@ def test_they_are_neither_drawn_nor_suggested(tmp_path_factory, seed, kind, stor
         graph = open_graph(path)
     arcs, ids = set(zip(rows.source, rows.target, strict=True)), np.array(graph.nodes, int)
     listed = arcs | {arc[::-1] for arc in arcs}
-    parts = split_edges(graph, seed=seed, split="random", test_fraction=0.25, valid_fraction=0).parts
+    parts = split_of("link_prediction", graph, seed).parts
     for name in ("test_uniform", "test_degree"):
         assert len(parts[name]) and listed.isdisjoint(map(tuple, ids[parts[name]]))
     assert arcs.isdisjoint(map(tuple, ids[parts.get("test_one_way", np.empty((0, 2), int))][:, ::-1]))

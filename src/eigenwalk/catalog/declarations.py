@@ -4,7 +4,7 @@ Validation, planning, estimates, the report, `eigenwalk methods` and the JSON Sc
 Code is named as "module:function", so that declaring imports nothing numeric.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -142,8 +142,10 @@ class Task:
     parameters: type[Settings]
     metrics: tuple[Metric, ...]
     function: str
-    protocol: Callable[[Mapping[str, list[Any]], bool], str]
-    """Sentences for captions, from each parameter's values and whether all graphs bring their own split."""
+    protocol: Callable[[Mapping[str, list[Any]]], Iterator[str]]
+    """Sentences for captions. It gets the values of each fact in `Outcome.protocol`, over the jobs on one graph."""
+    has_two_folds: bool = False
+    """Whether halves of the data that it scores take turns to validate and to test."""
     cost: CostModel = linear_cost
     uses_labels: bool = True
     splitter: Splitter | None = None

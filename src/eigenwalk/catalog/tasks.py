@@ -1,6 +1,6 @@
 """The tasks on which methods are scored."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, StrictInt, model_validator
@@ -49,6 +49,11 @@ class Classification(Settings):
 class LinkPrediction(Settings):
     split: Literal["random", "time"] = Field("random", description="Hold out random edges, or the latest ones.")
     test_fraction: float = Field(0.25, gt=0, lt=1, description="The share of edges that is held out.")
+    keep_connected: bool = Field(
+        True,
+        description="With `split: random`, never hold out the edges of a random spanning forest, so that no component "
+        "falls apart. That favours methods which count paths.",
+    )
     valid_fraction: float = Field(
         0.1,
         ge=0,
@@ -57,7 +62,7 @@ class LinkPrediction(Settings):
     )
     non_edges: Literal["uniform", "degree", "reversed", "all"] = Field(
         "uniform",
-        description="What the edges are ranked against: pairs that are drawn uniformly or by degree, their own "
+        description="What the edges are ranked against: pairs that are drawn uniformly or matched by degree, their own "
         "reverses, or every other target of their source.",
     )
     top: int = Field(10, ge=1, le=10**9, description="The length of the list for hits, recall and NDCG.")
@@ -92,60 +97,85 @@ def _either(values: Iterable[Any]) -> str:
     return " or ".join(dict.fromkeys(map(str, values)))
 
 
-def _clustering_protocol(values: _Values, own_split: bool) -> str:
-    counts = {"labels": "as many clusters as classes", "silhouette": "the k of the best silhouette"}
-    ways = {
-        "kmeans": f"k-means with {_either(counts.get(k, f'{k} clusters') for k in values['k'])}",
-        "true_centroids": "the nearest centroid of a true class",
-    }
-    rows = _either("unit rows" if unit else "raw vectors" for unit in values["normalize"])
-    return (
-        f"Embeddings are clustered as {rows} by {_either(map(ways.get, values['assignment']))}. Isolated nodes are "
-        "left out. Halves of the labels (without labels, of the edges) take turns to validate and to test."
-    )
+def _percent(shares: Iterable[float]) -> str:
+    return _either(f"{100 * each:g}%" for each in shares)
 
 
-def _classification_protocol(values: _Values, own_split: bool) -> str:
-    share = _either(f"{100 * each:g}%" for each in values["train_fraction"]) + " of the labelled nodes"
-    training = _either(
-        f"{count} nodes of each class, with others for validation"
-        if count
-        else f"{share}, of which a fifth first serve as validation"
-        for count in values["train_per_class"]
-    )
-    c = _either("C chosen on validation" if c == "auto" else f"C = {c:g}" for c in values["classifier_c"])
-    scalings = {
-        "auto": "unit rows or standardised columns, chosen on validation",
-        True: "unit rows",
-        False: "raw vectors",
-    }
-    split = f"In each of {_either(values['splits'])} random splits, methods are trained on {training}."
-    classifier = f"Logistic regression has {c}, and sees {_either(map(scalings.get, values['normalize']))}."
-    return f"{'Each graph brings its own split.' if own_split else split} {classifier}"
+def _clustering_protocol(facts: _Values) -> Iterator[str]:
+    if "k" in facts:
+        ways = {
+            "labels": "k-means with as many clusters as classes",
+            "silhouette": "k-means with the k of the best silhouette",
+            "true_centroids": "the nearest centroid of a true class",
+        }
+        rows = _either("unit rows" if unit else "raw vectors" for unit in facts["normalize"])
+        way = _either(ways.get(k, f"k-means with {k} clusters") for k in facts["k"])
+        yield f"Embeddings are clustered as {rows} by {way}."
+    if "isolated" in facts:
+        yield "Isolated nodes are left out."
+    if "labels" in facts["validation"]:
+        yield "Validation is by ten repeats of two-fold cross-validation on the labelled nodes."
 
 
-def _link_protocol(values: _Values, own_split: bool) -> str:
-    scores = {"auto": "the similarity that is best on validation", "dot": "dot product"}
-    scores |= {"cosine": "cosine", "distance": "distance"}
-    score = _either(scores.get(each, f"logistic regression on {each} features") for each in values["score"])
-    test, valid = (_either(f"{100 * each:g}%" for each in values[name]) for name in ("test_fraction", "valid_fraction"))
-    splits = {
-        "random": f"A random {test} of the edges are held out, whose halves take turns to validate and to test.",
-        "time": f"The latest {test} of the edges are tested, after validation on the {valid} before them.",
-    }
+def _classification_protocol(facts: _Values) -> Iterator[str]:
+    if "largest_classes" in facts:
+        yield f"Only the {_either(facts['largest_classes'])} largest classes are kept."
+    if "sampled" in facts:
+        yield f"A sample of {facts['sampled'][0]:,} labelled nodes is used."
+    if "published" in facts:
+        fifth = (
+            ", with a fifth of its training nodes for validation" if any(facts["validates_on_training_nodes"]) else ""
+        )
+        yield f"The published split of the nodes is used{fifth}."
+    else:
+        training = []
+        if "train_fraction" in facts:
+            training += [f"{_percent(facts['train_fraction'])} of the labelled nodes, of which a fifth first validate"]
+        if "train_per_class" in facts:
+            training += [f"up to {_either(facts['train_per_class'])} nodes of each class, with others for validation"]
+        yield f"In each of {_either(facts['splits'])} random splits, methods are trained on {_either(training)}."
+    if "classifier_c" in facts:
+        c = _either("C chosen on validation" if c == "auto" else f"C = {c:g}" for c in facts["classifier_c"])
+        scalings = {"auto": "unit rows or standardised columns, chosen on validation", True: "unit rows"}
+        rows = _either(scalings.get(each, "raw vectors") for each in facts["normalize"])
+        yield f"Embeddings are classified by one-vs-rest logistic regression, with {c}, as {rows}."
+    if "multilabel" in facts:
+        rules = {"top_k": "as many labels as it truly has", "threshold": "all labels with a probability above one half"}
+        yield f"A node is given {_either(map(rules.get, facts['multilabel']))}."
+
+
+def _edge_split_protocol(facts: _Values) -> Iterator[str]:
+    if "published" in facts["split"]:
+        yield "The published test edges are held out."
+    if "forest" in facts["split"]:
+        yield (
+            f"A random {_percent(facts['random_fraction'])} of the edges are held out, none of them from a random "
+            "spanning forest, so that no component falls apart."
+        )
+    if "random" in facts["split"]:
+        yield f"A uniformly random {_percent(facts['random_fraction'])} of the edges are held out."
+    if "time" in facts["split"]:
+        test, valid = _percent(facts["test_fraction"]), _percent(facts["valid_fraction"])
+        yield f"The latest {test} of the edges are tested, and the {valid} before them are held out for validation."
+
+
+def _link_protocol(facts: _Values) -> Iterator[str]:
+    yield from _edge_split_protocol(facts)
     others = {
         "uniform": "as many uniform non-edges",
-        "degree": "as many non-edges that are drawn by degree",
+        "degree": "non-edges that match them in degree",
         "reversed": "their own reverses",
         "all": "all other targets of their source",
+        "given": "the published non-edges",
     }
-    if own_split:
-        return f"Each graph brings its own held-out edges, and any non-edges. Embeddings score a pair by {score}."
-    return (
-        f"{' '.join(splits[each] for each in values['split'])} "
-        f"They are ranked against {_either(map(others.get, values['non_edges']))}. "
-        f"Embeddings score a pair by {score}."
-    )
+    yield f"Test edges are ranked against {_either(map(others.get, facts['non_edges']))}."
+    if "halves" in facts["validation"]:
+        yield "Validation is by two-fold cross-validation on the test edges."
+    if "score" in facts:
+        scores = {"auto": "the similarity that is best on validation", "dot": "dot product"}
+        scores |= {"cosine": "cosine", "distance": "distance"}
+        score = _either(scores.get(each, f"logistic regression on {each} features") for each in facts["score"])
+        yield f"Embeddings score a pair by {score}."
 
 
 TASKS: tuple[Task, ...] = (
@@ -164,6 +194,7 @@ TASKS: tuple[Task, ...] = (
         ),
         function="eigenwalk.tasks.clustering.score:score_embedding",
         protocol=_clustering_protocol,
+        has_two_folds=True,
         cost=_cost_on_nodes,
         baseline_kind="partition",
         baseline_function="eigenwalk.tasks.clustering.score:score_baseline",
@@ -184,7 +215,7 @@ TASKS: tuple[Task, ...] = (
     ),
     Task(
         name="classification",
-        summary="Predict the labels of held-out nodes by one-vs-rest logistic regression.",
+        summary="Predict the labels of held-out nodes.",
         parameters=Classification,
         metrics=(Metric("micro_f1", "micro-F1"), Metric("macro_f1", "macro-F1")),
         function="eigenwalk.tasks.classification.score:score_embedding",
@@ -226,10 +257,13 @@ TASKS: tuple[Task, ...] = (
         ),
         function="eigenwalk.tasks.links.score:score_embedding",
         protocol=_link_protocol,
+        has_two_folds=True,
         cost=_cost_on_pairs,
         uses_labels=False,
         splitter=Splitter(
-            "edges", "eigenwalk.tasks.links.split:split_edges", ("split", "test_fraction", "valid_fraction")
+            "edges",
+            "eigenwalk.tasks.links.split:split_edges",
+            ("split", "test_fraction", "valid_fraction", "keep_connected"),
         ),
         baseline_kind="link",
         baseline_function="eigenwalk.tasks.links.score:score_baseline",

@@ -12,7 +12,7 @@ _TEMPLATE = """\
 # Run with: eigenwalk run {study}
 # `eigenwalk methods` lists every parameter. Paths are relative to this file.
 seed: 0
-replicates: 3  # redraws splits, walks and training
+replicates: 5  # redraws splits, walks and training
 output: {output}
 
 graphs:

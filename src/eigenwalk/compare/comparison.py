@@ -8,9 +8,8 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from eigenwalk.catalog.declarations import Metric
 from eigenwalk.compare.estimate import Estimate, tuned
-from eigenwalk.compare.inference import DIGITS, FEWEST_GRAPHS, across_graphs, holm, means_of
+from eigenwalk.compare.inference import DIGITS, across_graphs, graphs_needed, means_of, significant_pairs
 from eigenwalk.compare.scores import Runs, Scores, Setting, Variant
 from eigenwalk.core.wording import sentences, spell_setting, titled
 
@@ -42,14 +41,14 @@ class Contrast(NamedTuple):
     half_width: float | None
     p_value: float | None
     significant: bool
-    """After the correction for all pairs."""
+    """After Holm's correction."""
 
 
 class Contest(Generic[Column]):
     """Methods in rows, against any columns: graphs, or the values of a parameter."""
 
-    def __init__(self, scores: Scores, metric: Metric, runs: Mapping[Column, Mapping[str, Runs]]) -> None:
-        self.scores, self.metric = scores, metric
+    def __init__(self, scores: Scores, task: str, metric: str, runs: Mapping[Column, Mapping[str, Runs]]) -> None:
+        self.scores, self.metric = scores, scores.metrics[task, metric]
         self.cells: dict[Contender, dict[Column, Estimate]] = {}
         for method in scores.methods:
             if own := {column: methods[method] for column, methods in runs.items() if methods.get(method)}:
@@ -58,7 +57,9 @@ class Contest(Generic[Column]):
                 contender = contender._replace(
                     title=scores.names.get(method, ""), uses_features=method in scores.using_features
                 )
-                self.cells[contender] = {column: tuned(each) for column, each in own.items()}
+                self.cells[contender] = {
+                    column: tuned(each, scores.has_two_folds(task)) for column, each in own.items()
+                }
         self.columns = [column for column in runs if any(column in row for row in self.cells.values())]
 
     def standings(self, column: Column) -> list[tuple[Contender, Estimate]]:
@@ -79,28 +80,34 @@ class Contest(Generic[Column]):
         found = means_of(runs[better] - runs[worse])
         numbers = np.array([found.mean, found.half_width, found.p_value])
         # Where replicates are missing, those that a pair shares may point the other way.
-        significant = holm(numbers[2]) & (self.metric.sign * found.mean > 0)
+        significant = significant_pairs(numbers[2], len(contenders)) & (self.metric.sign * found.mean > 0)
         facts = zip(*np.ma.masked_invalid(numbers).tolist(), significant.tolist(), strict=True)
         return [Contrast(*pair, *rest) for pair, rest in zip(combinations(contenders, 2), facts, strict=True)]
 
+    def behind(self, column: Column) -> dict[Contender, Contrast]:
+        """The best method's contrast with each other one."""
+        contrasts = self.contrasts[column]
+        return {each.worse: each for each in contrasts if each.better == contrasts[0].better}
+
     @cached_property
     def leaders(self) -> dict[Column, list[Contender]]:
-        """The best of each column, and all that score above every method that it significantly beats."""
+        """The best of each column, and those that a test does not show to be worse.
+
+        A method that scores below one which is shown to be worse is none of them, however wide its interval.
+        """
         leaders = {}
-        for column, contrasts in self.contrasts.items():
+        for column in self.columns:
             means = {contender: self._merit(estimate) for contender, estimate in self.standings(column)}
-            best = next(iter(means))
-            bar = max(
-                (means[each.worse] for each in contrasts if each.better == best and each.significant), default=-np.inf
-            )
-            leaders[column] = [contender for contender, mean in means.items() if contender == best or mean > bar]
+            tested = {row: each for row, each in self.behind(column).items() if each.p_value is not None}
+            bar = max((means[row] for row, each in tested.items() if each.significant), default=-np.inf)
+            best = max(means.values())
+            leaders[column] = [row for row, mean in means.items() if mean == best or (row in tested and mean > bar)]
         return leaders
 
     def sole_winner(self, column: Column) -> Contender | None:
         """The best, if it is significantly ahead of every other."""
-        contrasts = self.contrasts[column]
-        own = [each.significant for each in contrasts if each.better == contrasts[0].better]
-        return contrasts[0].better if own and all(own) else None
+        own = list(self.behind(column).values())
+        return own[0].better if own and all(each.significant for each in own) else None
 
     def _merit(self, estimate: Estimate) -> float:
         return self.metric.sign * round(estimate.mean, DIGITS)
@@ -133,7 +140,7 @@ class Comparison(Contest[Variant]):
     """Methods against graphs, in one metric at one setting of a task."""
 
     def __init__(self, scores: Scores, task: Variant, metric: str) -> None:
-        super().__init__(scores, scores.metrics[task.name, metric], scores.values[task.name, metric][task])
+        super().__init__(scores, task.name, metric, scores.values[task.name, metric][task])
         self.task = task
 
     @cached_property
@@ -147,7 +154,7 @@ class Comparison(Contest[Variant]):
     @cached_property
     def overall(self) -> tuple[float | None, list[Contrast]]:
         """Friedman's p-value, and every pair's test across graphs, the better mean rank first."""
-        if len(self.independent_graphs) < FEWEST_GRAPHS:
+        if len(self.independent_graphs) < graphs_needed(2) or not self.scores.has_tests:
             return None, []
         rows = sorted(self.ranks, key=self.ranks.__getitem__)
         means = np.array(
@@ -157,11 +164,10 @@ class Comparison(Contest[Variant]):
             ]
         )
         found = across_graphs(means)
-        differences = [float(np.mean(one - other)) for one, other in combinations(means, 2)]
-        facts = zip(
-            combinations(rows, 2), differences, found.p_values.tolist(), found.significant.tolist(), strict=True
-        )
-        return found.friedman_p, [Contrast(*pair, difference, None, *test) for pair, difference, *test in facts]
+        pairs = means_of(np.array([one - other for one, other in combinations(means, 2)])[:, :, None])
+        columns = (pairs.mean, pairs.half_width, found.p_values, found.significant)
+        facts = zip(combinations(rows, 2), *(each.tolist() for each in columns), strict=True)
+        return found.friedman_p, [Contrast(*pair, *rest) for pair, *rest in facts]
 
     @property
     def overall_winner(self) -> Contender | None:

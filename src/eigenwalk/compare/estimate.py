@@ -76,15 +76,22 @@ def estimate_of(runs: Mapping[int, Run], setting: Setting = ()) -> Estimate:
     return Estimate(values, setting, [run.row for run in runs.values()])
 
 
-def tuned(runs: Runs) -> Estimate:
+def tuned(runs: Runs, has_two_folds: bool) -> Estimate:
     """Each fold is tested at the setting that is best on its own validation data."""
     if len(runs) == 1:
         return next(estimate_of(each, setting) for setting, each in runs.items())
+    settings = {", ".join(f"{name}={value}" for name, value in setting): setting for setting in runs}
     values, rows = {}, []
     for replicate in sorted({at for each in runs.values() for at in each}):
-        entered = {setting: each[replicate] for setting, each in runs.items() if replicate in each}
-        chosen = best_in_each_fold({setting: run.validation for setting, run in entered.items()})
-        values[replicate] = np.mean([entered[setting].folds[fold] for fold, setting in enumerate(chosen)], axis=0)
-        rows += [entered[setting].row for setting in chosen]
-    validation = {setting: np.concatenate([run.validation for run in each.values()]) for setting, each in runs.items()}
-    return Estimate(values, best_first(validation)[0], rows)
+        entered = [own[replicate] for name in sorted(settings) if replicate in (own := runs[settings[name]])]
+        shares = best_in_each_fold([run.validation for run in entered])
+        values[replicate] = np.einsum("sf,sfb->b", shares, [run.folds for run in entered]) / shares.shape[1]
+        if has_two_folds:
+            # Among settings with equal scores, the one that is best on one half is worst on the other.
+            scores = [run.value for run in entered]
+            values[replicate][0] = np.clip(values[replicate][0], min(scores), max(scores))
+        rows += [entered[at].row for at in shares.nonzero()[0]]
+    validation = {
+        name: np.concatenate([run.validation for run in runs[each].values()]) for name, each in settings.items()
+    }
+    return Estimate(values, settings[best_first(validation)[0]], rows)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenwalk.catalog.declarations import Metric
+from eigenwalk.compare.inference import FEWEST_REPLICATES
 from eigenwalk.core.outcome import Folds
 from eigenwalk.core.wording import capitalised, spell_setting, titled
 
@@ -64,9 +65,15 @@ def _spellings(values: list[Any]) -> dict[Any, Any]:
     return {str(value): value for value in values} | {value: value for value in values}
 
 
+def _task_variant(name: str, setting: Iterable[tuple[str, Any]]) -> Variant:
+    """A parameter has no value where the graph's own split overrides it."""
+    return Variant(name, tuple(pair for pair in setting if pair[1] is not None))
+
+
 class Scores:
     def __init__(self, manifest: Row, rows: Iterable[tuple[Row, Folds]]) -> None:
         self.replicates: int = manifest["replicates"]
+        self.has_tests = self.replicates >= FEWEST_REPLICATES
         self.digits: int = manifest["display"]["digits"]
         self.names: Mapping[str, str] = manifest["display"]["names"]
         self.graphs, self.methods, self.tasks = (
@@ -94,6 +101,9 @@ class Scores:
         for row, folds in rows:
             self._add(row, folds)
 
+    def has_two_folds(self, task: str) -> bool:
+        return bool(self.tasks[task].get("has_two_folds"))
+
     def title(self, task: str, metric: str) -> str:
         return capitalised(self.metrics[task, metric].title)
 
@@ -111,7 +121,7 @@ class Scores:
         setting = (
             (parameter, known.get(cell, cell)) for (parameter, known), cell in zip(spellings, cells, strict=True)
         )
-        return self.named(name, tuple(setting)) if part != "task" else Variant(name, tuple(setting))
+        return self.named(name, tuple(setting)) if part != "task" else _task_variant(name, setting)
 
     def _add(self, row: Row, folds: Folds) -> None:
         self.incomplete |= row["status"] == "missing"

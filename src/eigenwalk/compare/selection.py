@@ -4,32 +4,44 @@ A score is tested with a choice per fold (`best_in_each_fold`). Whatever needs o
 or an answer, takes the best mean over all folds (`best_first`).
 """
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from statistics import fmean
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.core.outcome import Outcome
 
-Key = TypeVar("Key")
+_DIGITS = 12
 
 
-def best_in_each_fold(validation: Mapping[Key, Iterable[float]]) -> list[Key]:
-    """From each candidate's validation scores in one replicate. Higher is better, and a tie goes to the first.
+def best_in_each_fold(validation: ArrayLike) -> NDArray[np.float64]:
+    """From validation scores, settings × folds, the share of each fold that each setting wins. Higher is better.
 
-    Validation that was averaged over folds would leak, since one fold validates where another tests.
+    Tied settings share a fold equally, so their order plays no part. Each fold must choose for itself: validation that
+    was averaged over folds would leak, since one fold validates where another tests.
     """
-    candidates = list(validation)
-    return [candidates[at] for at in np.argmax(np.array(list(validation.values())), axis=0)]
+    scores = np.asarray(validation).round(_DIGITS)
+    best = scores == scores.max(axis=0)
+    return best / best.sum(axis=0)
 
 
-def best_first(validation: Mapping[Key, Iterable[float]]) -> list[Key]:
-    """From each candidate's validation scores in all replicates. Higher is better, and a tie goes to the first."""
-    return sorted(validation, key=lambda candidate: -fmean(validation[candidate]))
+def best_first(validation: Mapping[str, Iterable[float]]) -> list[str]:
+    """From the validation scores of each candidate, by its name, in all replicates. Higher is better.
+
+    A tie goes to the smaller values, wherever they stand in the study.
+    """
+
+    def in_natural_order(name: str) -> list[Any]:
+        parts = re.split(r"(\d+(?:\.\d+)?)", ", ".join(sorted(name.split(", "))))
+        return [float(part) if at % 2 else part for at, part in enumerate(parts)]
+
+    return sorted(validation, key=lambda name: (-round(fmean(validation[name]), _DIGITS), in_natural_order(name)))
 
 
 @dataclass(frozen=True)
@@ -53,18 +65,19 @@ def choose(
 
     Each task comes with the sign that makes higher better. `owners` gives the candidate and the task of each score.
     """
-    reasons = []
+    names, reasons = [", ".join(each) for each in candidates], []
     for task, sign in tasks:
-        validation: dict[int, list[float]] = {}
+        validation: dict[str, list[float]] = {}
         for at, (candidate, its_task) in enumerate(owners):
             try:
                 if its_task == task and (values := [sign * value for value in scores[at].validation]):
-                    validation.setdefault(candidate, []).extend(values)
+                    validation.setdefault(names[candidate], []).extend(values)
             except ImpossibleError as reason:
                 reasons.append(str(reason))
         if validation:
-            unscored = [at for at in range(len(candidates)) if at not in validation]
-            return Choice(candidates, best_first(validation) + unscored, task)
+            number = {name: at for at, name in enumerate(names)}
+            ranking = [*best_first(validation), *(name for name in names if name not in validation)]
+            return Choice(candidates, [number[name] for name in ranking], task)
     return Choice(candidates, list(range(len(candidates))), reason=reasons[0])
 
 

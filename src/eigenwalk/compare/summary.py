@@ -30,12 +30,17 @@ def summarise(scores: Iterable[tuple[Row, Folds]]) -> list[Row]:
 
 
 def _parameters(entry: Mapping[str, Any], variant: Variant) -> Row:
-    return entry["parameters"] | dict(variant.setting)
+    return entry["parameters"] | dict.fromkeys(entry["swept"]) | dict(variant.setting)
 
 
 def _contrast(comparison: Comparison, contrast: Contrast) -> Row:
     pair = {"method": contrast.better.method, "against": contrast.worse.method}
     test = {"difference": contrast.difference, "p_value": contrast.p_value, "significant": contrast.significant}
+    if contrast.difference is not None and contrast.half_width is not None:
+        test |= {
+            "ci_low": contrast.difference - contrast.half_width,
+            "ci_high": contrast.difference + contrast.half_width,
+        }
     return {"task": comparison.task.name, "metric": comparison.metric.name} | pair | test
 
 
@@ -43,10 +48,9 @@ def contrast_rows(scores: Scores, comparison: Comparison) -> Iterator[Row]:
     of_task = _parameters(scores.tasks[comparison.task.name], comparison.task)
     for graph, contrasts in comparison.contrasts.items():
         parameters = _parameters(scores.graphs[graph.name], graph) | of_task
+        parameters |= dict.fromkeys(scores.tasks[comparison.task.name]["overridden"].get(graph.name, ()))
         for each in contrasts:
             row = {"graph": graph.name} | _contrast(comparison, each)
-            if each.difference is not None and each.half_width is not None:
-                row |= {"ci_low": each.difference - each.half_width, "ci_high": each.difference + each.half_width}
             for role, contender in (("method", each.better), ("against", each.worse)):
                 row[f"{role}_setting"] = spell_setting(comparison.cells[contender][graph].setting)
             yield row | parameters

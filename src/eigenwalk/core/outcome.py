@@ -30,6 +30,8 @@ class Outcome:
     """Clustering only: each node's cluster, or -1 for an isolated one."""
     validation: Sequence[float] = ()
     """For each fold, the task's first metric on data that the fold does not test on."""
+    protocol: dict[str, Any] = field(default_factory=dict)
+    """What was really done, for the captions. It may differ from what was asked, as on a graph without labels."""
 
 
 Folds = tuple[NDArray[np.float64], NDArray[np.float64]] | None

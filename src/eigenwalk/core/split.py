@@ -1,6 +1,7 @@
 """What a task trains on, and what it holds out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,8 @@ class Split:
     graph: Graph | None = None
     """In a split of edges, all that a method gets to see."""
     notes: tuple[str, ...] = ()
+    protocol: dict[str, Any] = field(default_factory=dict)
+    """How it was made. A task passes this on in `Outcome.protocol`."""
 
 
 def training_graph(source: Graph | Split) -> Graph:

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 
-from eigenwalk.catalog.declarations import Metric
 from eigenwalk.compare.comparison import Comparison, Contender
-from eigenwalk.compare.inference import FEWEST_GRAPHS
+from eigenwalk.compare.inference import FEWEST_REPLICATES, graphs_needed
 from eigenwalk.compare.scores import Scores, Variant
 from eigenwalk.core.wording import capitalised, counted, decimals, listed, sentences, spell_setting, title_of, titled
 
 TUNING = "each split is tested at the setting that is best on its own validation data"
-TESTS = "two-sided paired tests at the 5% level, with Holm's correction over all pairs"
+TESTS = "two-sided paired tests at the 5% level, with Holm's correction over the best method's comparisons"
+NO_VERDICT = f"Intervals and tests need `replicates: {FEWEST_REPLICATES}` or more, since methods vary with their seed."
 RUNTIME_CAPTION = (
     "CPU seconds for one embedding with its walks, or for one baseline with its scoring, without importing or "
     "compiling. Means over the replicates; of several settings, the median. A method that only predicts links runs on "
@@ -20,8 +20,8 @@ _LONGEST_CHOICES = 300
 
 def describe_chance(scores: Scores) -> str:
     """What intervals and tests allow for."""
-    drawn = {bool(entry["generator"]) and scores.replicates > 1 for entry in scores.graphs.values()}
-    fixed = "the graph's finite nodes, by a jackknife" + (", and the seeds" if scores.replicates > 1 else "")
+    drawn = {bool(entry["generator"]) for entry in scores.graphs.values()}
+    fixed = "sampling of the nodes and variation between seeds"
     if drawn == {True, False}:
         return f"independent draws of a generated graph, and otherwise {fixed}"
     return "independent draws of the graph" if True in drawn else fixed
@@ -31,7 +31,9 @@ def describe_spread(scores: Scores, mark: str) -> str:
     """`mark` is how the interval is shown."""
     runs = f"Means over {scores.replicates} replicates" if scores.replicates > 1 else "One replicate"
     return sentences(
-        f"{runs}, {mark} 95% interval, which covers {describe_chance(scores)}.",
+        f"{runs}, {mark} 95% interval, which reflects {describe_chance(scores)}."
+        if scores.has_tests
+        else f"{runs}, which is too few for an interval or a test.",
         "The study is incomplete: some scores are missing." if scores.incomplete else "",
     )
 
@@ -44,9 +46,9 @@ def describe_marks(contenders: Iterable[Contender]) -> str:
     )
 
 
-def describe_leaders(metric: Metric) -> str:
-    best = "highest" if metric.higher_is_better else "lowest"
-    return f"the {best} score on each graph, and the next ones up to the first that is significantly worse ({TESTS})."
+def describe_leaders(comparison: Comparison) -> str:
+    best = f"the {'highest' if comparison.metric.higher_is_better else 'lowest'} mean on each graph"
+    return f"{best}, and those that are not shown to be worse ({TESTS})." if comparison.scores.has_tests else f"{best}."
 
 
 def _describe_winning_settings(comparisons: Sequence[Comparison]) -> str:
@@ -68,10 +70,10 @@ def table_caption(scores: Scores, comparisons: Sequence[Comparison]) -> str:
         f"{capitalised(metric.title)} in {title_of(task['name']).lower()};",
         f"{'higher' if metric.higher_is_better else 'lower'} is better.",
         metric.caveat,
-        task["protocol"],
+        task.get("protocol", ""),
         describe_spread(scores, "± half the"),
         "k is the number of clusters found." if "chosen_k" in cells[0].chosen else "",
-        f"Bold: {describe_leaders(metric)}",
+        f"Bold: {describe_leaders(comparisons[0])}",
         describe_marks(row for each in comparisons for row in each.cells),
         _describe_winning_settings(comparisons),
         _describe_ranks(comparisons),
@@ -97,6 +99,16 @@ def _describe_gaps(comparisons: Sequence[Comparison]) -> str:
     text = "; or ".join(reasons)
     return (
         f"A dash marks a cell without a score{f': {text}' if len(text) <= _LONGEST_CHOICES else ''}." if reasons else ""
+    )
+
+
+def differences_caption(scores: Scores, task: str) -> str:
+    return sentences(
+        f"Each method's score in {title_of(task).lower()}, less that of the best method on the same graph and splits.",
+        describe_spread(scores, "± half the"),
+        "Intervals are not corrected for the number of methods. Bold is as in the table of scores."
+        if scores.has_tests
+        else "",
     )
 
 
@@ -127,23 +139,37 @@ def verdict(comparison: Comparison) -> str:
             return f"{lead.better.name} and {lead.worse.name} are level."
         margin = "" if lead.difference is None else f" by {decimals(abs(lead.difference), comparison.scores.digits)}"
         margin += "" if lead.half_width is None else f" ± {decimals(lead.half_width, comparison.scores.digits)}"
-        doubt = "is significant" if lead.significant else "may be chance"
-        return f"{lead.better.name} leads {lead.worse.name}{margin}. That lead {doubt}."
+        doubt = f"That lead {'is significant' if lead.significant else 'may be chance'}."
+        return f"{lead.better.name} leads {lead.worse.name}{margin}. {NO_VERDICT if lead.p_value is None else doubt}"
     if not comparison.ranks:
         return "The methods share too few graphs to be ranked."
     rank = min(comparison.ranks.values())
     first, *level = [contender for contender, each in comparison.ranks.items() if each == rank]
     shared = f", level with {counted(len(level), 'other')}" if level else ""
+    ranked = f"{first.name} has the best mean rank, {rank:.2f}{shared}."
+    if not comparison.scores.has_tests:
+        return f"{ranked} {NO_VERDICT}"
     alone = sum(comparison.sole_winner(graph) == first for graph in contested)
     return (
-        f"{first.name} has the best mean rank, {rank:.2f}{shared}. It is significantly ahead of all others on "
-        f"{alone} of {counted(len(contested), 'graph')}. {_describe_overall(comparison)}"
+        f"{ranked} It is significantly ahead of all others on {alone} of {counted(len(contested), 'graph')}. "
+        f"{_describe_overall(comparison)}"
     )
 
 
+def too_few_graphs(comparison: Comparison) -> str:
+    """Empty if there are enough for a verdict across them."""
+    methods, graphs = len(comparison.ranks), len(comparison.independent_graphs)
+    if graphs >= (needed := graphs_needed(methods)):
+        return ""
+    return f"With {methods} methods, a verdict across graphs needs {needed} graphs, not {graphs}."
+
+
 def _describe_overall(comparison: Comparison) -> str:
-    friedman, contrasts = comparison.overall
-    if not contrasts:
-        return f"A test across graphs needs {FEWEST_GRAPHS} of them."
-    tests = "Wilcoxon's test" if friedman is None else "Friedman's test, then Wilcoxon's with Holm's correction"
+    if reason := too_few_graphs(comparison):
+        return reason
+    tests = (
+        "Wilcoxon's test"
+        if comparison.overall[0] is None
+        else "Friedman's test, then Wilcoxon's with Holm's correction"
+    )
     return f"{'It' if comparison.overall_winner else 'No method'} is best over all graphs by {tests}."

@@ -17,6 +17,7 @@ from eigenwalk.pipeline.runtime.resources import Estimator
 from eigenwalk.pipeline.step import log_path
 from eigenwalk.pipeline.store.parquet import open_file
 from eigenwalk.pipeline.store.results import open_outcome
+from eigenwalk.report.protocol import Protocols
 from eigenwalk.study.methods import method_columns
 
 Row = dict[str, Any]
@@ -27,6 +28,8 @@ class RowCollector:
         self.plan, self.output = plan, output
         self.existing = find_existing(output, plan.jobs)
         self.failures = find_failures(output, plan.jobs.keys() - self.existing)
+        self.protocols = Protocols()
+        """Filled as the scores are collected."""
         study = plan.study
         self.columns = {name: method_columns(entry, study.graphs, study.tasks) for name, entry in study.methods.items()}
 
@@ -67,7 +70,7 @@ class RowCollector:
     def scores(self) -> Iterator[tuple[Row, Folds]]:
         for planned in self.plan.scores:
             task = planned.task
-            keys = self._keys(planned.cell) | {"task": task.name} | planned.settings
+            keys = self._keys(planned.cell) | {"task": task.name} | planned.settings | dict.fromkeys(planned.overridden)
             if planned.path not in self.existing:
                 yield from ((keys | {"metric": name} | self._missing(planned.path), None) for name in task.metric_names)
                 continue
@@ -75,10 +78,12 @@ class RowCollector:
                 outcome = open_outcome(self.output / planned.path)
             except ImpossibleError as reason:
                 outcome = Outcome([Measurement(name, None, str(reason)) for name in task.metric_names])
+            if outcome.protocol:
+                self.protocols.add(task.name, planned.cell.graph.entry.name, outcome.protocol)
             keys |= as_columns(outcome.details)
             validation = np.array(outcome.validation)
             # Replicates that each draw their own graph show its chance themselves, and need no influences.
-            width = 1 if planned.cell.graph.replicate is not None and self.plan.study.replicates > 1 else None
+            width = None if planned.cell.graph.replicate is None else 1
             for each in outcome.measurements:
                 status = "skipped" if each.value is None else "ok"
                 row = keys | {"metric": each.metric, "value": each.value, "status": status, "note": each.note}

@@ -19,7 +19,8 @@ def format_comparison(scores: Scores, comparisons: Sequence[Comparison], tables:
     sections = {"graph": scores.graphs, "method": scores.methods, "task": scores.tasks}
 
     def setting(row: Row, part: str) -> str:
-        return " ".join(f"{name}={row[name]}" for name in sections[part][row[part]]["swept"])
+        swept = sections[part][row[part]]["swept"]
+        return " ".join(f"{name}={row[name]}" for name in swept if part != "task" or row[name] is not None)
 
     def name(row: Row, part: str) -> str:
         return f"{row[part]} {setting(row, part)}".strip()

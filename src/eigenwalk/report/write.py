@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from eigenwalk.compare.comparison import compare
+from eigenwalk.compare.comparison import Comparison, compare
 from eigenwalk.compare.scores import Scores
 from eigenwalk.compare.summary import compare_with_expected, contrast_rows, overall_rows, summarise, with_held_out_score
 from eigenwalk.core.errors import ImpossibleError
@@ -27,7 +27,7 @@ from eigenwalk.pipeline.store.tables import (
     write_folds,
     write_rows,
 )
-from eigenwalk.report.captions import RUNTIME_CAPTION, settings_caption, table_caption
+from eigenwalk.report.captions import RUNTIME_CAPTION, differences_caption, settings_caption, table_caption
 from eigenwalk.report.page import listings
 from eigenwalk.report.page.costs import make_costs
 from eigenwalk.report.page.gallery import make_gallery
@@ -36,7 +36,14 @@ from eigenwalk.report.palette import method_marks
 from eigenwalk.report.paper import methods_text
 from eigenwalk.report.paper.escaping import markdown
 from eigenwalk.report.paper.sheets import Sheet, latex_table, markdown_table
-from eigenwalk.report.paper.tables import RANKING_COLUMNS, ranking_rows, runtime_sheet, score_sheet, settings_sheet
+from eigenwalk.report.paper.tables import (
+    RANKING_COLUMNS,
+    difference_sheet,
+    ranking_rows,
+    runtime_sheet,
+    score_sheet,
+    settings_sheet,
+)
 from eigenwalk.report.result_tables import RowCollector
 from eigenwalk.report.spending import find_spending
 from eigenwalk.report.terminal import format_comparison
@@ -54,7 +61,9 @@ _COLUMNS = {
     "contrasts": {"graph": _TEXT}
     | _CONTRAST
     | {"ci_low": _REAL, "ci_high": _REAL, "method_setting": _TEXT, "against_setting": _TEXT},
-    "overall": _CONTRAST | {"method_rank": _REAL, "against_rank": _REAL, "graphs": _COUNT, "friedman_p": _REAL},
+    "overall": _CONTRAST
+    | {"ci_low": _REAL, "ci_high": _REAL}
+    | {"method_rank": _REAL, "against_rank": _REAL, "graphs": _COUNT, "friedman_p": _REAL},
     "graphs": {"graph": _TEXT, "nodes": _COUNT, "edges": _COUNT, "directed": _FLAG, "weighted": _FLAG}
     | {"components": _COUNT, "isolated": _COUNT},
     "embeddings": _CELL | {"path": _TEXT, "walks_path": _TEXT} | _STATE,
@@ -69,6 +78,9 @@ _COLUMNS = {
 def write_tables(folder: Path, *, output: Path, threads: int, plan: Plan, manifest: dict[str, Any]) -> None:
     collector = RowCollector(plan, output)
     collected = list(collector.scores())
+    names = manifest["display"]["names"]
+    tasks = [task | {"protocol": collector.protocols.describe(task["name"], names)} for task in manifest["tasks"]]
+    manifest = manifest | {"tasks": tasks}
     scores, summary = Scores(manifest, collected), summarise(collected)
     comparisons = [each for task, metric in scores.values for each in compare(scores, task, metric)]
     rows = {
@@ -118,6 +130,9 @@ def write_paper_tables(folder: Path, *, output: Path, threads: int) -> None:
         for metric, comparisons in compared.items():
             add_table(f"{task}-{metric}", list(map(score_sheet, comparisons)), table_caption(scores, comparisons))
             ranking += [row for each in comparisons for row in ranking_rows(each)]
+        leading = [Comparison(scores, *each) for each in scores.leading(task)]
+        if sheets := [difference_sheet(each) for each in leading if len(each.cells) > 1]:
+            add_table(f"{task}-differences", sheets, differences_caption(scores, task))
         # A setting holds for all metrics, so any that every graph has will do.
         if widest := max(compared.values(), key=lambda each: len(each[0].columns), default=None):
             add_table(f"{task}-settings", list(map(settings_sheet, widest)), settings_caption(widest))

@@ -29,14 +29,18 @@ def stratified_blocks(strata: NDArray[np.integer]) -> NDArray[np.intp]:
     return blocks
 
 
-def split_blocks_in_half(seed: int) -> NDArray[np.bool_]:
-    """Split the blocks into two random halves, and return a mask for each half.
+def random_halves(strata: NDArray[np.integer], repeats: int, seed: int) -> NDArray[np.bool_]:
+    """Masks of the items, for repeated two-fold cross-validation. Rows 2i and 2i + 1 are the halves of one repeat."""
+    random, halves = np.random.default_rng([seed, 3]), np.empty((repeats, 2, len(strata)), bool)
+    for first, second in halves:
+        first[np.argsort(strata + random.random(len(strata)))] = np.arange(len(strata)) % 2
+        second[:] = ~first
+    return halves.reshape(2 * repeats, -1)
 
-    Blocks 0 and 1 go to different halves, as do 2 and 3, and so on, which keeps the halves stratified.
-    """
-    coins = np.random.default_rng([seed, 3]).random(BLOCKS // 2) < 0.5
-    first = np.column_stack([coins, ~coins]).ravel()
-    return np.array([first, ~first])
+
+def other_halves(scores: ArrayLike) -> list[float]:
+    """From a score on each half in the order of `random_halves`, the validation score of each fold."""
+    return np.reshape(scores, (-1, 2))[:, ::-1].ravel().tolist()
 
 
 def jackknife(left_out: Floats) -> Floats:
@@ -44,16 +48,13 @@ def jackknife(left_out: Floats) -> Floats:
     return (left_out.mean(axis=-1, keepdims=True) - left_out) * (BLOCKS - 1) / BLOCKS
 
 
-def two_fold_scores(value: float, halves: ArrayLike, influence: Floats, lowest: float) -> Floats:
-    """The rows of `Measurement.folds` for two-fold cross-validation: each half tests while the other validates.
+def two_fold_scores(value: float, halves: ArrayLike, influence: Floats) -> Floats:
+    """The rows of `Measurement.folds`, from the score on all the data and on each fold's test half.
 
-    `value` is the score on all the data, `halves` has the score on each half, and `influence` has each half's
-    influences on `value`. Many metrics are biased on fewer items, and the folds must average to `value`. So only the
-    difference between the halves is used, and it is clipped to keep both folds between `lowest` and 1.
+    Many metrics are biased on fewer items. So the halves are shifted by one constant, to average to `value`.
     """
-    room = max(0.0, min(1 - value, value - lowest))
-    offset = np.clip(-np.diff(np.asarray(halves))[0] / 2, -room, room)
-    return np.column_stack([[value + offset, value - offset], 2 * influence])
+    shifted = value + (np.asarray(halves) - np.asarray(halves).mean())
+    return np.column_stack([shifted, np.tile(influence, (len(shifted), 1))])
 
 
 def measured(metric: str, folds: Floats, *notes: str) -> Measurement:
@@ -61,11 +62,10 @@ def measured(metric: str, folds: Floats, *notes: str) -> Measurement:
     return Measurement(metric, float(folds[:, 0].mean()), "; ".join(filter(None, notes)), folds)
 
 
-def influence_of_pairs(influence: Floats, pairs: NDArray[np.integer], half: NDArray[np.integer], nodes: int) -> Floats:
-    """Sum the influences of pairs of nodes by half and block.
+def influence_of_pairs(influence: Floats, pairs: NDArray[np.integer], nodes: int) -> Floats:
+    """Sum the influences of pairs of nodes by block.
 
     A pair counts in the blocks of both its nodes, because noise in one node affects all the pairs that it is in.
     """
     blocks = stratified_blocks(np.zeros(nodes, np.intp))
-    sums = sum(np.bincount(blocks[ends] + BLOCKS * half, influence, 2 * BLOCKS) for ends in pairs.T)
-    return np.reshape(sums, (2, BLOCKS))
+    return np.sum([np.bincount(blocks[ends], influence, BLOCKS) for ends in pairs.T], axis=0)

@@ -5,7 +5,7 @@ from typing import Any
 
 from eigenwalk.core.errors import InputError
 from eigenwalk.pipeline.plan.answers import PlannedAnswer, plan_answers
-from eigenwalk.pipeline.plan.experiments import Cell, Experiment, PlannedEmbedding, PlannedScore
+from eigenwalk.pipeline.plan.experiments import Cell, Experiment, PlannedEmbedding, PlannedScore, overridden_settings
 from eigenwalk.pipeline.plan.graphs import plan_graph
 from eigenwalk.pipeline.plan.parts import WHOLE, Slice
 from eigenwalk.pipeline.plan.pictures import PicturedGraph, plan_pictures
@@ -95,8 +95,18 @@ def _plan_replicates(plan: Plan, planner: Planner, entry: GraphEntry, point: dic
             if method.embeds and not study.tasks:
                 experiment.embedding()
             for task in _tasks(study, entry, method):
-                plan.scores += [experiment.score(task.task, settings) for settings in task.sweep.points]
+                plan.scores += [experiment.score(task.task, settings) for settings in _settings_on(graph, task)]
             plan.embeddings += experiment.embeddings.values()
+
+
+def _settings_on(graph: GraphInstance, task: TaskEntry) -> list[dict[str, Any]]:
+    """Of settings that differ only in what the graph's own split overrides, the first stands for all."""
+    if not (overridden := overridden_settings(task.task, graph)):
+        return task.sweep.points
+    distinct: dict[str, dict[str, Any]] = {}
+    for point in task.sweep.points:
+        distinct.setdefault(repr(point | dict.fromkeys(overridden)), point)
+    return list(distinct.values())
 
 
 def _shared_work(entry: MethodEntry, point: dict[str, Any]) -> Any:

@@ -39,6 +39,18 @@ class PlannedScore(NamedTuple):
     settings: dict[str, Any]
     path: str
 
+    @property
+    def overridden(self) -> list[str]:
+        return overridden_settings(self.task, self.cell.graph)
+
+
+def overridden_settings(task: Task, graph: GraphInstance) -> list[str]:
+    """The task's settings that play no part on this graph, because it brings its own split."""
+    if task.splitter is None or not (graph.edge_split if task.holds_out_edges else graph.node_split):
+        return []
+    has_non_edges = task.holds_out_edges and "test_non_edges" in graph.entry.files
+    return [*task.splitter.parameters, *(["non_edges"] if has_non_edges else [])]
+
 
 class Experiment:
     """The jobs of one cell. Its tasks share an embedding wherever they may see the same edges."""
@@ -96,7 +108,7 @@ class Experiment:
             inputs | {"graph": graph.path},
             parameters | {"seed": self.planner.seed_for(replicate, stage)},
         )
-        return path, parameters
+        return path, parameters | dict.fromkeys(set(parameters).intersection(overridden_settings(task, graph)))
 
     def _embed(self, source: str) -> tuple[str, str | None]:
         """The paths of the embedding and of any walks."""

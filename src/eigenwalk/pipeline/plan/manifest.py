@@ -9,6 +9,7 @@ from typing import Any
 from eigenwalk.catalog.declarations import Citation, Metric
 from eigenwalk.core.code import library_version, trace
 from eigenwalk.pipeline.plan.dag import Plan
+from eigenwalk.pipeline.plan.experiments import overridden_settings
 from eigenwalk.study.config import Study
 from eigenwalk.study.graphs import GraphEntry
 from eigenwalk.study.methods import MethodEntry, TaskEntry, method_columns
@@ -28,7 +29,7 @@ def make_manifest(plan: Plan) -> dict[str, Any]:
         "replicates": study.replicates,
         "graphs": [_graph(entry) for entry in study.graphs.values()],
         "methods": [_method(study, entry) for entry in study.methods.values()],
-        "tasks": [_task(study, entry) for entry in study.tasks.values()],
+        "tasks": [_task(plan, entry) for entry in study.tasks.values()],
         "answers": study.answers and study.answers.model_dump(),
         "expected": [each.model_dump() for each in study.expected],
         "versions": versions | {"python": platform.python_version()},
@@ -87,23 +88,20 @@ def _title(metric: Metric, entry: TaskEntry) -> str:
     return f"{metric.title} at {metric.at if metric.at in entry.sweep.swept else entry.sweep.points[0][metric.at]}"
 
 
-def _task(study: Study, entry: TaskEntry) -> dict[str, Any]:
-    points, task = entry.sweep.points, entry.task
-    graphs = [study.graphs[name] for name in entry.graphs if task.splitter]
-    own = [each.name for each in graphs if ("test" in each.files if task.holds_out_edges else each.node_split)]
-    values = {name: list(dict.fromkeys(point[name] for point in points)) for name in points[0]}
-    protocol = task.protocol(values, len(own) == len(graphs))
-    if 0 < len(own) < len(graphs):
-        protocol += f" On {', '.join(own)}, the split is instead the one that comes with the graph."
+def _task(plan: Plan, entry: TaskEntry) -> dict[str, Any]:
+    points = entry.sweep.points
     return {
         "name": entry.task.name,
         "summary": entry.task.summary,
-        "protocol": protocol,
+        "has_two_folds": entry.task.has_two_folds,
         "metrics": entry.task.metric_names,
         "metric_details": [asdict(metric) | {"title": _title(metric, entry)} for metric in entry.task.metrics],
         "holds_out_edges": entry.task.holds_out_edges,
         "parameters": entry.sweep.values(),
         "swept": entry.sweep.swept,
+        "overridden": {
+            graph.entry.name: names for graph in plan.graphs if (names := overridden_settings(entry.task, graph))
+        },
         "swept_by_default": [
             name
             for name, values in entry.task.default_sweeps.items()

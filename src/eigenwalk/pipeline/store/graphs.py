@@ -29,6 +29,8 @@ def describe_graph(graph: Graph) -> dict[str, Any]:
         "components": int(connected_components(graph.adjacency, directed=False, return_labels=False)),
         "isolated": int(graph.isolated.sum()),
     }
+    if graph.directed:
+        counts["arcs"] = int(graph.adjacency.nnz - np.count_nonzero(graph.adjacency.diagonal()))
     if graph.sides is not None:
         counts |= {"left_nodes": int((~graph.sides).sum()), "right_nodes": int(graph.sides.sum())}
     labels = describe_labels(graph.labels) if graph.labels else {}
@@ -120,12 +122,14 @@ def _part_columns(parts: Mapping[str, NDArray[np.integer]], nodes: int) -> dict[
 def write_split(path: Path, nodes: list[str], split: Split) -> None:
     columns, header = _graph_contents(split.graph) if split.graph else ({"node": pa.array(nodes, pa.string())}, {})
     header |= {"parts": {name: part.shape for name, part in split.parts.items()}, "notes": split.notes}
+    header["protocol"] = split.protocol
     write_table(path, pa.table(columns | _part_columns(split.parts, len(nodes))), "split", header)
 
 
 def open_split(path: Path) -> Split:
     header = open_file(path, "split")[1]
-    return Split(open_parts(path), open_graph(path) if "description" in header else None, tuple(header["notes"]))
+    graph = open_graph(path) if "description" in header else None
+    return Split(open_parts(path), graph, tuple(header["notes"]), header.get("protocol", {}))
 
 
 def open_parts(path: Path) -> dict[str, NDArray[np.integer]]:

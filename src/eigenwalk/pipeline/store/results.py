@@ -65,23 +65,31 @@ def write_outcome(path: Path, nodes: list[str], outcome: Outcome) -> None:
     columns = {} if outcome.clusters is None else {"node": nodes, "cluster": pa.array(outcome.clusters, pa.int32())}
     header = {
         "measurements": [(each.metric, each.value, each.note) for each in outcome.measurements],
-        "folds": {
-            each.metric: each.folds.round(12).tolist() for each in outcome.measurements if each.folds is not None
-        },
+        "folds": {each.metric: _fold_rows(each.folds) for each in outcome.measurements if each.folds is not None},
         "validation": list(outcome.validation),
         "details": outcome.details,
+        "protocol": outcome.protocol,
     }
     write_table(path, pa.table(columns), "scores", header)
+
+
+def _fold_rows(folds: NDArray[np.float64]) -> list[list[float]]:
+    """A fold's influences are left out where they are those of the first."""
+    first, *others = folds.round(12).tolist()
+    return [first, *(row[:1] if row[1:] == first[1:] else row for row in others)]
 
 
 def open_outcome(path: Path) -> Outcome:
     """Without any clusters, which are most of the file."""
     header = open_file(path, "scores")[1]
-    folds = {metric: np.array(rows) for metric, rows in header.get("folds", {}).items()}
+    folds = {
+        metric: np.array([row + rows[0][len(row) :] for row in rows])
+        for metric, rows in header.get("folds", {}).items()
+    }
     measurements = [
         Measurement(metric, value, note, folds.get(metric)) for metric, value, note in header["measurements"]
     ]
-    return Outcome(measurements, header["details"], None, header.get("validation", ()))
+    return Outcome(measurements, header["details"], None, header.get("validation", ()), header.get("protocol", {}))
 
 
 def open_clustering(path: Path) -> Outcome:

@@ -155,6 +155,7 @@ def _lean_copy(family: str) -> str:
         elif record.nameID == 6:  # The name within a PDF.
             record.string = f"{record}Lean"
     font.save(content := BytesIO())
+    font.close()
     write_whole(path := Path(get_cachedir(), f"eigenwalk-{crc32(content.getvalue()):08x}.ttf"), content.getvalue())
     font_manager.fontManager.addfont(path)
     return f"{family} Lean"

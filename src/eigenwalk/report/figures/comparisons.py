@@ -38,7 +38,7 @@ def _charts(scores: Scores, task: str, metric: str) -> Iterator[Chart]:
                     f"{scores.title(task, metric)} in {titled(title_of(task).lower(), variant.detail)},",
                     "by method and graph.",
                     describe_spread(scores, "with a bar for the"),
-                    f"Filled: {describe_leaders(comparison.metric)}",
+                    f"Filled: {describe_leaders(comparison)}",
                     describe_marks(rows),
                 )
                 numbers = [

@@ -34,7 +34,7 @@ def _charts(scores: Scores, task: str, metric: str, method: str, axes: tuple[str
             grid: dict[tuple[Any, Any], Runs] = {}
             for setting, values in methods.get(method, {}).items():
                 grid.setdefault((dict(setting)[axes[0]], dict(setting)[axes[1]]), {})[setting] = values
-            if cells := {at: tuned(runs) for at, runs in grid.items()}:
+            if cells := {at: tuned(runs, scores.has_two_folds(task)) for at, runs in grid.items()}:
                 subject = (
                     f"{scores.named(method).shown} on {graph.label}: {titled(title_of(task).lower(), variant.detail)}"
                 )

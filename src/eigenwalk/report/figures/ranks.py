@@ -7,14 +7,18 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from eigenwalk.compare.comparison import Comparison, Contender, compare
-from eigenwalk.compare.inference import FEWEST_GRAPHS
+from eigenwalk.compare.inference import graphs_needed
 from eigenwalk.compare.scores import Scores
 from eigenwalk.core.wording import counted, sentences, title_of, titled
-from eigenwalk.report.captions import describe_marks
+from eigenwalk.report.captions import NO_VERDICT, describe_marks, too_few_graphs
 from eigenwalk.report.figures.canvas import Canvas
 from eigenwalk.report.figures.chart import Chart, in_turns
 
 _FEWEST, _MOST_METHODS = 3, 40
+_BARS = (
+    "A bar joins methods that Friedman's test, and then Wilcoxon's with Holm's correction, cannot tell apart at the 5% "
+    "level."
+)
 
 
 def rank_charts(scores: Scores, metrics: Sequence[tuple[str, str]]) -> Iterator[Chart]:
@@ -23,16 +27,15 @@ def rank_charts(scores: Scores, metrics: Sequence[tuple[str, str]]) -> Iterator[
 
 def _chart(comparison: Comparison) -> Chart | None:
     graphs, ranks, task = len(comparison.independent_graphs), comparison.ranks, comparison.task
-    if graphs < _FEWEST or (graphs < FEWEST_GRAPHS and len(ranks) < _FEWEST) or len(ranks) > _MOST_METHODS:
+    if graphs < _FEWEST or (graphs < graphs_needed(2) and len(ranks) < _FEWEST) or len(ranks) > _MOST_METHODS:
         return None
     rows = sorted(ranks, key=ranks.__getitem__)
-    bars = _bars(rows, {(each.better, each.worse) for each in comparison.overall[1] if each.significant})
+    apart = {(each.better, each.worse) for each in comparison.overall[1] if each.significant}
+    bars = _bars(rows, apart) if comparison.scores.has_tests else []
     caption = sentences(
         f"Mean rank by {comparison.metric.title} in {titled(title_of(task.name).lower(), task.detail)},",
         f"over {counted(graphs, 'graph')}.",
-        "A bar joins methods that Friedman's test, and then Wilcoxon's with Holm's correction, cannot",
-        "tell apart at the 5% level.",
-        f"That takes at least {FEWEST_GRAPHS} graphs." if graphs < FEWEST_GRAPHS else "",
+        sentences(_BARS, too_few_graphs(comparison)) if comparison.scores.has_tests else NO_VERDICT,
         describe_marks(rows),
     )
     numbers = [

@@ -63,7 +63,7 @@ def _charts(scores: Scores, task: str, metric: str, parameter: str) -> Iterator[
     """For each setting of the task that the study asks for, one figure with a panel per graph."""
     by_task: dict[Variant, list[_Panel]] = {}
     for (variant, graph), runs in _gather(scores, task, metric, parameter).items():
-        if len((contest := Contest(scores, scores.metrics[task, metric], runs)).columns) > 1:
+        if len((contest := Contest(scores, task, metric, runs)).columns) > 1:
             by_task.setdefault(variant, []).append(_Panel(graph, contest, _limit(scores, graph, parameter)))
     asked: dict[Variant, Variant] = {}
     for variant in by_task:

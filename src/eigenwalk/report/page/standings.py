@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from eigenwalk.compare.comparison import Comparison, Contender
-from eigenwalk.compare.inference import FEWEST_GRAPHS
+from eigenwalk.compare.inference import graphs_needed
 from eigenwalk.compare.scores import Scores, Variant
-from eigenwalk.core.wording import counted, decimals, spell_setting, title_of, titled
-from eigenwalk.report.captions import describe_marks, table_caption, verdict, why_absent
+from eigenwalk.core.wording import counted, decimals, listed, spell_setting, title_of, titled
+from eigenwalk.report.captions import describe_marks, table_caption, too_few_graphs, verdict, why_absent
 from eigenwalk.report.page.grid import Grid, GridCell
 from eigenwalk.report.palette import method_marks
 
 _HEADLINE_SETTINGS = 4
+_MOST_TIED = 3
 _MOST_GRAPHS = 50
 _MOST_CELLS = 10_000
 _MOST_COMPARISONS = 60
@@ -66,23 +67,24 @@ def _overview(comparisons: list[Comparison]) -> Grid:
         for graph in each.columns:
             by_task.setdefault(each.task, {}).setdefault(graph, each)
     every = list(dict.fromkeys(graph for found in by_task.values() for graph in found))
+    has_overall = len(every) >= graphs_needed(2) and comparisons[0].scores.has_tests
     graphs, rows = every[:_MOST_GRAPHS], []
     for task, found in by_task.items():
         first = next(iter(found.values()))
         overall = (
             GridCell(winner.label, strong=True, below="clear lead")
             if (winner := first.overall_winner)
-            else GridCell("no clear winner")
+            else GridCell("no verdict" if too_few_graphs(first) else "no clear winner", below=too_few_graphs(first))
         )
         row = [_winner(found[graph], graph) if graph in found else GridCell("–") for graph in graphs]
         rows.append(
             [
                 GridCell(title_of(task.name), below=task.detail),
                 *row,
-                *([overall] if len(every) >= FEWEST_GRAPHS else []),
+                *([overall] if has_overall else []),
             ]
         )
-    header = ["Task", *(graph.label for graph in graphs), *(["All graphs"] if len(every) >= FEWEST_GRAPHS else [])]
+    header = ["Task", *(graph.label for graph in graphs), *(["All graphs"] if has_overall else [])]
     return Grid(
         "", header, rows, f"Only the first {_MOST_GRAPHS} of {len(every):,} graphs are here." if graphs != every else ""
     )
@@ -91,18 +93,16 @@ def _overview(comparisons: list[Comparison]) -> Grid:
 def _winner(comparison: Comparison, graph: Variant) -> GridCell:
     (best, estimate), *others = comparison.standings(graph)
     score = f"{comparison.metric.title} {decimals(estimate.mean, comparison.scores.digits)}"
-    if clear := comparison.sole_winner(graph) is not None:
-        lead = "clear lead"
+    tied = [row.name for row, each in comparison.behind(graph).items() if not each.significant]
+    if not others:
+        lead = "no rival"
+    elif not comparison.scores.has_tests:
+        lead = "not tested"
+    elif tied:
+        lead = f"tied with {listed(tied) if len(tied) <= _MOST_TIED else counted(len(tied), 'other')}"
     else:
-        close = [
-            each.worse.name for each in comparison.contrasts[graph] if each.better == best and not each.significant
-        ]
-        lead = f"not clear of {close[0] if len(close) == 1 else counted(len(close), 'other')}" if others else "no rival"
-    return GridCell(
-        best.label,
-        below=f"{score}, {lead}",
-        strong=clear,
-    )
+        lead = "clear lead"
+    return GridCell(best.label, below=f"{score}, {lead}", strong=lead == "clear lead")
 
 
 def _comparisons(scores: Scores, wanted: list[tuple[Variant, str]]) -> Iterator[Comparison]:
@@ -141,7 +141,11 @@ def _score(comparison: Comparison, row: Contender, graph: Variant) -> GridCell:
         return GridCell("–", below=why_absent(comparison, row, graph))
     mean, rest = estimate.written(comparison.scores)
     setting = spell_setting(estimate.setting) if row.pooled else ""
-    return GridCell(mean, estimate.mean, rest, row in comparison.leaders[graph], below=setting)
+    is_leader, behind = row in comparison.leaders[graph], comparison.behind(graph).get(row)
+    if is_leader and behind and behind.difference is not None and behind.half_width is not None:
+        gap = (decimals(abs(each), comparison.scores.digits) for each in (behind.difference, behind.half_width))
+        setting = "; ".join(filter(None, [setting, f"{' ± '.join(gap)} behind"]))
+    return GridCell(mean, estimate.mean, rest, is_leader, below=setting)
 
 
 def _lead(comparison: Comparison, graph: Variant) -> GridCell:

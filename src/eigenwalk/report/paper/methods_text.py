@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from eigenwalk.catalog import GENERATORS
-from eigenwalk.compare.inference import FEWEST_GRAPHS
+from eigenwalk.compare.comparison import Comparison
 from eigenwalk.compare.scores import Row, Scores
 from eigenwalk.core.wording import counted, listed, spell, title_of, titled
 from eigenwalk.report.captions import TESTS, TUNING, describe_chance
@@ -35,21 +35,22 @@ def methods_paragraph(manifest: Row, scores: Scores, graphs: Sequence[Row], embe
         metrics = listed(
             [each["title"] for each in task["metric_details"] if scores.graphs_with(task["name"], each["name"])]
         )
-        pieces += [f"The {title_of(task['name']).lower()} task", task["citations"], _parameters(task)]
+        pieces += [f"The {title_of(task['name']).lower()} task", task["citations"]]
         pieces += [f" was to {task['summary'][0].lower()}{task['summary'][1:-1]}; its metrics are {metrics}. "]
-        pieces += [f"{task['protocol']} "]
+        pieces += [f"{task.get('protocol', '')} "]
     repeated = f"in {replicates} replicates, each with its own random draws" if replicates > 1 else "once"
-    pieces += [f"Everything was run {repeated}. "]
-    if tasks:
-        if any(each["swept"] for each in methods):
-            pieces += [f"Where a method has several settings, {TUNING}, by the task's first metric. "]
-        pieces += [f"We report means with 95% intervals, and compare methods on a graph by {TESTS}. "]
-        pieces += [f"Intervals and tests cover {describe_chance(scores)}. "]
-        if len({row["path"] for row in graphs if row.get("replicate") in (0, None)}) >= FEWEST_GRAPHS:
-            pieces += [
-                "Across graphs we use Friedman's test, then Wilcoxon's signed-rank test with Holm's correction. "
-            ]
-    return [*pieces, f"The study ran in Eigenwalk {manifest['versions']['eigenwalk']} with seed {manifest['seed']}."]
+    pieces += [f"The study was run {repeated}{', but is incomplete' if scores.incomplete else ''}. "]
+    if tasks and any(each["swept"] for each in methods):
+        pieces += [f"Where a method has several settings, {TUNING}. "]
+    comparisons = [Comparison(scores, *each) for task in tasks for each in scores.leading(task["name"])]
+    if comparisons and scores.has_tests:
+        pieces += [f"We report means with 95% intervals, which reflect {describe_chance(scores)}. "]
+        if any(len(each.cells) > 1 for each in comparisons):
+            pieces += [f"We compare methods on a graph by {TESTS}. "]
+        if tested := [each.overall[0] for each in comparisons if each.overall[1]]:
+            first = "Friedman's test, then " if any(each is not None for each in tested) else ""
+            pieces += [f"Across graphs we use {first}Wilcoxon's signed-rank test with Holm's correction. "]
+    return [*pieces, f"It ran in Eigenwalk {manifest['versions']['eigenwalk']} with seed {manifest['seed']}."]
 
 
 def _enumerate(items: Iterable[list[Piece]]) -> list[Piece]:
@@ -78,8 +79,9 @@ def _graph(entry: Row, name: str, rows: Sequence[Row]) -> list[Piece]:
     row = next((row for row in rows if row["graph"] == entry["name"] and row["nodes"] is not None), None)
     facts = []
     if row:
-        facts = [counted(row["nodes"], "node"), counted(row["edges"], "edge")]
-        facts += [kind for kind in ("directed", "weighted") if row[kind]]
+        edge = ("directed " if row["directed"] else "") + ("training edge" if "test" in entry["files"] else "edge")
+        facts = [counted(row["nodes"], "node"), counted(row["arcs" if row["directed"] else "edges"], edge)]
+        facts += ["weighted"] if row["weighted"] else []
         facts += [f"{row['classes']:,} classes"] if (row.get("classes") or 0) > 1 else []
         facts += ["largest component only"] if entry["options"].get("component") == "largest" else []
     return [titled(name, *facts, entry["credit"].rstrip("."))]

@@ -7,7 +7,7 @@ from typing import Any
 from eigenwalk.compare.comparison import Comparison, Contender
 from eigenwalk.compare.estimate import Estimate
 from eigenwalk.compare.scores import Scores, Variant
-from eigenwalk.core.wording import spell_setting
+from eigenwalk.core.wording import capitalised, spell_setting, titled
 from eigenwalk.report.paper.sheets import Entry, Sheet
 from eigenwalk.report.spending import Spending
 
@@ -46,6 +46,17 @@ def score_sheet(comparison: Comparison) -> Sheet:
         for row in comparison.cells
     }
     return Sheet(sheet.corner, [*sheet.columns, Variant("Rank")], rows)
+
+
+def difference_sheet(comparison: Comparison) -> Sheet:
+    def entry(row: Contender, graph: Variant, cell: Estimate) -> Entry:
+        best, of_best = comparison.standings(graph)[0]
+        if row == best or (behind := cell.minus(of_best)) is None:
+            return Entry("best" if row == best else "–", "", row == best)
+        return Entry(*behind.written(comparison.scores), row in comparison.leaders[graph])
+
+    sheet = _sheet(comparison, entry)
+    return Sheet(titled(capitalised(comparison.metric.title), comparison.task.detail), sheet.columns, sheet.rows)
 
 
 def settings_sheet(comparison: Comparison) -> Sheet:

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.optimize import minimize
 from scipy.special import expit
 
 from eigenwalk.core.answer import Answer, node_table
@@ -16,39 +18,17 @@ from eigenwalk.core.graph import Graph
 from eigenwalk.tasks.classification.classifier import BLOCK, Classifier, scalings
 from eigenwalk.tasks.classification.logistic import Floats
 from eigenwalk.tasks.classification.score import Candidates, predict
-from eigenwalk.tasks.classification.split import VALID_SHARE, kept_classes, scored_nodes, strata_of, stratified_order
+from eigenwalk.tasks.classification.split import kept_classes, scored_nodes, strata_of, stratified_order
 
 Nodes = NDArray[np.intp]
 LogOdds = Callable[[Nodes], Floats]
 
 
-class _Predictions(NamedTuple):
-    node: Nodes
-    label: NDArray[np.intp]
-    """Numbers of the graph's classes."""
-    probability: Floats
-    notes: list[str]
-
-
-class _Known(NamedTuple):
-    truth: sparse.csr_array
-    """With a row for every node."""
-    labelled: Nodes
-    first: Nodes
-    """Those that are trained on while the others validate."""
-    valid: Nodes
-    classes: NDArray[np.intp]
-
-
-def _known(graph: Graph, largest_classes: int | None, seed: int) -> _Known:
-    nodes, truth = scored_nodes(graph.labels, largest_classes)
-    assert graph.labels
-    classes, order = (
-        kept_classes(graph.labels, largest_classes),
-        stratified_order(strata_of(truth), np.random.default_rng(seed)),
-    )
-    valid, first = np.split(nodes[order], [max(1, round(VALID_SHARE * len(nodes)))])
-    return _Known(graph.labels.membership[:, classes], nodes, first, valid, classes)
+Fit = Callable[[Nodes], LogOdds]
+"""From the nodes to train on."""
+_FOLDS = 5
+_ENOUGH_HELD_OUT = 5000
+_MOST_LOG_ODDS = 12
 
 
 def predict_labels(
@@ -60,87 +40,108 @@ def predict_labels(
     embedding: Embedding | None = None,
     baseline: Callable[..., Candidates] | None = None,
 ) -> Answer:
-    largest = settings["largest_classes"]
+    """Every node gets its most likely label. Where nodes have several, it also gets all above the best threshold."""
+    labelled, truth = scored_nodes(graph.labels, settings["largest_classes"])
+    assert graph.labels
+    classes, several = kept_classes(graph.labels, settings["largest_classes"]), graph.labels.multilabel
+    order = labelled[stratified_order(strata_of(truth), np.random.default_rng(seed))]
+    truth, folds = graph.labels.membership[:, classes], np.array_split(order, min(_FOLDS, len(order)))
+    first = np.concatenate(folds[1:]), folds[0]
     if baseline:
-        found = _by_baseline(graph, baseline, seed=seed, threads=threads, largest_classes=largest)
+        fit = _tuned_baseline(graph, baseline, truth, *first, threads)
     else:
         assert embedding
-        classifier = {name: settings[name] for name in ("classifier_c", "normalize")}
-        found = _by_embedding(graph, embedding, seed=seed, largest_classes=largest, **classifier)
-    assert graph.labels
-    names = pa.array(graph.labels.classes, pa.string()).take(found.label)
-    return Answer(
-        node_table(graph, found.node, label=names, probability=found.probability.round(6)), tuple(found.notes)
-    )
+        fit = _tuned_classifier(graph, embedding, truth, *first, settings)
+
+    height = max(1, BLOCK // len(classes))
+    held_out, log_odds = _cross_validate(fit, folds, min(_ENOUGH_HELD_OUT, 16 * height))
+    correct = truth[held_out].toarray()
+    threshold = _best_threshold(log_odds, correct) if several else np.inf
+    rows, labels, features = _predictions(log_odds, threshold)
+    probability_of = _platt_scaling(features, correct[rows, labels])
+
+    unlabelled, final, parts = np.flatnonzero(~graph.labels.labelled), fit(labelled), []
+    for nodes in np.array_split(unlabelled, 1 + len(unlabelled) // height):
+        rows, labels, features = _predictions(final(nodes), threshold)
+        parts.append((nodes[rows], classes[labels], probability_of(features)))
+    node, label, probability = map(np.concatenate, zip(*parts, strict=True))
+    names = pa.array(graph.labels.classes, pa.string()).take(label)
+    notes = ("each node's most likely label, and all others that raised micro-F1 on held-out nodes",) if several else ()
+    table = node_table(graph, node, label=names, probability=probability.round(6))
+    return Answer(table, notes if len(unlabelled) else ("every node has a label",))
 
 
-def _by_embedding(
-    graph: Graph,
-    embedding: Embedding,
-    *,
-    seed: int,
-    classifier_c: float | str,
-    normalize: bool | str,
-    largest_classes: int | None,
-) -> _Predictions:
-    known, c = _known(graph, largest_classes, seed), None if isinstance(classifier_c, str) else classifier_c
+def _tuned_classifier(
+    graph: Graph, embedding: Embedding, truth: sparse.csr_array, train: Nodes, valid: Nodes, settings: Mapping[str, Any]
+) -> Fit:
+    c = None if settings["classifier_c"] == "auto" else settings["classifier_c"]
     classifier = Classifier(
-        [*scalings(embedding.vectors, graph.isolated, normalize, c is None).values()], known.truth, c
+        scalings(embedding.vectors, graph.isolated, settings["normalize"], c is None).values(), truth, c
     )
-    tried = classifier.choose(known.first[None], known.valid[None])
-    final = classifier.refit(tried, known.labelled[None])
-    return _predict(
-        graph,
-        known,
-        lambda nodes: classifier.log_odds(tried, 0, nodes),
-        lambda nodes: classifier.log_odds(final, 0, nodes),
-    )
+    tried = classifier.choose(train[None], valid[None])
+    return lambda nodes: partial(classifier.log_odds, classifier.refit(tried, nodes[None]), 0)
 
 
-def _by_baseline(
-    graph: Graph, baseline: Callable[..., Candidates], *, seed: int, threads: int, largest_classes: int | None
-) -> _Predictions:
-    known = _known(graph, largest_classes, seed)
-
-    def candidates(train: Nodes) -> Candidates:
-        shown = sparse.csr_array(known.truth * np.isin(np.arange(len(graph.nodes)), train)[:, None])
+def _tuned_baseline(
+    graph: Graph, baseline: Callable[..., Candidates], truth: sparse.csr_array, train: Nodes, valid: Nodes, threads: int
+) -> Fit:
+    def candidates(nodes: Nodes) -> Candidates:
+        shown = sparse.csr_array(truth * np.isin(np.arange(len(graph.nodes)), nodes)[:, None])
         shown.eliminate_zeros()
         return baseline(replace(graph, labels=None), shown, threads=threads)
 
-    truth = known.truth[known.valid].toarray()
-    choice, tried = max(
-        candidates(known.first), key=lambda each: truth[predict(each[1][known.valid], truth.sum(axis=1), "top_k")].sum()
+    known = truth[valid].toarray()
+    choice, _ = max(
+        candidates(train), key=lambda each: known[predict(each[1][valid], known.sum(axis=1), "top_k")].sum()
     )
-    final = next(found for details, found in candidates(known.labelled) if details == choice)
-    return _predict(graph, known, tried.__getitem__, final.__getitem__)
+    return lambda nodes: next(found for details, found in candidates(nodes) if details == choice).__getitem__
 
 
-def _predict(graph: Graph, known: _Known, tried: LogOdds, final: LogOdds) -> _Predictions:
-    """Every node gets its most likely label. Where nodes have several, it also gets all above the best threshold."""
-    assert graph.labels
-    unlabelled, several = np.flatnonzero(~graph.labels.labelled), graph.labels.multilabel
-    height = max(1, BLOCK // len(known.classes))
-    sample = known.valid[: 16 * height]
-    threshold = _best_threshold(expit(tried(sample)), known.truth[sample].toarray()) if several else np.inf
-    parts = []
-    for nodes in np.array_split(unlabelled, 1 + len(unlabelled) // height):
-        chances = expit(final(nodes).astype(np.float64))
-        if not several:
-            chances /= np.maximum(chances.sum(axis=1, keepdims=True), 1e-300)
-        rows, labels = np.nonzero(
-            (chances >= threshold) | (np.arange(chances.shape[1]) == chances.argmax(axis=1)[:, None])
-        )
-        order = np.lexsort((-chances[rows, labels], rows))
-        parts.append((nodes[rows[order]], known.classes[labels[order]], chances[rows, labels][order]))
-    notes = [f"each node's most likely label, and all with a probability of {threshold:.3g} or more"] if several else []
-    node, label, probability = map(np.concatenate, zip(*parts, strict=True))
-    return _Predictions(node, label, probability, notes if len(unlabelled) else ["every node has a label"])
+def _cross_validate(fit: Fit, folds: list[Nodes], enough: int) -> tuple[Nodes, Floats]:
+    """Up to `enough` labelled nodes, and their log-odds from models that were not trained on them."""
+    held_out, log_odds = [], []
+    for at, fold in enumerate(folds):
+        if enough > 0:
+            held_out.append(fold[:enough])
+            log_odds.append(fit(np.concatenate(folds[:at] + folds[at + 1 :]))(fold[:enough]))
+            enough -= len(fold)
+    return np.concatenate(held_out), np.concatenate(log_odds)
 
 
-def _best_threshold(chances: Floats, truth: NDArray[np.bool_]) -> float:
-    """By micro-F1. At one half, most nodes of a hard problem would get nothing."""
-    likeliest = np.arange(chances.shape[1]) == chances.argmax(axis=1)[:, None]
-    order = np.argsort(-chances[~likeliest], kind="stable")
+def _predictions(log_odds: Floats, threshold: float) -> tuple[Nodes, Nodes, Floats]:
+    """The row and class of each label that is given, best first. Also its log-odds and those of its best rival."""
+    likeliest = np.arange(log_odds.shape[1]) == log_odds.argmax(axis=1)[:, None]
+    rows, labels = np.nonzero(likeliest | (log_odds >= threshold))
+    order = np.lexsort((-log_odds[rows, labels], rows))
+    rows, labels = rows[order], labels[order]
+    second, best = np.partition(log_odds, -2, axis=1)[:, -2:].T
+    features = np.column_stack([log_odds[rows, labels], np.where(likeliest[rows, labels], second[rows], best[rows])])
+    return rows, labels, features.astype(np.float64).clip(-_MOST_LOG_ODDS, _MOST_LOG_ODDS)
+
+
+def _platt_scaling(features: Floats, correct: NDArray[np.bool_]) -> Callable[[Floats], Floats]:
+    """From a prediction's features to the probability that it is right, by logistic regression on held-out ones.
+
+    Platt's targets stay a little inside 0 and 1, so that a few right predictions do not give certainty.
+    """
+    right, centre = np.count_nonzero(correct), features.mean(axis=0)
+    targets = np.where(correct, (right + 1) / (right + 2), 1 / (len(correct) - right + 2))
+
+    def loss(weights: Floats) -> tuple[float, Floats]:
+        scores = (features - centre) @ weights[1:] + weights[0]
+        errors = expit(scores) - targets
+        value = np.sum(np.logaddexp(0, scores) - targets * scores) + weights[1:] @ weights[1:] / 2
+        return float(value), np.append(errors.sum(), errors @ (features - centre) + weights[1:])
+
+    # More support for a label never makes it less likely, nor does more support for a rival make it more so.
+    weights = minimize(loss, np.zeros(3), jac=True, bounds=[(None, None), (0, None), (None, 0)]).x
+    return lambda others: expit((others - centre) @ weights[1:] + weights[0])
+
+
+def _best_threshold(log_odds: Floats, truth: NDArray[np.bool_]) -> float:
+    """By micro-F1. At a probability of one half, most nodes of a hard problem would get nothing."""
+    likeliest = np.arange(log_odds.shape[1]) == log_odds.argmax(axis=1)[:, None]
+    order = np.argsort(-log_odds[~likeliest], kind="stable")
     hits = truth[likeliest].sum() + np.cumsum(truth[~likeliest][order])
     f1 = hits / (truth.sum() + len(truth) + np.arange(1, len(hits) + 1))
-    return float(chances[~likeliest][order[f1.argmax()]])
+    return float(log_odds[~likeliest][order[f1.argmax()]])

@@ -52,6 +52,7 @@ class Evaluator:
         self._blocks = stratified_blocks(strata_of(self.truth))
         several = self.truth.nnz > len(self.nodes)
         self._protocol = multilabel if several else "top_k"
+        self._facts = split.protocol | ({"multilabel": multilabel} if several else {})
         description = "top-k with each node's true number of labels" if self._protocol == "top_k" else "threshold 0.5"
         self._notes = [f"multi-label protocol: {description}"] if several else []
         if len(self.nodes) < len(graph.nodes):
@@ -96,7 +97,9 @@ class Evaluator:
             averaged += f", of which {single} with one member can only score 0"
         notes = [*notes, *self._notes]
         measurements = [measured("micro_f1", micro, *notes), measured("macro_f1", macro, *notes, averaged)]
-        return Outcome(measurements, chosen, validation=[float(scores.micro[0]) for scores in validation])
+        return Outcome(
+            measurements, chosen, validation=[float(scores.micro[0]) for scores in validation], protocol=self._facts
+        )
 
 
 def score_embedding(
@@ -140,7 +143,8 @@ def score_embedding(
     chosen = {"chosen_c": mode(cs)} if c is None else {}
     chosen |= {"chosen_scaling": mode(names)} if len(scaling_names) > 1 else {}
     signs = normalize is True and embedding.vectors.shape[1] == 1
-    return evaluator.outcome(validation, tests, [ONE_DIMENSION] if signs else [], chosen)
+    outcome = evaluator.outcome(validation, tests, [ONE_DIMENSION] if signs else [], chosen)
+    return replace(outcome, protocol=outcome.protocol | {"classifier_c": classifier_c, "normalize": normalize})
 
 
 def score_baseline(

@@ -34,7 +34,7 @@ def split_nodes(
     `given` is the graph's own split. With one label per node, random parts keep the classes in proportion.
     """
     nodes, truth = scored_nodes(graph.labels, largest_classes)
-    training = round(train_fraction * len(nodes))
+    training, labelled = round(train_fraction * len(nodes)), len(nodes)
     if given is None and len(nodes) > MOST_NODES:
         sample = np.sort(stratified_order(strata_of(truth), np.random.default_rng([seed, 0, 1]))[:MOST_NODES])
         nodes, truth, training = (
@@ -43,14 +43,22 @@ def split_nodes(
             min(training, round(max(train_fraction, 0.5) * MOST_NODES)),
         )
     strata = strata_of(truth)
+    protocol: dict[str, float] = {"splits": splits} if given is None else {"published": True}
     draws = [np.random.default_rng([seed, split]) for split in range(splits)]
     if given is not None:
         drawn = [_given_parts(given, nodes, strata, draws[0])]
+        protocol["validates_on_training_nodes"] = bool(np.isin(drawn[0][1], drawn[0][0]).any())
     elif train_per_class:
         drawn = [_parts_per_class(truth, train_per_class, random) for random in draws]
+        protocol["train_per_class"] = train_per_class
     else:
         drawn = [_parts_by_share(strata, training, train_fraction, random) for random in draws]
-    return Split({name: np.sort(nodes[np.array(part)]) for name, *part in zip(_SPELLINGS, *drawn, strict=True)})
+        protocol["train_fraction"] = train_fraction if len(nodes) == labelled else round(training / len(nodes), 3)
+    protocol |= {"sampled": len(nodes)} if len(nodes) < labelled else {}
+    if graph.labels and truth.shape[1] < len(kept_classes(graph.labels, None)):
+        protocol["largest_classes"] = truth.shape[1]
+    parts = {name: np.sort(nodes[np.array(part)]) for name, *part in zip(_SPELLINGS, *drawn, strict=True)}
+    return Split(parts, protocol=protocol)
 
 
 def _parts_by_share(

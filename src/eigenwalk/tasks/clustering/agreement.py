@@ -19,6 +19,7 @@ class Contingency:
         height = classes.max() + 1
         cells, cell = np.unique(clusters * height + classes, return_inverse=True)
         self._cluster, self._class = np.divmod(cells, height)
+        self._cell = cell
         self.counts = np.bincount(groups * len(cells) + cell, minlength=group_count * len(cells)).reshape(
             group_count, -1
         )
@@ -63,9 +64,9 @@ class Contingency:
         values[:, (filled[0] == filled[1]) & (filled[0] == filled[2])] = 1
         return values
 
-    def exact(self, shared: Counts) -> NDArray[np.float64]:
-        """The metrics for one row of cell counts, adjusted by that row's own chance level."""
-        return self.agreement(shared[None], self.chance(shared))[:, 0]
+    def counts_of(self, masks: NDArray[np.bool_]) -> Counts:
+        """A row of cell counts for each mask of the nodes."""
+        return np.array([np.bincount(self._cell[mask], minlength=len(self._class)) for mask in masks])
 
 
 def agreement(classes: Counts, clusters: Counts) -> dict[str, float]:
@@ -75,7 +76,9 @@ def agreement(classes: Counts, clusters: Counts) -> dict[str, float]:
     0.75
     """
     table = Contingency(classes, clusters, np.zeros(len(classes), np.intp), 1)
-    return dict(zip(AGREEMENT_METRICS, table.exact(table.counts[0]).tolist(), strict=True))
+    return dict(
+        zip(AGREEMENT_METRICS, table.agreement(table.counts, table.chance(table.counts[0]))[:, 0].tolist(), strict=True)
+    )
 
 
 def _above_chance(

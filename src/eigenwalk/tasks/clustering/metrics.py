@@ -16,12 +16,14 @@ from eigenwalk.tasks.folds import (
     influence_of_pairs,
     jackknife,
     measured,
-    split_blocks_in_half,
+    other_halves,
+    random_halves,
     stratified_blocks,
     two_fold_scores,
 )
 
-_LOWEST = {"ami": -1, "nmi": 0, "ari": -1, "purity": 0, "ecs": -1}
+REPEATS = 10
+"""Of two-fold cross-validation. With fewer, the shift in `two_fold_scores` would count against a tuned method."""
 
 
 def true_classes(graph: Graph) -> NDArray[np.int64]:
@@ -37,14 +39,15 @@ def true_classes(graph: Graph) -> NDArray[np.int64]:
 
 
 def score_partition(graph: Graph, partition: Partition, notes: list[str], seed: int) -> Outcome:
-    """Score a partition, with two folds: halves of the labelled nodes or, without labels, halves of the edges."""
-    linked, halves = np.flatnonzero(~graph.isolated), split_blocks_in_half(seed)
+    """Halves of the labelled nodes take turns to validate and to test. Without labels, modularity validates."""
+    linked = np.flatnonzero(~graph.isolated)
     clusters = np.full(len(graph.nodes), -1)
     names, clusters[linked] = np.unique(partition.clusters[linked], return_inverse=True)
     isolated = len(graph.nodes) - len(linked)
     notes = [*notes, *partition.notes, f"isolated nodes left out: {isolated:,}" if isolated else ""]
 
-    quality, of_halves = _modularity(graph, clusters, seed)
+    quality = _modularity(graph, clusters)
+    validation, protocol = quality[:, 0].tolist(), {"validation": "modularity"}
     try:
         classes = true_classes(graph)
     except ImpossibleError as reason:
@@ -52,7 +55,8 @@ def score_partition(graph: Graph, partition: Partition, notes: list[str], seed: 
     else:
         known = classes >= 0
         remark = "" if known.sum() == len(linked) else f"scored on {known.sum()} labelled nodes of {len(linked)}"
-        folds, of_halves = _agreement(classes[known], clusters[known], halves)
+        folds, validation = _agreement(classes[known], clusters[known], seed)
+        protocol["validation"] = "labels"
         measurements = [measured(metric, folds[metric], *notes, remark) for metric in AGREEMENT_METRICS]
     measurements.append(measured("modularity", quality, *notes, "direction ignored" if graph.directed else ""))
 
@@ -64,33 +68,34 @@ def score_partition(graph: Graph, partition: Partition, notes: list[str], seed: 
         sample, (values,) = silhouettes(partition.vectors[linked], [clusters[linked]], seed)
         blocks = stratified_blocks(np.zeros(len(linked), np.intp))[sample]
         remark = "on a sample of the nodes" if len(sample) < len(linked) else ""
-        measurements.append(measured("silhouette", _mean(values, blocks, halves), *notes, remark))
+        measurements.append(measured("silhouette", _mean(values, blocks), *notes, remark))
     details = {"chosen_k": len(names), "isolated": isolated, **partition.details}
-    return Outcome(measurements, details, clusters, of_halves[::-1].tolist())
+    return Outcome(measurements, details, clusters, validation, protocol | ({"isolated": True} if isolated else {}))
 
 
 def _agreement(
-    classes: NDArray[np.integer], clusters: NDArray[np.integer], halves: NDArray[np.bool_]
-) -> tuple[dict[str, Floats], Floats]:
-    """Each metric's folds, and the AMI on each half, which serves as the validation score."""
+    classes: NDArray[np.integer], clusters: NDArray[np.integer], seed: int
+) -> tuple[dict[str, Floats], list[float]]:
+    """Each metric's folds, and each fold's AMI on its validation half."""
     table = Contingency(classes, clusters, stratified_blocks(classes), BLOCKS)
-    total = table.counts.sum(axis=0)
-    # The chance level shifts by the same amount whichever block is left out, so that of the full table is reused.
+    total, halves = table.counts.sum(axis=0), table.counts_of(random_halves(classes, REPEATS, seed))
+    # The chance level hardly depends on which block is left out, or on which half is taken, so it is reused.
     values = table.agreement(np.vstack([total, total - table.counts]), table.chance(total))
-    of_halves = np.column_stack([table.exact(table.counts[half].sum(axis=0)) for half in halves])
-    return {
-        metric: two_fold_scores(
-            values[at, 0], of_halves[at], FITTING_INFLATION * halves * jackknife(values[at, 1:]), _LOWEST[metric]
-        )
+    of_halves = table.agreement(halves, table.chance(halves[0]))
+    folds = {
+        metric: two_fold_scores(values[at, 0], of_halves[at], FITTING_INFLATION * jackknife(values[at, 1:]))
         for at, metric in enumerate(AGREEMENT_METRICS)
-    }, of_halves[0]
+    }
+    return folds, other_halves(of_halves[0])
 
 
-def _modularity(graph: Graph, clusters: NDArray[np.integer], seed: int) -> tuple[Floats, Floats]:
-    """Newman's Q on the weighted, undirected graph. Return its folds, and its value on each half of the edges.
+def _in_every_fold(value: float, influence: Floats) -> Floats:
+    """The folds of a score that plays no part in validation, and so needs no test half."""
+    return np.tile(np.append(value, influence), (2 * REPEATS, 1))
 
-    Q is written as a mean over the edges, which gives each edge's influence.
-    """
+
+def _modularity(graph: Graph, clusters: NDArray[np.integer]) -> Floats:
+    """Newman's Q on the weighted, undirected graph. As a mean over the edges, it gives each edge's influence."""
     entries = graph.undirected.adjacency.tocoo()
     once = (entries.row <= entries.col) & ~graph.isolated[entries.row]
     pairs = np.column_stack(entries.coords)[once]
@@ -99,14 +104,11 @@ def _modularity(graph: Graph, clusters: NDArray[np.integer], seed: int) -> tuple
     ends = clusters[pairs]
     shares = np.bincount(ends.ravel(), weights.repeat(2)) / 2
     terms = (ends[:, 0] == ends[:, 1]) - shares[ends].sum(axis=1) + shares @ shares
-    value, half = float(weights @ terms), np.random.default_rng([seed, 4]).integers(2, size=len(pairs))
-    influence = influence_of_pairs(weights * (terms - value), pairs, half, len(clusters))
-    of_halves = value + influence.sum(axis=1)
-    return two_fold_scores(value, of_halves, influence, -1), of_halves
+    value = float(weights @ terms)
+    return _in_every_fold(value, influence_of_pairs(weights * (terms - value), pairs, len(clusters)))
 
 
-def _mean(values: NDArray[np.floating], blocks: NDArray[np.integer], halves: NDArray[np.bool_]) -> Floats:
+def _mean(values: NDArray[np.floating], blocks: NDArray[np.integer]) -> Floats:
     """The folds of a score that is a mean over nodes."""
     value = float(values.mean())
-    influence = halves * np.bincount(blocks, values - value, BLOCKS) / len(values)
-    return two_fold_scores(value, 2 * influence.sum(axis=1), FITTING_INFLATION * influence, -1)
+    return _in_every_fold(value, FITTING_INFLATION * np.bincount(blocks, values - value, BLOCKS) / len(values))

@@ -24,11 +24,13 @@ def score_embedding(
     rows = unit_range(rows)
     if assignment == "true_centroids":
         partition = Partition(_nearest_group(rows, true_classes(graph)), ("uses the labels: nearest true centroid",))
+        way: str | int = "true_centroids"
     else:
         count, why = _cluster_count(graph, k)
-        notes += why
+        notes, way = notes + why, "silhouette" if count is None else k
         partition = _cluster(rows, graph.isolated, count, seed, threads)
-    return score_partition(graph, replace(partition, vectors=rows), notes, seed)
+    outcome = score_partition(graph, replace(partition, vectors=rows), notes, seed)
+    return replace(outcome, protocol=outcome.protocol | {"k": way, "normalize": normalize})
 
 
 def score_baseline(

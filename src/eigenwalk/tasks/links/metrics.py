@@ -45,17 +45,19 @@ def average_precision(edges: NDArray[np.intp], negatives: NDArray[np.intp]) -> M
 
 
 def by_rank(
-    gain: Callable[[Floats], Floats], step: float, edges: NDArray[np.intp], negatives: NDArray[np.intp]
+    gain: Callable[[Floats], Floats], step: float, tie: float, edges: NDArray[np.intp], negatives: NDArray[np.intp]
 ) -> MetricValue:
     """The mean `gain` of each edge's rank among the negatives, as in MRR and Hits@k.
+
+    A negative that ties with an edge counts for `tie` of one that is above it.
 
     The influence of a negative needs the slope of `gain`, which is a finite difference over `step` ranks each way.
     """
     at_negatives = _counts(edges, negatives)[1]
-    ranks = 1 + (np.cumsum(at_negatives) - at_negatives / 2)[edges]
+    ranks = 1 + (np.cumsum(at_negatives) - (1 - tie) * at_negatives)[edges]
     values, better = gain(ranks), np.maximum(1, ranks - step)
     slopes = np.bincount(edges, (gain(better) - gain(ranks + step)) / (ranks + step - better), len(at_negatives))
-    lowered = (np.cumsum(slopes[::-1])[::-1] - slopes / 2)[negatives]
+    lowered = (np.cumsum(slopes[::-1])[::-1] - (1 - tie) * slopes)[negatives]
     return MetricValue(
         float(values.mean()), np.concatenate([values - values.mean(), lowered.mean() - lowered]) / len(edges)
     )
@@ -69,9 +71,9 @@ def _counts(edges: NDArray[np.intp], negatives: NDArray[np.intp]) -> tuple[NDArr
 def with_shared_negatives(metric: str, top: int, edges: NDArray[np.intp], negatives: NDArray[np.intp]) -> MetricValue:
     """A metric for edges that are all ranked against the same negatives, from their dense ranks."""
     if metric == "mrr":
-        return by_rank(np.reciprocal, 1, edges, negatives)
-    if metric == "hits":
-        return by_rank(lambda ranks: (ranks <= top).astype(np.float64), max(1, top / 2), edges, negatives)
+        return by_rank(np.reciprocal, 1, 0.5, edges, negatives)
+    if metric == "hits":  # As in OGB's evaluator, an edge must be strictly above the negative in place `top`.
+        return by_rank(lambda ranks: (ranks <= top).astype(np.float64), max(1, top / 2), 1, edges, negatives)
     return {"auc": auc, "average_precision": average_precision}[metric](edges, negatives)
 
 

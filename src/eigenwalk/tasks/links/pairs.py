@@ -13,6 +13,7 @@ Codes = NDArray[np.int64]
 """A set of pairs, as a sorted array of their numbers."""
 Nodes = NDArray[np.integer]
 _ROUNDS = 30
+_WIDEST_RATIO = 1.25
 _LISTED_PAIRS = 5_000_000
 
 
@@ -90,22 +91,40 @@ class NonEdges:
 
         return self._draw(count, redraw, [(sources[odds[sources] > 0], targets[odds[targets] > 0]), ends])
 
-    def by_degree(self, edges: Pairs) -> Pairs:
-        """Sample as many pairs as there are `edges`, with ends drawn from the ends of those edges.
+    def by_degree(self, edges: Pairs, training: Graph) -> tuple[Pairs, Pairs]:
+        """Match each edge with a non-edge whose ends have the same degrees in the training graph.
 
-        Sampling by degree in the whole graph would leak the answer: a held-out edge is missing from the training
-        degrees of both its nodes, and a non-edge is not.
+        The non-edge keeps the end of higher degree, which has the fewest equals. The other end is drawn from the ends
+        of `edges` if it can be, since not every node can have a held-out edge. Degrees in the whole graph would leak
+        the answer: a held-out edge is missing from the training degrees of both its nodes, and a non-edge is not.
+
+        Returns the edges that have a match, and their matches. Hubs that are all linked to each other have none.
         """
-        random, has_roles = self._random, self._graph.directed or self._graph.sides is not None
-        pools = edges.T if has_roles else np.array([edges.ravel()] * 2)
-
-        def redraw(rejected: Pairs) -> Pairs:
-            fresh = np.column_stack([random.choice(pool, len(rejected)) for pool in pools])
-            # A rejected pair keeps one end. Redrawing both would undersample hubs, whose pairs are often edges.
-            keeps = (random.integers(2, size=(len(rejected), 1)) == np.arange(2)) & (rejected >= 0)
-            return np.where(keeps, rejected, fresh)
-
-        return self._draw(len(edges), redraw, [(pools[0], pools[1]), ends_of(self._graph)])
+        graph, random = self._graph, self._random
+        degrees = np.diff(training.undirected.adjacency.indptr)
+        has_roles = graph.directed or graph.sides is not None
+        replaced = np.argmin(degrees[edges] + random.random(edges.shape), axis=1)
+        matches = np.full(edges.shape, -1)
+        stages = [(True, 1.0), (True, 1.1), (False, 1.0), (False, 1.1), (False, _WIDEST_RATIO)]
+        for among_ends, ratio in stages:
+            for end in (0, 1):
+                pool = (edges[:, end] if has_roles else edges.ravel()) if among_ends else ends_of(graph)[end]
+                pool = pool[np.argsort(degrees[pool], kind="stable")]
+                waiting = np.flatnonzero((replaced == end) & (matches[:, 0] < 0))
+                wanted = degrees[edges[waiting, end]]
+                first = np.searchsorted(degrees[pool], wanted / ratio)
+                stop = np.searchsorted(degrees[pool], wanted * ratio, "right")
+                drawn = matches[matches[:, 0] >= 0]
+                for _ in range(_ROUNDS):
+                    if not len(waiting):
+                        break
+                    proposed = edges[waiting]
+                    proposed[:, end] = pool[random.integers(first, stop)]
+                    free = self._free(proposed, drawn)
+                    matches[waiting[free]], drawn = proposed[free], np.concatenate([drawn, proposed[free]])
+                    waiting, first, stop = (np.delete(each, free) for each in (waiting, first, stop))
+        found = matches[:, 0] >= 0
+        return edges[found], matches[found]
 
     def _draw(self, count: int, redraw: Callable[[Pairs], Pairs], fallbacks: list[tuple[Nodes, Nodes]]) -> Pairs:
         """Sample by rejection with `redraw`, and take any shortfall from the sources and targets in `fallbacks`.

@@ -1,6 +1,7 @@
 """Link prediction: rank held-out edges against non-edges, having seen only the split's training graph."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cache
 from statistics import mode
 
@@ -36,7 +37,8 @@ def score_embedding(
     scorers = scorers_of(embedding, split, score, non_edges, seed)
     undirected = graph.directed and "target" not in embedding.node_data
     notes = ["pairs are scored without direction"] if undirected else []
-    return _evaluate(split, scorers, non_edges, top, seed, threads, notes)
+    outcome = _evaluate(split, scorers, non_edges, top, seed, threads, notes)
+    return replace(outcome, protocol=outcome.protocol | {"score": score})
 
 
 def score_baseline(
@@ -78,7 +80,7 @@ def fitted_pairs(split: Split, scheme: str, seed: int) -> tuple[Pairs, Pairs]:
     if scheme == "reversed":
         return edges, edges[:, ::-1]
     edges = from_first_side(graph, edges)
-    drawn = others.by_degree(edges) if scheme == "degree" else others.uniform(len(edges))
+    edges, drawn = others.by_degree(edges, graph) if scheme == "degree" else (edges, others.uniform(len(edges)))
     if not len(drawn):
         raise ImpossibleError("too few non-edges: the test takes them all, and none is left to fit on")
     return edges, drawn
@@ -97,6 +99,10 @@ def _evaluation_set(split: Split, part: str, scheme: str, top: int, seed: int) -
             raise ImpossibleError("`non_edges: reversed` needs a directed graph")
         return SharedNegatives(one_way, one_way[:, ::-1], top, seed), []
     others = split.parts[f"{part}_{scheme}"]
+    if scheme == "degree" and len(others) > len(edges) / 2:
+        unmatched = len(edges) - len(others)
+        notes = [f"{unmatched:,} of {len(edges):,} held-out pairs are dropped, since no non-edge has their degrees"]
+        return SharedNegatives(split.parts[f"{part}_matched"], others, top, seed), notes if unmatched else []
     if len(others) < len(edges):
         raise ImpossibleError(f"too few non-edges: {len(edges)} are needed and {len(others)} can be drawn")
     return SharedNegatives(edges, others, top, seed), []
@@ -159,11 +165,11 @@ def _evaluate(
     @cache
     def folds(metric: str, name: str) -> Floats:
         whole = ranked(test, name)(metric, np.ones(len(test.half), bool))
-        influence = influence_of_pairs(whole.influence, test.pairs, test.half, nodes)
+        influence = influence_of_pairs(whole.influence, test.pairs, nodes)
         if valid is not test:
-            return np.append(whole.value, influence.sum(axis=0))[None]
+            return np.append(whole.value, influence)[None]
         return two_fold_scores(
-            whole.value, [ranked(test, name)(metric, test.half == half).value for half in range(2)], influence, 0
+            whole.value, [ranked(test, name)(metric, test.half == half).value for half in range(2)], influence
         )
 
     chosen = [next(iter(scorers))] * (2 if valid is test else 1)
@@ -181,6 +187,7 @@ def _evaluate(
         for metric in sorted(test.metrics, key=_ORDER.index)
     ]
     details = {"test_edges": len(split.parts["test"])} | ({"chosen_score": mode(chosen)} if len(scorers) > 1 else {})
-    return Outcome(
-        measurements, details, validation=[validation(valid, name, fold) for fold, name in enumerate(chosen)]
-    )
+    protocol = split.protocol | {"non_edges": "given" if "test_given" in split.parts else scheme}
+    protocol["validation"] = "halves" if valid is test else "own edges"
+    validated = [validation(valid, name, fold) for fold, name in enumerate(chosen)]
+    return Outcome(measurements, details, validation=validated, protocol=protocol)

@@ -1,11 +1,13 @@
 """Which edges are held out, at random, by time or as published, and the non-edges that they are ranked against.
 
 The parts are `test` and perhaps `valid`. Each has its non-edges under `PART_given`, or else `PART_uniform` and
-`PART_degree`; on a directed graph, its arcs without a reverse are `PART_one_way`.
+`PART_degree`, which matches the edges in `PART_matched`. On a directed graph, its arcs without a reverse are
+`PART_one_way`.
 """
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +30,7 @@ def split_edges(
     split: str,
     test_fraction: float,
     valid_fraction: float,
+    keep_connected: bool,
     given: Mapping[str, Pairs] | None = None,
 ) -> Split:
     """With `given` parts, the graph holds the training edges alone."""
@@ -42,11 +45,14 @@ def split_edges(
     if given:
         parts, training = dict(given), graph
         notes += ["the graph's own edge_split"]
+        protocol: dict[str, Any] = {"split": "published"}
     elif split == "time":
         parts, training, remarks = _by_time(graph, edges, test_fraction, valid_fraction)
         exposure, notes = (~training.isolated).astype(np.float64), notes + remarks
+        protocol = {"split": "time", "test_fraction": test_fraction, "valid_fraction": valid_fraction}
     else:
-        held_out, exposure = _at_random(len(graph.nodes), edges, test_fraction, random)
+        held_out, exposure = _at_random(len(graph.nodes), edges, test_fraction, keep_connected, random)
+        protocol = {"split": "forest" if keep_connected else "random", "random_fraction": test_fraction}
         parts, training = {"test": held_out}, _without(graph, pair_codes(held_out, len(graph.nodes)))
 
     taken = np.sort(pair_codes(np.concatenate([edges, *published]), len(graph.nodes)))
@@ -64,8 +70,8 @@ def split_edges(
         if f"{name}_given" not in parts:
             others = NonEdges(graph, taken, random)
             parts[f"{name}_uniform"] = others.uniform(len(pairs), exposure)
-            parts[f"{name}_degree"] = others.by_degree(parts[name])
-    return Split(parts, training, tuple(notes))
+            parts[f"{name}_matched"], parts[f"{name}_degree"] = others.by_degree(parts[name], training)
+    return Split(parts, training, tuple(notes), protocol)
 
 
 def with_sides(graph: Graph, edges: Pairs) -> tuple[Graph, list[str]]:
@@ -110,17 +116,24 @@ def _root(parent: NDArray[np.intp], start: int) -> int:
     return node
 
 
-def _at_random(n: int, edges: Pairs, fraction: float, random: np.random.Generator) -> tuple[Pairs, NDArray[np.float64]]:
-    """A random spanning forest stays, so no component falls apart."""
+def _at_random(
+    n: int, edges: Pairs, fraction: float, keep_connected: bool, random: np.random.Generator
+) -> tuple[Pairs, NDArray[np.float64] | None]:
+    """With `keep_connected`, a random spanning forest stays, so that no component falls apart."""
     wanted = round(fraction * len(edges))
     if not wanted:
         raise ImpossibleError(f"test_fraction {fraction:g} of {len(edges)} edges holds out none")
+    if not keep_connected:
+        if wanted == len(edges):
+            raise ImpossibleError(f"test_fraction {fraction:g} of {len(edges)} edges leaves none to train on")
+        return edges[np.sort(random.choice(len(edges), wanted, replace=False))], None
     in_forest, exposure = _grow_forest(n, edges, np.argsort(random.permutation(len(edges))))
     spare = np.flatnonzero(~in_forest)
     if wanted > len(spare):
         raise ImpossibleError(
             f"test_fraction {fraction:g} asks for {wanted} of {len(edges)} edges, but only {len(spare)} can go "
             f"without disconnecting nodes: the largest possible fraction is {len(spare) * 10**4 // len(edges) / 1e4:g}"
+            ". `keep_connected: false` allows more"
         )
     return edges[np.sort(random.choice(spare, wanted, replace=False))], exposure
 
