@@ -47,7 +47,7 @@ def test_a_control_groups_memory_limit_is_found(tmp_path, groups, files, expecte
 @pytest.mark.parametrize("flags", [[], ["--cores", "all"]])
 def test_all_cores_are_those_that_joblib_allows(tmp_path, monkeypatch, flags):
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
-    words = snakemake_arguments(tmp_path / "study.yaml", {}, flags, None, tmp_path)
+    words = snakemake_arguments(tmp_path / "study.yaml", {}, flags, None)
     assert words[words.index("--cores") + 1] == "1"
 
 

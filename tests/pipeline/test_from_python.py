@@ -52,6 +52,7 @@ def test_a_dict_starts_from_the_working_directory_and_owns_its_output(here, monk
     study = {"graphs": {"g": {"path": Path("edges.tsv"), "labels": "labels.tsv"}}, "methods": {"m": method}}
     study |= {"tasks": {"clustering": None}, "figures": False}
     assert eigenwalk.run(study).scores.query("metric == 'ami'").value.tolist() == pytest.approx([1, 1])
+    assert " 0 " in here.command("status", "results/.eigenwalk/study.yaml").split("total")[1]
     assert "holds the results of" in here.study(STUDY).run(status=2)
 
     for change, message in [({"t": 3}, "Failed: m on g.*\n.*too far"), ({"tt": 3}, "Did you mean 't'")]:

@@ -24,6 +24,8 @@ FILES = {"lib/helper.py": "SCALE = 1", "scale.txt": "1", "parts/a": "1", "tool.p
 FILES |= {"scale.md": "1", ".hidden/scale": "1", "other.tsv": "0 1", "../outside/scale": "1"}
 FILES["bin/run.sh"] = '#!/bin/sh\n# A comment\necho ran >> log.txt\nexec sh "$(dirname "$0")/inner.sh" "$@"\n'
 FILES["bin/inner.sh"] = 'for node in $(seq 0 11); do echo $node $(( 1 * $(cat scale.txt) )); done > "$2"\n'
+FILES |= {"settings.json": '{"file": "scale.md"}', "results/prior": "1", "wrapper.sh": 'sh ../inner.sh "$@"'}
+FILES |= {"first/tables/scores.csv": "1", "first/.eigenwalk/study": "", "../inner.sh": FILES["bin/inner.sh"]}
 SHELL = """[sh, -c, 'seq -f "%g $(cat FILE)" 0 11 > $1', '{edges}', '{vectors}']"""
 HELPER, SCALE, PART = ("lib/helper.py", "SCALE = 2"), ("scale.txt", "2"), ("parts/a", "2")
 
@@ -74,7 +76,12 @@ def prepare(here, method):
         ("scale = float(pyarrow.OSFile(f'{chr(112)}arts/a').read())", PART),
         ("scale = float(pyarrow.OSFile('scale.md').read())", ("scale.md", "2")),
         ("name = '.hidden'\nscale = float(pyarrow.OSFile(f'{name}/scale').read())", (".hidden/scale", "2")),
-        ("name = 'other'\nscale = float(pyarrow.OSFile(f'{name}.tsv').read()[2:])", ("other.tsv", "0 2")),
+        ("name = 'her'\nscale = float(pyarrow.OSFile(f'ot{name}.tsv').read()[2:])", ("other.tsv", "0 2")),
+        ("scale = read(glob.glob('sc*.md')[0]) if {'other': 1} else 0", ("scale.md", "2")),
+        ("scale = read(eval(open('settings.json').read())['file'])", ("scale.md", "2")),
+        ("scale = read('first/tables/scores.csv')", ("first/tables/scores.csv", "2")),
+        ("scale = read('results/prior')", ("results/prior", "2")),
+        ("{command: 'sh wrapper.sh {edges} {vectors}'}", ("../inner.sh", FILES["bin/inner.sh"].replace("1 *", "2 *"))),
         ("scale = sum(map(read, glob.glob('par' + 'ts/*')))", ("parts/b", "1")),
         ("scale = 1 + os.path.exists('later.json')", ("later.json", "")),
         ("try: scale = read('later')\nexcept OSError: scale = 1", ("later", "2")),
@@ -98,6 +105,7 @@ def test_an_edit_to_what_is_read_gives_new_vectors(here, pool, method, edit):
     assert embed(pool, here.folder) == (1, True)
     for name in ("notes.md", "paper/main.tex", "slurm-1.out", ".git/index", "env/pyvenv.cfg"):
         here.write(name, "unrelated")
+    here.write("first.yaml", "graphs: {}\nmethods: {}")
     here.write(HELPER[0], "SCALE = 1  # A comment")
     here.write("study.yaml", (here.folder / "study.yaml").read_text() + "display: {digits: 2}")
     if edit[0] != "other.tsv":
@@ -154,3 +162,9 @@ def test_the_workers_of_a_pool_are_seeded_and_may_retire(here, pool):
     first = embed(pool, here.folder)
     shutil.rmtree(here.output / "cache")
     assert embed(pool, here.folder) == first
+
+
+def test_an_output_in_the_studys_own_folder_is_no_edit(here):
+    here.write("mine.py", "def embed(graph): return graph.adjacency")
+    here.study("output: .\ngraphs: {g: edges.tsv}\nmethods: {m: {function: 'mine.py:embed'}}\ntasks: {}").run()
+    assert "Nothing to be done" in here.run()

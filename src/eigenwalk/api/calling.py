@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from eigenwalk.catalog.declarations import Settings
 from eigenwalk.core.code import load_function
+from eigenwalk.core.errors import InputError
 from eigenwalk.core.machine import available_cores
 from eigenwalk.core.ticker import showing_progress
 from eigenwalk.study.mistakes import validate
@@ -26,6 +28,12 @@ class _Run(Settings):
 
 def checked(model: type[Settings], values: Mapping[str, Any]) -> dict[str, Any]:
     return validate(model, {name: plain(value) for name, value in values.items()}, ()).model_dump()
+
+
+def as_path(name: Any, what: str) -> Path:
+    if not isinstance(name, str | os.PathLike):
+        raise InputError(f"{what}: expected the name of a file or folder, not a {type(name).__name__}")
+    return Path(name).expanduser().absolute()
 
 
 def plain(value: Any) -> Any:

@@ -180,7 +180,9 @@ def _built_in(name: str, task: Task | None, settings: dict[str, Any]) -> tuple[M
     able = [each.name for each in METHODS.values() if each.embeds or (task and each.kind == task.baseline_kind)]
     if name in METHODS and name not in able:
         served = next(each.name for each in TASKS.values() if each.baseline_kind == METHODS[name].kind)
+        answer = next(kind.name for kind in ANSWERS.values() if kind.task == served)
         use = f"cluster(graph, {name!r})" if served == "clustering" else f"score(graph, {name!r}, {served!r})"
+        use += f" or predict(graph, {name!r}, {answer!r})"
         raise InputError(f"{name} gives no vectors, and serves {served} alone: use eigenwalk.{use}")
     require_known(name, able, "method", ())
     method, of_task = METHODS[name], task.parameters.model_fields if task else {}

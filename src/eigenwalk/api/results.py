@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from html import escape
-from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from pyarrow import csv
 
-from eigenwalk.api.calling import FileName, plain
+from eigenwalk.api.calling import FileName, as_path, plain
 from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.errors import InputError
 from eigenwalk.pipeline.plan.publications import TABLES
@@ -29,12 +29,12 @@ class Results:
     """Each table of `OUTPUT/tables` is an attribute that holds a pandas frame, such as `scores` or `contrasts`."""
 
     def __init__(self, output: FileName) -> None:
-        self.output = Path(output).expanduser().absolute()
+        self.output = as_path(output, "output")
         if not (self.output / "manifest.json").is_file() or not (self.output / "tables/scores.parquet").is_file():
             raise InputError(f"{self.output} holds no results. Give the `output` folder of a study that has run")
         self.manifest = read_manifest(self.output)
         names = [name for name in (*TABLES, "answers", "expected") if (self.output / f"tables/{name}.parquet").exists()]
-        # Read now, so that the object stays as it is when the study runs again.
+        # Read now, so that they stay as they are when the study runs again.
         self._tables = {name: open_table(self.output, name) for name in names}
         self.ranking = self._read_ranking()
 
@@ -45,7 +45,7 @@ class Results:
         return vars(self)[name]
 
     def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *self._tables]
+        return sorted({*super().__dir__(), *self._tables})
 
     def _read_ranking(self) -> pd.DataFrame:
         if not (file := self.output / "tables/ranking.csv").is_file():
@@ -96,6 +96,8 @@ class Results:
         if "answers" not in self._tables:
             raise InputError("this study has no answers; ask for some in its `answers:` section")
         row = _one_row(self.answers, {"graph": graph, "answer": name}, parameters, self._swept(graph))
+        if not open_table(self.output, "costs").equals(self._tables["costs"]):
+            raise InputError(f"a later run has replaced the answers in {self.output}; open them with `load_results`")
         file = (self.output / row["file"]).with_suffix(".parquet")
         if name == "embedding":
             return open_embedding(file).to_frame()
@@ -132,8 +134,13 @@ def _one_row(
 ) -> dict[str, Any]:
     """The row with these values, if there is exactly one and it has a result."""
     rows = table
+    known = [
+        name for name in table.columns if name not in keys and name not in ("path", "walks_path", "status", "note")
+    ]
     for column, value in {**keys, **parameters}.items():
-        require_known(column, list(table.columns), "parameter", ())
+        require_known(column, [column] if column in keys else known, "parameter", ())
+        if np.ndim(value):
+            raise InputError(f"{column}: give one value, not {value!r}")
         cells = rows[column] if column in keys else rows[column].map(_spelled)
         matching = rows[cells == (value if column in keys else _spelled(value))]
         if matching.empty:

@@ -11,12 +11,16 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from pydantic import Field
+
+from eigenwalk.api.calling import as_path, checked
 from eigenwalk.api.results import Results
+from eigenwalk.catalog.declarations import Settings
 from eigenwalk.core.errors import InputError
-from eigenwalk.core.files import RECORDS, write_whole
+from eigenwalk.core.files import require_writable
 from eigenwalk.pipeline.runtime.lifeline import start_tied
 from eigenwalk.pipeline.runtime.ownership import refuse_other_study
-from eigenwalk.study.config import build_study, load_study
+from eigenwalk.study.config import SAVED_STUDY, build_study, load_study, save_study
 from eigenwalk.wiring.launch import snakemake_arguments
 
 _LINES_KEPT = 100
@@ -35,21 +39,27 @@ def run(
     top-level keys, such as `replicates` or `output`. If a job fails, the others finish, and then an `InputError` names
     it; `load_results` opens what there is.
     """
-    if cores is not None and (not isinstance(cores, int) or cores < 1):
-        raise InputError(f"cores: expected a whole number of 1 or more, not {cores!r}")
+    flags = ["--quiet", "all"]
+    if cores is not None:
+        flags += ["--cores", str(checked(_Cores, {"cores": cores})["cores"])]
     overrides = _as_json(overrides)
     if isinstance(study, Mapping):
-        folder, values = Path.cwd(), _as_json(study) | overrides
-        output = build_study(values, folder).output
+        values = _as_json(study) | overrides
+        output = build_study(values, Path.cwd()).output
+        require_writable(output, "give another `output`")
         # An output folder belongs to one study file, so the dict becomes a file inside it.
-        refuse_other_study(output, file := output / RECORDS / "study.yaml")
-        write_whole(file, json.dumps(values, indent=2, ensure_ascii=False).encode())
+        refuse_other_study(output, file := output / SAVED_STUDY)
+        script = getattr(sys.modules["__main__"], "__file__", None)
+        save_study(values, output, Path.cwd(), script and Path(script))
     else:
-        file = Path(study).expanduser().absolute()
-        folder, output = file.parent, load_study(file, overrides).output
-    flags = ["--quiet", "all", *(["--cores", str(cores)] if cores else [])]
-    _run_snakemake(snakemake_arguments(file, overrides, flags, profile, folder))
+        file = as_path(study, "study")
+        output = load_study(file, overrides).output
+    _run_snakemake(snakemake_arguments(file, overrides, flags, profile))
     return Results(output)
+
+
+class _Cores(Settings):
+    cores: int = Field(ge=1)
 
 
 def _as_json(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -60,9 +70,14 @@ def _as_json(values: Mapping[str, Any]) -> dict[str, Any]:
             return list(value) if isinstance(value, range) else value.tolist()
         if callable(value):
             return _reference_to(value)
-        raise InputError(f"a study holds names, numbers, lists and dicts, not a {type(value).__name__}; give a file")
+        raise InputError(
+            f"a study holds names, numbers, lists and dicts, not a {type(value).__name__}. Graphs are given as files"
+        )
 
-    return dict(json.loads(json.dumps(dict(values), default=convert)))
+    try:
+        return dict(json.loads(json.dumps(dict(values), default=convert)))
+    except TypeError as error:
+        raise InputError(f"in a study, {error}") from None
 
 
 def _reference_to(function: Any) -> str:

@@ -52,7 +52,7 @@ class Embedder(TransformerMixin, BaseEstimator):
         return defaults[name]
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if "_" not in (name[0], name[-1])}
+        return {name: value for name, value in vars(self).items() if name[0] != "_" and name != "embedding_"}
 
     def set_params(self, **parameters: Any) -> Self:
         if (known := _defaults(parameters.get("method", self.method))) is not None:

@@ -68,7 +68,7 @@ def run(arguments: Namespace) -> None:
         raise InputError(f"{study}: no such file")
     use_data_folder(arguments)
     config = overrides(arguments) | ({"slice": arguments.slice} if arguments.slice else {})
-    start_snakemake(snakemake_arguments(study, config, arguments.snakemake, arguments.profile, study.parent))
+    start_snakemake(snakemake_arguments(study, config, arguments.snakemake, arguments.profile))
 
 
 def _size(paths: Iterable[Path]) -> str:

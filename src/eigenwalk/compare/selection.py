@@ -1,7 +1,7 @@
 """Chooses among settings and methods on validation data. Tables, pictures and answers all choose through this module.
 
-A score is tested with a choice per fold (`best_in_each_fold`). Whatever needs one setting, such as a caption, a picture
-or an answer, takes the best mean over all folds (`best_first`).
+For the score of a swept method, each fold chooses its own setting (`best_in_each_fold`). A caption, a picture or an
+answer needs a single setting, and takes the one with the best mean over all folds (`best_first`).
 """
 
 import re
@@ -91,7 +91,7 @@ def take_winner(choice: Choice, options: Sequence[Any]) -> Any:
 
 
 def take_ranked(choice: Choice, options: Sequence[Any], place: int) -> Any:
-    """The option in this place from 0, among those that were not skipped."""
+    """The best option that was not skipped if `place` is 0, the second best if it is 1, and so on."""
     for candidate in choice.ranking:
         with suppress(ImpossibleError):
             option = options[candidate]

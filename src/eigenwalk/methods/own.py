@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, field, fields, replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -85,7 +86,8 @@ def _call(
 ) -> Embedding:
     accepted = inspect.signature(function).parameters
     takes_any = any(each.kind is each.VAR_KEYWORD for each in accepted.values())
-    offered = {key: each for key, each in (("seed", seed), ("threads", threads)) if takes_any or key in accepted}
+    values = {"seed": seed, "threads": threads} | (function.keywords if isinstance(function, partial) else {})
+    offered = {key: values[key] for key in ("seed", "threads") if takes_any or key in accepted}
     result = function(visible := _visible(graph), **offered, **parameters)
     uses_features = isinstance(visible, _VisibleGraph) and bool(visible.was_read)
     embedding = _marked(adopt_result(graph, result, origin, parameters), uses_features)

@@ -1,5 +1,6 @@
 """A study, checked in full before any job starts."""
 
+import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -15,6 +16,7 @@ from eigenwalk.catalog.answers import ANSWERS, AnswerSettings
 from eigenwalk.catalog.declarations import Settings
 from eigenwalk.catalog.figures import DisplaySettings, FigureSettings
 from eigenwalk.core.errors import InputError
+from eigenwalk.core.files import RECORDS, write_whole
 from eigenwalk.study.expectations import Expectation, match_expectation
 from eigenwalk.study.graphs import KINDS as GRAPH_KINDS
 from eigenwalk.study.graphs import GraphEntry, parse_graph
@@ -25,6 +27,7 @@ from eigenwalk.study.sources import LocalFile, Locator, from_folder
 from eigenwalk.study.yaml_file import read_yaml
 
 DATA_VARIABLE = "EIGENWALK_DATA"
+SAVED_STUDY, _ORIGIN = f"{RECORDS}/study.yaml", f"{RECORDS}/origin.json"
 _MISTAKES_SHOWN = 50
 _STAND_INS: dict[str, Any] = {
     "graphs": {"?": {"builtin": "karate"}},
@@ -67,12 +70,12 @@ class Study:
     """Where it is written down. An output folder belongs to one such file."""
 
 
-def load_study(path: Path, overrides: Mapping[str, Any] | None = None, folder: Path | None = None) -> Study:
-    """`overrides` replace top-level keys. Relative paths start from `folder`, by default the file's own."""
+def load_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
+    """`overrides` replace top-level keys, as Snakemake's `--config` does."""
     values, positions, found = read_yaml(path)
     overrides, mistakes = dict(overrides or {}), Mistakes()
     with mistakes.noting():
-        study = _build(as_mapping(values, ()) | overrides, folder or path.absolute().parent, mistakes, path)
+        study = _build(as_mapping(values, ()) | overrides, folder_of(path), mistakes, [path, *_origin(path)[1:]])
     for error in mistakes:
         known = (error.keys[:length] for length in range(len(error.keys), 0, -1) if error.keys[0] not in overrides)
         found.append((next((positions[keys] for keys in known if keys in positions), (0, 0)), error))
@@ -80,6 +83,25 @@ def load_study(path: Path, overrides: Mapping[str, Any] | None = None, folder: P
     _refuse_any(f"{path}{f', line {line}' if line else ''}: {error}" for (line, _), error in found)
     display = study.display.model_copy(update={"title": study.display.title or path.stem})
     return replace(study, file=path.absolute(), display=display)
+
+
+def save_study(values: Mapping[str, Any], output: Path, folder: Path, script: Path | None) -> None:
+    """A study that Python gave as a dict, with where it came from: the folder of its paths, and any script."""
+    origin = [os.path.relpath(path, output / RECORDS) for path in (folder, script) if path]
+    write_whole(output / _ORIGIN, json.dumps(origin).encode())
+    write_whole(output / SAVED_STUDY, json.dumps(values, indent=2, ensure_ascii=False).encode())
+
+
+def _origin(study: Path) -> list[Path]:
+    output = study.absolute().parent.parent
+    if study.absolute() != output / SAVED_STUDY or not (output / _ORIGIN).exists():
+        return [study.absolute().parent]
+    return [Path(os.path.normpath(output / RECORDS / name)) for name in json.loads((output / _ORIGIN).read_bytes())]
+
+
+def folder_of(study: Path) -> Path:
+    """Where its relative paths start."""
+    return _origin(study)[0]
 
 
 def build_study(values: Mapping[str, Any], folder: Path) -> Study:
@@ -110,7 +132,7 @@ class _GoingOn(Locator):
         return LocalFile(os.devnull, str(name), 0)
 
 
-def _build(values: Mapping[str, Any], folder: Path, mistakes: Mistakes, path: Path | None = None) -> Study:
+def _build(values: Mapping[str, Any], folder: Path, mistakes: Mistakes, written_in: Iterable[Path] = ()) -> Study:
     """The study as far as it is right."""
     file = _check_top(values, mistakes)
     output, data = Path(os.path.normpath(from_folder(folder, file.output))), None
@@ -131,7 +153,7 @@ def _build(values: Mapping[str, Any], folder: Path, mistakes: Mistakes, path: Pa
             tasks[name] = task
     if mistakes.touch("tasks"):  # Any task may have been meant.
         tasks = {name: parse_task(name, None, file.graphs) for name in TASKS} | tasks
-    study_files = frozenset(each.resolve() for each in (path, *finding.found) if each)
+    study_files = frozenset(each.resolve() for each in (*written_in, *finding.found))
     locator = Locator(folder, data, finding.found, study_files)
     for name, value in file.methods.items():
         take = partial(parse_method, name, graphs=file.graphs, tasks=tasks, locator=locator, output=output)

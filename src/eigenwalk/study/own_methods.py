@@ -19,7 +19,7 @@ from eigenwalk.catalog.formats import VectorSettings
 from eigenwalk.catalog.spectral import spectral_cost
 from eigenwalk.core.code import PACKAGE, External, digest, load_function
 from eigenwalk.core.commands import fill, placeholders, search_path
-from eigenwalk.study.folder import Snapshot, StudyFolder, is_named
+from eigenwalk.study.folder import Snapshot, StudyFolder, named_by, text_of
 from eigenwalk.study.mistakes import KeyPath, SettingError, require_known, validate
 from eigenwalk.study.sources import Locator, from_folder
 from eigenwalk.study.user_code import UserCode, library_versions, read_code, trace_module, trace_script
@@ -30,7 +30,8 @@ GIVEN_BY_THE_RUN = ("edges", "vectors", "features", "scratch", "nodes", "seed", 
 OWN_METHOD = Method("own", "embedding", "", Settings, "", cost=partial(spectral_cost, slowness=10), uses_features=True)
 """Any method of a user's. We know nothing of its cost, so that is a generous guess."""
 _ADAPTERS = {"function": "embed_by_module", "command": "embed_by_command", "vectors": "embed_by_file"}
-_LONGEST_SCRIPT = 200_000
+_SETTINGS = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg")
+_SCRIPTS = (".py", ".sh", ".bash", ".zsh", ".r", ".jl", ".pl", ".rb", ".js", ".m", ".awk")
 
 
 @dataclass
@@ -41,7 +42,7 @@ class NamedFiles:
     checksums: dict[str, str] = field(default_factory=dict)
     """By path."""
     texts: list[str] = field(default_factory=list)
-    """Of those that are code."""
+    """The strings in those that are Python code, and the text of other scripts."""
 
     def add_file(self, name: object, keys: KeyPath, locator: Locator) -> None:
         file = locator.local(name, keys)
@@ -61,8 +62,8 @@ class NamedFiles:
 
     def add_code(self, code: UserCode, keys: KeyPath, locator: Locator) -> None:
         self.digests.append(code.digest)
-        self.checksums |= {str(path): locator.local(path, keys).sha256 for path in code.texts}
-        self.texts += code.texts.values()
+        self.checksums |= {str(path): locator.local(path, keys).sha256 for path in code.files}
+        self.texts += [text for source in code.files.values() for text in source.strings]
 
 
 def _files_below(folder: Path, *left_out: Path) -> Iterator[Path]:
@@ -143,18 +144,34 @@ class OwnMethod:
         command = [fill(word, values) for word in code.target.get("words", [])]
         words = _words_in([*command[1:], *map(str, point.values())])
         for before, word in pairwise(["", *words]):
-            for found in locator.once(_code_named, code.place, word, before == "-m"):
-                named.add_code(found, (), locator)
-            if not word.endswith(".py") and _is_file(code.place, word):
-                named.add_file(code.place / word, (), locator)
-                named.texts.append(locator.once(_script_text, code.place / word))
+            self._add_named(named, word, is_module=before == "-m")
+        if command:  # A wrapper may start a script that lies outside the study's folder.
+            for word in _words_in(named.texts):
+                if word.lower().endswith(_SCRIPTS):
+                    self._add_named(named, word, is_module=False)
 
-        text = " ".join([*named.texts, repr(command[:1] + words)])
-        folder = StudyFolder(locator.folder, self.output, locator.study_files)
-        exceptions = frozenset(path for path in locator.once(StudyFolder.exceptions, folder) if is_named(path, text))
-        snapshot = locator.once(StudyFolder.snapshot, replace(folder, named=exceptions))
-        named.digests.append(locator.once(_libraries_used, snapshot, PACKAGE in text))
+        strings = frozenset(word for word in (*words, *_words_in(named.texts)) if not word.replace(".", "").isdigit())
+        snapshot = locator.once(self._snapshot, strings)
+        named.digests.append(locator.once(_libraries_used, snapshot, PACKAGE in strings))
         return replace(code, parameters=point, named=replace(named, texts=[]), snapshot=snapshot)
+
+    def _add_named(self, named: NamedFiles, word: str, is_module: bool) -> None:
+        place, locator = self.code.place, self.locator
+        for found in locator.once(_code_named, place, word, is_module):
+            named.add_code(found, (), locator)
+        if not word.endswith(".py") and _is_file(place, word):
+            named.add_file(place / word, (), locator)
+            named.texts.append(locator.once(text_of, place / word))
+
+    def _snapshot(self, words: frozenset[str]) -> Snapshot:
+        """A file of settings that the method names may name further files."""
+        locator = self.locator
+        folder = StudyFolder(locator.folder, self.output, locator.study_files)
+        settings = named_by(
+            words, (file for file in locator.once(StudyFolder.files, folder) if file.suffix in _SETTINGS)
+        )
+        named = named_by([*words, *_words_in(map(text_of, settings))], locator.once(StudyFolder.exempt, folder))
+        return locator.once(StudyFolder.snapshot, replace(folder, named=named))
 
 
 def _words_in(texts: Iterable[str]) -> list[str]:
@@ -166,11 +183,6 @@ def _code_named(folder: Path, word: str, is_module: bool) -> list[UserCode]:
     if is_module:
         return list(filter(None, [trace_module(folder, word), trace_module(folder, f"{word}.__main__")]))
     return [trace_script(folder / word)] if word.endswith(".py") and _is_file(folder, word) else []
-
-
-def _script_text(file: Path) -> str:
-    """A script or a settings file may name further files."""
-    return file.read_text("utf-8", "replace") if file.stat().st_size <= _LONGEST_SCRIPT else ""
 
 
 def _libraries_used(snapshot: Snapshot, names_eigenwalk: bool) -> str:
@@ -198,10 +210,9 @@ def parse_own_method(kind: str, settings: dict[str, Any], keys: KeyPath, locator
             named.add_folder(folder, (*keys, "depends"), locator, output)
         else:
             named.add_file(name, (*keys, "depends"), locator)
-    for name in sorted(
-        settings.keys() & {"seed", "threads", *(GIVEN_BY_THE_RUN if kind == "command" else ())} - {"features"}
-    ):
-        raise SettingError((*keys, name), f"{name} is passed by the run, and cannot be a parameter")
+    given_by_the_run = {"seed", "threads", *(GIVEN_BY_THE_RUN if kind == "command" else ())} - {"features"}
+    if taken := min(settings.keys() & given_by_the_run, default=None):
+        raise SettingError((*keys, taken), f"{taken} is passed by the run, and cannot be a parameter")
     parse = {"function": _function, "command": _command, "vectors": _vectors}[kind]
     target, place = parse(value, settings, (*keys, kind), locator, named)
     return OwnMethod(OwnCode(kind, target, place, named=named), locator, output)
@@ -225,7 +236,7 @@ def _function(value: object, parameters: Iterable[str], keys: KeyPath, locator: 
         raise SettingError(keys, "expected `file.py:function` or `module:function`")
     if (code := trace_module(folder, module)) is None:
         raise SettingError(keys, f"no Python source can be imported as {module}, beside the study or installed")
-    _check_signature(next(iter(code.texts)), name, parameters, keys)
+    _check_signature(next(iter(code.files)), name, parameters, keys)
     named.add_code(code, keys, locator)
     return {"module": module, "name": name}, code.root
 
@@ -265,5 +276,5 @@ def _command(value: object, parameters: Iterable[str], keys: KeyPath, locator: L
         named.add_code(trace_script(Path(program)), keys, locator)
     else:
         named.add_file(Path(program), keys, locator)
-        named.texts.append(_script_text(Path(program)))
+        named.texts.append(text_of(Path(program)))
     return {"words": words}, locator.folder

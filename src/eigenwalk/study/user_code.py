@@ -19,12 +19,14 @@ class Source(NamedTuple):
     text: str
     """Without comments and docstrings."""
     imports: list[str]
+    strings: list[str]
+    """Those in the code. In an f-string, `*` stands for each field."""
 
 
 @dataclass(frozen=True)
 class UserCode:
     digest: str
-    texts: dict[Path, str]
+    files: dict[Path, Source]
     """By file, the first being the one that was asked for."""
     root: Path
     """The folder that it is imported from."""
@@ -39,8 +41,19 @@ def _parse(source: bytes) -> Source:
     try:
         tree = parse_code(source)
     except (SyntaxError, ValueError):  # A command may run it with another Python.
-        return Source(repr(source), [])
-    return Source(ast.unparse(tree), list(_imported_names(tree)))
+        return Source(repr(source), [], [source.decode(errors="replace")])
+    return Source(ast.unparse(tree), list(_imported_names(tree)), list(_strings(tree)))
+
+
+def _strings(node: ast.AST) -> Iterator[str]:
+    if isinstance(node, ast.Constant) and isinstance(node.value, str):
+        yield node.value
+    elif isinstance(node, ast.JoinedStr):
+        yield "".join(str(part.value) if isinstance(part, ast.Constant) else "*" for part in node.values)
+        fields = (part.value for part in node.values if isinstance(part, ast.FormattedValue))
+        yield from (text for field in fields for text in _strings(field))
+    else:
+        yield from (text for child in ast.iter_child_nodes(node) for text in _strings(child))
 
 
 def library_versions(modules: Iterable[str]) -> dict[str, str]:
@@ -74,7 +87,7 @@ def trace_module(folder: Path, module: str) -> UserCode | None:
 
 
 def _trace(root: Path, module: str, first: Path, is_own: Callable[[str], bool]) -> UserCode:
-    texts: dict[Path, str] = {}
+    files: dict[Path, Source] = {}
     libraries: set[str] = set()
     pending: list[tuple[str, Path | None]] = [(module, first)]
     while pending:
@@ -82,12 +95,12 @@ def _trace(root: Path, module: str, first: Path, is_own: Callable[[str], bool]) 
         names = [name.rpartition(".")[0]] if "." in name else []
         if file is None:
             libraries.add(name)
-        elif file not in texts:
-            texts[file], imports = read_code(file)
-            names += _absolute(imports, name if file.stem == "__init__" else name.rpartition(".")[0])
+        elif file not in files:
+            files[file] = read_code(file)
+            names += _absolute(files[file].imports, name if file.stem == "__init__" else name.rpartition(".")[0])
         pending += [(each, module_file(root, each) if is_own(each.partition(".")[0]) else None) for each in names]
-    by_name = {file.relative_to(root).as_posix(): text for file, text in texts.items()}
-    return UserCode(digest(by_name, library_versions(libraries)), texts, root)
+    by_name = {file.relative_to(root).as_posix(): source.text for file, source in files.items()}
+    return UserCode(digest(by_name, library_versions(libraries)), files, root)
 
 
 def _absolute(imports: list[str], package: str) -> list[str]:

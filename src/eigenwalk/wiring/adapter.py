@@ -124,12 +124,12 @@ class Snakemake:
         _LOGGER.addFilter(lambda record: not str(record.msg).startswith("Missing metadata"))
 
     def spare_outputs(self, is_spared: Callable[[str], bool]) -> None:
-        """Snakemake deletes a job's outputs before it starts and after it fails. Not if the first is such a one."""
+        """Keep Snakemake from deleting a job's outputs when it starts or fails. A job is known by its first output."""
         for name in ("remove_existing_output", "cleanup"):
             _skip(Job, name, lambda job, *_: bool(job.output) and is_spared(job.output[0]))
 
     def ignore_outputs(self, is_ignored: Callable[[str], bool]) -> None:
-        """Nor does it wait for them. Every task of a Slurm job array takes the first task's outputs for its own."""
+        """Also keep it from waiting for them: every task of a Slurm job array takes the first task's for its own."""
         self.spare_outputs(is_ignored)
         _skip(DAG, "check_and_touch_output", lambda dag, job, *_: bool(job.output) and is_ignored(job.output[0]))
 

@@ -9,13 +9,14 @@ from typing import Any
 from eigenwalk.core.errors import InputError
 from eigenwalk.core.files import require_writable
 from eigenwalk.core.machine import available_cores, memory_limit_mb
+from eigenwalk.study.config import folder_of
 from eigenwalk.wiring.location import PROFILES, SNAKEFILE, encode_invocation
 
 
 def snakemake_arguments(
-    study: Path, overrides: Mapping[str, Any], flags: Sequence[str], profile: str | None, folder: Path
+    study: Path, overrides: Mapping[str, Any], flags: Sequence[str], profile: str | None
 ) -> list[str]:
-    """`flags` are the user's own for Snakemake. The study's relative paths start from `folder`."""
+    """`flags` are the user's own for Snakemake."""
 
     def has(*names: str) -> bool:
         return any(word.startswith(names) for word in flags)
@@ -27,7 +28,7 @@ def snakemake_arguments(
         str(available_cores()) if before in ("--cores", "-c") and word == "all" else word
         for before, word in pairwise(["", *flags])
     ]
-    words += ["--snakefile", SNAKEFILE, "--config", encode_invocation(study, overrides, folder)]
+    words += ["--snakefile", SNAKEFILE, "--config", encode_invocation(study, overrides)]
     if profile:
         ours = PROFILES / profile
         words += ["--profile", str(ours) if ours.is_dir() and not Path(profile).exists() else profile]
@@ -37,6 +38,7 @@ def snakemake_arguments(
     if is_local and not has("--res") and (limit := memory_limit_mb()):
         words += ["--resources", f"mem_mb={limit}"]
     if not has("--directory", "-d"):
+        folder = folder_of(study)
         require_writable(folder / ".snakemake", "Snakemake keeps records there, so name another with --directory")
         words += ["--directory", str(folder)]
     if not has("--workflow-profile"):

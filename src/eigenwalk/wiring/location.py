@@ -15,14 +15,14 @@ PROFILES = _WORKFLOW / "profiles"
 INVOCATION = "invocation"
 
 
-def encode_invocation(study: Path, overrides: Mapping[str, Any], folder: Path) -> str:
+def encode_invocation(study: Path, overrides: Mapping[str, Any]) -> str:
     """As a `--config` pair that is one plain word to YAML and to a cluster's shell."""
-    return f"{INVOCATION}=x{json.dumps([str(study), overrides, str(folder)]).encode().hex()}"
+    return f"{INVOCATION}=x{json.dumps([str(study), overrides]).encode().hex()}"
 
 
-def decode_invocation(value: str) -> tuple[str, dict[str, Any], Path]:
-    study, overrides, folder = json.loads(bytes.fromhex(value[1:]))
-    return study, overrides, Path(folder)
+def decode_invocation(value: str) -> tuple[str, dict[str, Any]]:
+    study, overrides = json.loads(bytes.fromhex(value[1:]))
+    return study, overrides
 
 
 def replace_unwritable_cache() -> None:

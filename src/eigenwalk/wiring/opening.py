@@ -25,12 +25,11 @@ def plain_refusals() -> Iterator[None]:
 
 def open_study(snakemake: Snakemake, config: Mapping[str, Any]) -> tuple[Study, Slice]:
     """Reads the file again, since Snakemake's YAML turns `no` into False and lets a repeated key win."""
-    folder = None
     if not snakemake.is_main_snakefile():
         overrides = dict(config)
         files = [overrides.pop("study")] if "study" in overrides else []
     elif INVOCATION in config:
-        file, overrides, folder = decode_invocation(config[INVOCATION])
+        file, overrides = decode_invocation(config[INVOCATION])
         files = [file]
     else:
         overrides = dict(snakemake.given_config or {})
@@ -39,7 +38,7 @@ def open_study(snakemake: Snakemake, config: Mapping[str, Any]) -> tuple[Study, 
     if len(files) > 1:
         raise InputError(f"a study is one file, not {len(files)}")
     if files:
-        return load_study(Path(files[0]), overrides, folder), part
+        return load_study(Path(files[0]), overrides), part
     return replace(build_study(overrides, Path.cwd()), file=Path(snakemake.main_snakefile).absolute()), part
 
 

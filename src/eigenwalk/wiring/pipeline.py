@@ -110,7 +110,7 @@ class Pipeline:
 
     @cached_property
     def _forced(self) -> set[str]:
-        """What runs although its file may exist, with all that follows it, which `ancient` would hold back.
+        """The jobs that must run again, and all jobs downstream. Their files must not be marked `ancient`.
 
         The first rule that Snakemake looks at asks this, and only then do its DAG and its records exist.
         """

@@ -15,7 +15,7 @@ class Candidate(NamedTuple):
 
 
 def deciding_scores(scores: Sequence[PlannedScore], tasks: Iterable[str]) -> list[PlannedScore]:
-    """Those of these tasks, each at one of its settings: the one that ranks all links, or else the first."""
+    """The scores in these tasks. A swept task counts at its first setting, or at the one that ranks all links."""
     deciding = []
     for task in tasks:
         own = [each for each in scores if each.task.name == task]

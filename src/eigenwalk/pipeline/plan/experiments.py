@@ -71,14 +71,14 @@ class Experiment:
             step, cost = steps.SCORE_EMBEDDINGS, (task.cost, settings | {"dim": cell.point.get("dim")})
             embedding = self.embedding(split, split_parameters) if task.holds_out_edges else self.embedding()
             inputs["embeddings"] = [embedding]
-            used = settings
-            parameters["task"] = Code(task.function, {name: used[name] for name in used if name not in for_split})
+            parameters["task"] = Code(
+                task.function, {name: settings[name] for name in settings if name not in for_split}
+            )
         else:
             step, cost = steps.SCORE_BASELINE.using(task.baseline_function), (method.cost, cell.point)
-            used = {name: settings[name] for name in (*task.baseline_parameters, *for_split)}
-            parameters |= {name: used[name] for name in task.baseline_parameters}
+            parameters |= {name: settings[name] for name in task.baseline_parameters}
             parameters["baseline"] = cell.method.code(cell.point)
-        prefix = file_prefix(f"{task.name}-{cell.method.file_name}", used, cell.replicate)
+        prefix = file_prefix(f"{task.name}-{cell.method.file_name}", settings, cell.replicate)
         label = f"{task.name} of {cell.title} on {graph.label}, replicate {cell.replicate}"
         return PlannedScore(
             cell, task, settings, self.planner.add(step, graph, prefix, label, inputs, parameters, cost)

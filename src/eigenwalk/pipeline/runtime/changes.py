@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from eigenwalk.core.errors import InputError
@@ -11,7 +10,7 @@ from eigenwalk.pipeline.plan.dag import Plan
 from eigenwalk.pipeline.plan.manifest import make_manifest
 from eigenwalk.pipeline.runtime.output import find_existing, listed_in_tables
 from eigenwalk.pipeline.store.tables import read_manifest
-from eigenwalk.study.folder import changed_at
+from eigenwalk.study.folder import times_of
 
 _CHANGES_SHOWN = 8
 
@@ -32,7 +31,8 @@ def describe_changes(plan: Plan) -> str:
     changes: list[str] = []
     with suppress(OSError, ValueError, KeyError):
         changes += _differences(read_manifest(output), make_manifest(plan))
-        changes += (f"the file {name} is new or was edited" for name in _edited_beside_methods(plan))
+        edited = [name for name in _edited_beside_methods(plan) if not any(name in each for each in changes)]
+        changes += (f"the file {name} was written" for name in edited)
     published = set(listed_in_tables(output))
     if gone := len(published - find_existing(output, published)):
         changes.insert(0, f"{counted(gone, 'file')} of {output / 'cache'} {'is' if gone == 1 else 'are'} gone")
@@ -74,7 +74,9 @@ def _files(entry: Mapping[str, Any]) -> set[tuple[str, str]]:
 
 def _edited_beside_methods(plan: Plan) -> Iterator[str]:
     """The manifest is sent to others, so it does not list the study's folder. Times serve well enough for a hint."""
-    published_at = changed_at(Path(plan.study.output, "manifest.json"))
+    published_at = times_of(plan.study.output / "manifest.json").changed
+    existing = find_existing(plan.study.output, (each.path for each in plan.embeddings))
+    pending = {each.cell.method.name for each in plan.embeddings if each.path not in existing}
     for entry in plan.study.methods.values():
-        if entry.own and (snapshot := entry.own.at(entry.sweep.points[0]).snapshot):
-            yield from (name for name, (time, _) in snapshot.files.items() if time > published_at)
+        if entry.name in pending and entry.own and (snapshot := entry.own.at(entry.sweep.points[0]).snapshot):
+            yield from (name for name, (times, _) in snapshot.files.items() if times.changed > published_at)

@@ -13,7 +13,7 @@ from eigenwalk.core.errors import InputError
 from eigenwalk.pipeline.runtime.lifeline import start_tied
 from eigenwalk.pipeline.runtime.logs import Ending, begin_log, describe_death, end_log
 from eigenwalk.pipeline.step import Job, log_path
-from eigenwalk.study.folder import changed_at
+from eigenwalk.study.folder import times_of
 
 # These libraries sum in an order that depends on their threads.
 _ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
@@ -36,7 +36,7 @@ class WorkerPool:
         try:
             begin_log(log, job.label)
             (self.output / job.path).parent.mkdir(parents=True, exist_ok=True)
-            began = changed_at(log)  # By the disk's clock, as the times of other files are.
+            began = times_of(log).changed  # By the disk's clock, as the times of other files are.
             ending = self._hand_over(job, threads)
             self._record_changes(job, began)
         except (OSError, InputError) as error:

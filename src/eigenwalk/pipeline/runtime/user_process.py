@@ -5,6 +5,8 @@ import multiprocessing
 import os
 import signal
 import sys
+import threading
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from importlib.util import cache_from_source
@@ -14,7 +16,7 @@ from pathlib import Path
 
 
 def prepare_process(python_files: Iterable[str]) -> None:
-    if sys.platform == "linux":
+    if sys.platform == "linux" and multiprocessing.get_all_start_methods()[0] != "fork":
         # Only a forked process inherits the seeded random state. From Python 3.14 on, that is not the default.
         multiprocessing.set_start_method("fork", force=True)
     _LostWorkers().listen()
@@ -28,16 +30,23 @@ def prepare_process(python_files: Iterable[str]) -> None:
 class _LostWorkers(logging.Handler):
     """Ends the job if a worker of a `multiprocessing.Pool` dies, since the pool would wait for its task for ever.
 
-    A pool has no callback for that, but it logs whenever it starts or reaps a worker.
+    A pool has no callback for that, but it logs whenever it starts or reaps a worker. In case the method turns that
+    log off, the workers are also looked at every second.
     """
 
     def listen(self) -> None:
         self._job = os.getpid()
         self._workers: set[BaseProcess] = set()
-        self._announced: SimpleQueue[int] = multiprocessing.SimpleQueue()
+        self._announced: SimpleQueue[int] = multiprocessing.get_context("fork").SimpleQueue()
         self._retired: set[int] = set()
         multiprocessing.get_logger().setLevel(logging.DEBUG)
         multiprocessing.get_logger().addHandler(self)
+        threading.Thread(target=self._poll, daemon=True).start()
+
+    def _poll(self) -> None:
+        while True:
+            time.sleep(1)
+            self.handle(logging.makeLogRecord({}))
 
     def emit(self, record: logging.LogRecord) -> None:
         if os.getpid() != self._job:  # A forked worker has inherited this handler.
@@ -59,5 +68,6 @@ class _LostWorkers(logging.Handler):
 
     def _is_lost(self, worker: BaseProcess) -> bool:
         if worker.exitcode == 0:
-            return worker.name.startswith("ForkPoolWorker") and worker.pid not in self._retired
+            would_announce = multiprocessing.get_logger().isEnabledFor(logging.DEBUG) and "ForkPool" in worker.name
+            return would_announce and worker.pid not in self._retired
         return worker.exitcode != -signal.SIGTERM  # That is how a pool stops its workers.

@@ -94,19 +94,20 @@ class NonEdges:
     def by_degree(self, edges: Pairs, training: Graph) -> tuple[Pairs, Pairs]:
         """Match each edge with a non-edge whose ends have the same degrees in the training graph.
 
-        The non-edge keeps the end of higher degree, which has the fewest equals. The other end is drawn from the ends
-        of `edges` if it can be, since not every node can have a held-out edge. Degrees in the whole graph would leak
-        the answer: a held-out edge is missing from the training degrees of both its nodes, and a non-edge is not.
+        The non-edge keeps one end, by preference that of higher degree, which has the fewest equals. The other is drawn
+        from the ends of `edges` if it can be, since not every node can have a held-out edge. Degrees in the whole graph
+        would leak the answer: a held-out edge is missing from its nodes' training degrees, and a non-edge is not.
 
         Returns the edges that have a match, and their matches. Hubs that are all linked to each other have none.
         """
         graph, random = self._graph, self._random
         degrees = np.diff(training.undirected.adjacency.indptr)
         has_roles = graph.directed or graph.sides is not None
-        replaced = np.argmin(degrees[edges] + random.random(edges.shape), axis=1)
+        lower = np.argmin(degrees[edges] + random.random(edges.shape), axis=1)
         matches = np.full(edges.shape, -1)
-        stages = [(True, 1.0), (True, 1.1), (False, 1.0), (False, 1.1), (False, _WIDEST_RATIO)]
-        for among_ends, ratio in stages:
+        stages = [(lower, among_ends, ratio) for among_ends in (True, False) for ratio in (1.0, 1.1)]
+        stages += [(lower, False, _WIDEST_RATIO), (1 - lower, False, _WIDEST_RATIO)]
+        for replaced, among_ends, ratio in stages:
             for end in (0, 1):
                 pool = (edges[:, end] if has_roles else edges.ravel()) if among_ends else ends_of(graph)[end]
                 pool = pool[np.argsort(degrees[pool], kind="stable")]

@@ -99,7 +99,7 @@ def _evaluation_set(split: Split, part: str, scheme: str, top: int, seed: int) -
             raise ImpossibleError("`non_edges: reversed` needs a directed graph")
         return SharedNegatives(one_way, one_way[:, ::-1], top, seed), []
     others = split.parts[f"{part}_{scheme}"]
-    if scheme == "degree" and len(others) > len(edges) / 2:
+    if scheme == "degree" and len(others):
         unmatched = len(edges) - len(others)
         notes = [f"{unmatched:,} of {len(edges):,} held-out pairs are dropped, since no non-edge has their degrees"]
         return SharedNegatives(split.parts[f"{part}_matched"], others, top, seed), notes if unmatched else []
