@@ -25,7 +25,7 @@ def test_each_graph_gets_the_sentences_that_hold_for_it(here):
     assert f"30 nodes, {network.number_of_edges()} directed edges" in text and "train_per_class" not in text
     assert "interval" not in text and "Holm" not in text
     caption = (here.output / "tables/link_prediction-auc.md").read_text()
-    assert "spanning forest" in caption and "uniformly random 25%" in caption
+    assert "spanning forest" in caption and "drawn uniformly from all" in caption
 
     (row,) = here.table("scores").query("graph == 'given' and metric == 'micro_f1'").itertuples()
     assert row.status == "ok" and pd.isna([row.train_per_class, row.splits]).all()

@@ -147,13 +147,12 @@ def _classification_protocol(facts: _Values) -> Iterator[str]:
 def _edge_split_protocol(facts: _Values) -> Iterator[str]:
     if "published" in facts["split"]:
         yield "The published test edges are held out."
-    if "forest" in facts["split"]:
-        yield (
-            f"A random {_percent(facts['random_fraction'])} of the edges are held out, none of them from a random "
-            "spanning forest, so that no component falls apart."
-        )
-    if "random" in facts["split"]:
-        yield f"A uniformly random {_percent(facts['random_fraction'])} of the edges are held out."
+    ways = {
+        "forest": "none of them from a random spanning forest, so that no component falls apart",
+        "random": "drawn uniformly from all",
+    }
+    if drawn := [ways[each] for each in facts["split"] if each in ways]:
+        yield f"A random {_percent(facts['random_fraction'])} of the edges are held out, {'; or '.join(drawn)}."
     if "time" in facts["split"]:
         test, valid = _percent(facts["test_fraction"]), _percent(facts["valid_fraction"])
         yield f"The latest {test} of the edges are tested, and the {valid} before them are held out for validation."
