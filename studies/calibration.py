@@ -5,6 +5,7 @@ python studies/calibration.py [OUTPUT]
 
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import networkx as nx
 import pandas as pd
@@ -27,7 +28,7 @@ def false_alarms(results: eigenwalk.Results) -> pd.DataFrame:
         counts[f"{family}: p < .05"] = (equals.p_value < 0.05).groupby(equals.task).mean()
     leads = pairs[one.isin(["prone", "noise"]) & other.isin(["prone", "noise"]) & (one != other)]
     leads = leads[leads.metric.isin(FIRST_METRICS)]
-    counts["ProNE's leads found"] = (leads.significant & (leads.method == "prone")).groupby(leads.task).mean()
+    counts["ProNE's leads found"] = ((leads.p_value < 0.05) & (leads.method == "prone")).groupby(leads.task).mean()
     return pd.DataFrame(counts).T
 
 
@@ -41,9 +42,8 @@ def gain_from_tuning(results: eigenwalk.Results) -> pd.DataFrame:
     return gains.groupby(["method", "metric"]).mean().unstack()[["ami", "ari", "micro_f1", "auc"]]
 
 
-def coverage(output: Path, replicates: int) -> pd.DataFrame:
+def coverage(folder: Path, replicates: int) -> pd.DataFrame:
     """Each draw of a planted partition is studied as a graph from a file. The truth is the mean over all draws."""
-    (folder := output / "draws").mkdir(parents=True, exist_ok=True)
     (folder / "labels.tsv").write_text("".join(f"{node}\t{3 * node // NODES}\n" for node in range(NODES)))
     graphs = {}
     for kind, mu in MIXING.items():
@@ -53,7 +53,7 @@ def coverage(output: Path, replicates: int) -> pd.DataFrame:
             graphs[path.stem] = {"path": path, "labels": folder / "labels.tsv"}
     study = {"replicates": replicates, "graphs": graphs, "methods": {"laplacian": {"dim": 2}, "fastrp": {"dim": 32}}}
     study["tasks"] = {"clustering": {}, "classification": {}, "link_prediction": {"non_edges": "uniform"}}
-    cells = eigenwalk.run(study, output=output, figures=False).summary.query("metric in @FIRST_METRICS")
+    cells = eigenwalk.run(study, output=folder / "results", figures=False).summary.query("metric in @FIRST_METRICS")
     keys = [cells.graph.str.partition("_")[0].rename("graphs"), cells.method, cells.metric]
     truth = cells.groupby(keys)["mean"].transform("mean")
     return truth.between(cells.ci_low, cells.ci_high).groupby(keys).mean().unstack()
@@ -63,5 +63,6 @@ if __name__ == "__main__":
     found = eigenwalk.load_results(sys.argv[1] if sys.argv[1:] else Path(__file__).parent / "results/calibration")
     print("False alarms", false_alarms(found).round(3).to_string(), sep="\n")
     print("\nGain from tuning", gain_from_tuning(found).round(2).to_string(), sep="\n")
-    covered = coverage(found.output.with_name("coverage"), found.manifest["replicates"])
+    with TemporaryDirectory() as folder:  # New files in this folder would make the study's own methods run again.
+        covered = coverage(Path(folder), found.manifest["replicates"])
     print("\nCoverage of 95% intervals", covered.round(2).to_string(), sep="\n")
