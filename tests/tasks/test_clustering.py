@@ -28,7 +28,8 @@ def cluster(graph, vectors, **settings):
 @pytest.mark.parametrize("normalize", [True, False])
 def test_clear_groups_are_found_at_any_scale(scale, normalize):
     scores = by_metric(cluster(ring_with(CLASSES), blobs(CLASSES) * scale, normalize=normalize))
-    assert list(scores) == DECLARED["clustering"].metric_names
+    without_labels = ("normalized_cut", "held_out_modularity")
+    assert list(scores) == [name for name in DECLARED["clustering"].metric_names if name not in without_labels]
     assert scores["ari"].value == 1
     assert scores["silhouette"].value > 0.9
 

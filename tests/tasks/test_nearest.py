@@ -22,6 +22,7 @@ def test_new_links_are_the_best_of_a_dense_ranking(seed, count, threads):
     for source in (0, 149):
         order = np.lexsort((-known.sum(axis=1), -scores[source]))
         expected, own = order[known[source, order] == 0][:count], found.source == source
+        expected = expected[np.logical_and.accumulate(scores[source, expected] != 0)]
         assert found.target[own].tolist() == expected.tolist() and found.rank[own].tolist() == [
             *range(1, len(expected) + 1)
         ]

@@ -73,6 +73,8 @@ def cluster(graph: Any, method: Any, *, seed: int = 0, threads: int | None = Non
     import pandas as pd
 
     call = _Call(graph, method, task := TASKS["clustering"], settings, seed, threads)
+    if not call.experiment.cell.method.embeds or call.settings["k"] != "labels":
+        call.settings["held_out"] = False  # It would choose nothing, and double the time.
     outcome = call.run(call.experiment.score(task, call.settings).path, task.name)
     return pd.Series(outcome.clusters, pd.Index(call.graph.nodes, name="node"), name="cluster")
 

@@ -108,6 +108,8 @@ class Metric:
     """A sentence for the captions."""
     leads: bool = False
     """Where it has scores, it takes the place of its task's first metric."""
+    in_sample: bool = False
+    """It is measured on what the method has seen, so an answer does not give it as a held-out score."""
     at: str = ""
     """The parameter of its task that says how much of a ranking counts."""
 
@@ -149,6 +151,11 @@ class Task:
     cost: CostModel = linear_cost
     uses_labels: bool = True
     splitter: Splitter | None = None
+    borrows_split_of: str = ""
+    """A task whose default split of the edges stands in for missing labels, as far as the setting `held_out` allows.
+
+    The functions then also get `edge_split`, and the first `training_embedding`, each as a function that fetches it.
+    """
     baseline_kind: Literal["partition", "link", "labels"] | None = None
     baseline_function: str = ""
     baseline_parameters: tuple[str, ...] = ()

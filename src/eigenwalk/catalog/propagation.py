@@ -22,7 +22,13 @@ class FastRP(Random):
 
 
 class Hope(Settings):
-    dim: int = Field(128, ge=2, le=65_536, description="Columns: half for the source vector, half for the target's.")
+    dim: int | None = Field(
+        None,
+        ge=2,
+        le=65_536,
+        description="Columns: half for the source vector, half for the target's. By default 128, or as many as a "
+        "smaller graph allows.",
+    )
     beta: Literal["auto"] | Annotated[float, Field(gt=0)] = Field(
         "auto", description="What each step multiplies by. `auto` is one half over the adjacency matrix's norm."
     )

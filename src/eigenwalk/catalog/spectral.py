@@ -38,7 +38,7 @@ class SparseGraphSettings(Settings):
 
 
 class NetMFSettings(Settings):
-    dim: Dim = Field(128, description=_AT_THE_ELBOW)
+    dim: Dim | None = Field(None, description=f"{_AT_THE_ELBOW} By default 128, or as many as a smaller graph allows.")
     window: int = Field(10, ge=1, le=1000, description="Walk steps that count as context.")
     negatives: float = Field(1.0, gt=0, description="Negative samples of the imitated skip-gram.")
     rank: int = Field(
@@ -47,7 +47,11 @@ class NetMFSettings(Settings):
 
 
 class ProNESettings(Settings):
-    dim: Dim = Field(128, description=_AT_THE_ELBOW)
+    dim: Dim | None = Field(
+        None,
+        description=f"{_AT_THE_ELBOW} By default up to 128, with more weight on the first ones. A number gives the "
+        "paper's unit rows.",
+    )
     steps: int = Field(
         10, ge=1, le=100, description="Terms of the propagation filter. 1 leaves the factorisation as it is."
     )

@@ -14,13 +14,18 @@ class Clustering(Settings):
     k: Literal["labels", "silhouette"] | Annotated[StrictInt, Field(ge=2)] = Field(
         "labels",
         description="The number of clusters: as many as there are classes, the one with the best silhouette, or a "
-        "number. Without one label per node, `labels` falls back on the silhouette.",
+        "number. Without one label per node, `labels` leaves k to held-out edges, or for points to their spectrum.",
     )
     normalize: bool = Field(
         True, description="Scale every row to unit length first, so that no method loses through its scale."
     )
     assignment: Literal["kmeans", "true_centroids"] = Field(
         "kmeans", description="k-means, or each node to the nearest centroid of a true class, which uses the labels."
+    )
+    held_out: Literal["auto"] | bool = Field(
+        "auto",
+        description="Also cluster link prediction's training graph, for `held_out_modularity`. `auto` does so for a "
+        "graph without one label per node, unless it is made of points.",
     )
 
 
@@ -106,6 +111,8 @@ def _clustering_protocol(facts: _Values) -> Iterator[str]:
         ways = {
             "labels": "k-means with as many clusters as classes",
             "silhouette": "k-means with the k of the best silhouette",
+            "held_out": "k-means with the k that is best on validation",
+            "spectrum": "k-means with k from the largest gap in the Laplacian's spectrum",
             "true_centroids": "the nearest centroid of a true class",
         }
         rows = _either("unit rows" if unit else "raw vectors" for unit in facts["normalize"])
@@ -113,8 +120,16 @@ def _clustering_protocol(facts: _Values) -> Iterator[str]:
         yield f"Embeddings are clustered as {rows} by {way}."
     if "isolated" in facts:
         yield "Isolated nodes are left out."
-    if "labels" in facts["validation"]:
-        yield "Validation is by ten repeats of two-fold cross-validation on the labelled nodes."
+    if "split" in facts:
+        yield from _edge_split_protocol(facts)
+        yield "Held-out modularity is measured on those, for a clustering of the other edges."
+    validations = {
+        "labels": "ten repeats of two-fold cross-validation on the labelled nodes",
+        "edges": "ten repeats of two-fold cross-validation on the held-out edges",
+        "cut": "the normalised cut",
+        "modularity": "modularity on the edges that were clustered",
+    }
+    yield f"Validation is by {_either(map(validations.get, facts['validation']))}."
 
 
 def _classification_protocol(facts: _Values) -> Iterator[str]:
@@ -188,8 +203,16 @@ TASKS: tuple[Task, ...] = (
             Metric("ari", "ARI", low=-1),
             Metric("purity", "purity"),
             Metric("ecs", "chance-adjusted ECS", low=-1),
-            Metric("modularity", "modularity", low=-1),
-            Metric("silhouette", "silhouette", low=-1, caveat="Each method's silhouette is measured in its own space."),
+            Metric("normalized_cut", "normalised cut", high=None, higher_is_better=False, in_sample=True),
+            Metric("held_out_modularity", "held-out modularity", low=-1),
+            Metric("modularity", "modularity", low=-1, in_sample=True, caveat="Even a random graph has some."),
+            Metric(
+                "silhouette",
+                "silhouette",
+                low=-1,
+                in_sample=True,
+                caveat="Each method's silhouette is measured in its own space.",
+            ),
         ),
         function="eigenwalk.tasks.clustering.score:score_embedding",
         protocol=_clustering_protocol,
@@ -197,7 +220,8 @@ TASKS: tuple[Task, ...] = (
         cost=_cost_on_nodes,
         baseline_kind="partition",
         baseline_function="eigenwalk.tasks.clustering.score:score_baseline",
-        baseline_parameters=("k",),
+        baseline_parameters=("k", "held_out"),
+        borrows_split_of="link_prediction",
         citations=(
             Citation(
                 "gates2019element",

@@ -8,14 +8,16 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from statistics import fmean
+from math import sqrt
+from statistics import NormalDist, fmean
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from eigenwalk.compare.inference import LEVEL
 from eigenwalk.core.errors import ImpossibleError
-from eigenwalk.core.outcome import Outcome
+from eigenwalk.core.outcome import Evidence, Outcome
 
 _DIGITS = 12
 
@@ -53,6 +55,8 @@ class Choice:
     task: str | None = None
     """The one that decided. If none has a score, `reason` says why."""
     reason: str = ""
+    doubt: str = ""
+    """Set if no candidate does better than chance."""
 
 
 def choose(
@@ -67,18 +71,40 @@ def choose(
     """
     names, reasons = [", ".join(each) for each in candidates], []
     for task, sign in tasks:
-        validation: dict[str, list[float]] = {}
+        outcomes: dict[str, list[Outcome]] = {}
         for at, (candidate, its_task) in enumerate(owners):
             try:
-                if its_task == task and (values := [sign * value for value in scores[at].validation]):
-                    validation.setdefault(names[candidate], []).extend(values)
+                if its_task == task and (outcome := scores[at]).validation:
+                    outcomes.setdefault(names[candidate], []).append(outcome)
             except ImpossibleError as reason:
                 reasons.append(str(reason))
-        if validation:
+        if outcomes:
+            validation = {name: [sign * at for each in own for at in each.validation] for name, own in outcomes.items()}
             number = {name: at for at, name in enumerate(names)}
             ranking = [*best_first(validation), *(name for name in names if name not in validation)]
-            return Choice(candidates, [number[name] for name in ranking], task)
+            evidence = [[each.evidence for each in own if each.evidence] for own in outcomes.values()]
+            return Choice(candidates, [number[name] for name in ranking], task, doubt=_doubt(evidence))
     return Choice(candidates, list(range(len(candidates))), reason=reasons[0])
+
+
+def _doubt(evidence: list[list[Evidence]]) -> str:
+    """A one-sided test of each candidate's replicates against chance, with Bonferroni's correction."""
+    if not (tested := list(filter(None, evidence))):
+        return ""
+    bar = NormalDist().inv_cdf(1 - LEVEL / len(tested))
+    return "" if max(map(_pooled_z_score, tested)) > bar else tested[0][0].otherwise
+
+
+def _pooled_z_score(replicates: list[Evidence]) -> float:
+    """Splits of one graph are correlated, which Nadeau and Bengio's correction allows for."""
+    z_scores, overlap = [z for each in replicates for z in each.z_scores], replicates[0].overlap
+    return fmean(z_scores) / sqrt(overlap + (1 - overlap) / len(z_scores))
+
+
+def take_answer(choice: Choice, options: Sequence[Any]) -> Any:
+    if choice.doubt:
+        raise ImpossibleError(choice.doubt)
+    return take_winner(choice, options)
 
 
 def take_winner(choice: Choice, options: Sequence[Any]) -> Any:

@@ -73,6 +73,7 @@ def with_held_out_score(answer: Row, comparisons: Sequence[Comparison]) -> Row:
             for graph, cell in cells.items() if row.method == answer["method"] else ():
                 if graph.name == answer["graph"] and all(answer[name] == value for name, value in graph.setting):
                     found = dict(zip(("held_out", "ci_low", "ci_high"), cell.interval, strict=False))
+                    found = dict.fromkeys(found) if comparison.metric.in_sample else found
                     return answer | {"metric": comparison.metric.name} | found
     return answer
 

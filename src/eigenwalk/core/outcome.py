@@ -19,6 +19,17 @@ class Measurement:
     """A row per fold: its test value, then what each block of nodes adds to that. `value` is the mean over folds."""
 
 
+class Evidence(NamedTuple):
+    """Whether a method does better than chance. If none does, there is no answer."""
+
+    otherwise: str
+    """The reason to give then."""
+    z_scores: Sequence[float]
+    """For each split, how far the score is above chance, in standard deviations."""
+    overlap: float = 1
+    """The share of its test data that a split has in common with another, or with another replicate."""
+
+
 @dataclass(frozen=True, eq=False)
 class Outcome:
     """One method's result on one task."""
@@ -32,6 +43,7 @@ class Outcome:
     """For each fold, the task's first metric on data that the fold does not test on."""
     protocol: dict[str, Any] = field(default_factory=dict)
     """What was really done, for the captions. It may differ from what was asked, as on a graph without labels."""
+    evidence: Evidence | None = None
 
 
 Folds = tuple[NDArray[np.float64], NDArray[np.float64]] | None

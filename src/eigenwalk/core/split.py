@@ -28,3 +28,8 @@ def training_graph(source: Graph | Split) -> Graph:
     graph = source.graph if isinstance(source, Split) else source
     assert graph
     return graph
+
+
+def overlap_of(edge_split: Split) -> float:
+    """The share of its test edges that another replicate also tests: all of them, unless they are drawn at random."""
+    return float(edge_split.protocol.get("random_fraction", 1))

@@ -13,6 +13,8 @@ MAX_ROWS_TIMES_CLUSTERS = 5_000_000_000
 _SEARCH_SAMPLE = 10_000
 _SEARCH_BUDGET = 50_000_000
 """The limit on points × clusters, summed over the starts. The local search that follows has the same budget."""
+_ROUGH_BUDGET = 5000
+"""The limit on points, summed over the starts of a rough fit."""
 _ITERATIONS, _TOLERANCE = 100, 1e-4
 _FAR_AWAY = 1e3
 _PATIENCE = 100
@@ -29,10 +31,11 @@ class _Fit(NamedTuple):
     error: float
 
 
-def kmeans(vectors: Points, k: int, seed: int) -> NDArray[np.int64]:
+def kmeans(vectors: Points, k: int, seed: int, *, rough: bool = False) -> NDArray[np.int64]:
     """Each row's cluster. There are fewer than k clusters if there are fewer than k distinct rows.
 
-    The centres are searched for on a sample, from ten k-means++ starts, and then refined on all rows.
+    The centres are searched for on a sample, from ten k-means++ starts, and then refined on all rows. A `rough`
+    fit, for trying many k, makes fewer starts on many rows and leaves out that refinement.
     """
     if len(vectors) * k > MAX_ROWS_TIMES_CLUSTERS:
         raise ImpossibleError(f"{len(vectors):,} nodes × {k:,} clusters is past {MAX_ROWS_TIMES_CLUSTERS:,}, the limit")
@@ -40,14 +43,15 @@ def kmeans(vectors: Points, k: int, seed: int) -> NDArray[np.int64]:
     chosen = sample_of(len(rows), max(_SEARCH_SAMPLE, 40 * k), random)
     sample = _Points(rows if len(chosen) == len(rows) else rows[chosen])
     affordable = _SEARCH_BUDGET // (len(chosen) * k)
-    best = sample.refine(sample.initial_centres(k, min(max(affordable, 1), 10), int(random.integers(2**32))))
+    starts = min(max(min(affordable, _ROUGH_BUDGET // len(chosen)) if rough else affordable, 1), 10)
+    best = sample.refine(sample.initial_centres(k, starts, int(random.integers(2**32))))
     for _ in range(min(affordable, k - 2) if best.error > sample.rounding.sum() else 0):
         moved = sample.refine(sample.move_one_centre(best, random)[None])
         if moved.error >= best.error * (1 - _TOLERANCE):
             break
         best = moved
     if len(chosen) < len(rows):
-        best = _Points(rows).refine(best.centres[None])
+        best = _Points(rows).refine(best.centres[None], 0 if rough else _ITERATIONS)
     return best.clusters.astype(np.int64)
 
 
@@ -97,7 +101,7 @@ class _Points:
             nearest = reached[each, best]
         return np.stack(centres, axis=1)
 
-    def refine(self, starts: Points) -> _Fit:
+    def refine(self, starts: Points, iterations: int = _ITERATIONS) -> _Fit:
         """Run Lloyd's algorithm from each start, and return the best fit. `starts` is starts × centres × columns."""
         rows, centres = self.rows, starts.copy()
         clusters, errors = (
@@ -107,7 +111,7 @@ class _Points:
         sums, sizes, active = np.zeros(starts.shape), np.zeros(starts.shape[:2], np.int64), np.arange(len(starts))
         min_shift, converged = _TOLERANCE * self.squares.mean() / rows.shape[1], np.zeros(len(starts), bool)
         totals, whole = np.full(len(starts), np.inf), self.squares.sum(dtype=np.float64)
-        for _ in range(_ITERATIONS + 1):
+        for _ in range(iterations + 1):
             flat = centres[active].reshape(-1, rows.shape[1])
             halves, height = np.vecdot(flat, flat) / 2, max(256, _TILE // len(flat))
             for first in range(0, len(rows), height):

@@ -3,13 +3,13 @@
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from eigenwalk.core.code import External, code_identity, load_function
 from eigenwalk.core.errors import InputError
-from eigenwalk.pipeline.step import DataType, Job, ListOf
+from eigenwalk.pipeline.step import DataType, Deferred, Job, ListOf
 from eigenwalk.pipeline.steps import NODE_DATA
 
 
@@ -52,6 +52,8 @@ class Executor:
         if isinstance(declared, ListOf):
             values = _LazyList(paths, lambda path: self._fetch(path, declared.item))
             return values if declared.lazy else list(values)
+        if isinstance(declared, Deferred):
+            return partial(self._fetch, str(paths), declared.item)
         if (key := (str(paths), declared.name)) not in self._inputs:
             self._inputs[key] = self._fetch(str(paths), declared)
         return self._inputs[key]

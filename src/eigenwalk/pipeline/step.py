@@ -36,6 +36,12 @@ class ListOf(NamedTuple):
     lazy: bool = False
 
 
+class Deferred(NamedTuple):
+    """An input that the step may not need. It gets a function that fetches it."""
+
+    item: DataType
+
+
 @dataclass(frozen=True, eq=False)
 class Step:
     """A function from typed inputs and parameters to a value. It touches no file of the cache.
@@ -46,7 +52,7 @@ class Step:
     rule: str
     """The Snakemake rule that runs it. Several steps may share one."""
     function: str
-    inputs: Mapping[str, DataType | ListOf]
+    inputs: Mapping[str, DataType | ListOf | Deferred]
     """A job may leave some out. They are fetched in this order."""
     output: DataType
     may_call: tuple[str, ...] = ()
@@ -58,7 +64,7 @@ class Step:
 
     def type_of(self, name: str) -> DataType:
         declared = self.inputs[name]
-        return declared.item if isinstance(declared, ListOf) else declared
+        return declared if isinstance(declared, DataType) else declared.item
 
     @cached_property
     def functions(self) -> tuple[str, ...]:

@@ -3,7 +3,7 @@
 Where a function is left empty, the planner fills in the one that the catalog names for the graph, task or answer.
 """
 
-from eigenwalk.pipeline.step import DataType, ListOf, Step
+from eigenwalk.pipeline.step import DataType, Deferred, ListOf, Step
 
 FOLDERS = {
     "download_file": "downloads",
@@ -71,9 +71,17 @@ TRAIN = Step("train_word2vec", "eigenwalk.methods.embed:embed", {"graph": GRAPH,
 EMBED = Step("embed_graph", "eigenwalk.methods.embed:embed", {"graph": GRAPH, "features": FEATURES}, EMBEDDING)
 REFUSE_HELD_OUT = Step("embed_graph", "eigenwalk.methods.own:refuse_held_out", {}, EMBEDDING)
 
-_TASK_DATA = {"graph": GRAPH, "labels": LABELS, "split": SPLIT}
+_TASK_DATA: dict[str, DataType | Deferred] = {
+    "graph": GRAPH,
+    "labels": LABELS,
+    "split": SPLIT,
+    "edge_split": Deferred(SPLIT),
+}
 SCORE_EMBEDDINGS = Step(
-    "score_method", "eigenwalk.tasks.score:score_embeddings", {"embeddings": ListOf(EMBEDDING), **_TASK_DATA}, SCORES
+    "score_method",
+    "eigenwalk.tasks.score:score_embeddings",
+    {"embeddings": ListOf(EMBEDDING), "training_embedding": Deferred(EMBEDDING), **_TASK_DATA},
+    SCORES,
 )
 SCORE_BASELINE = Step("score_method", "", _TASK_DATA, SCORES)
 
@@ -84,7 +92,7 @@ WINNING_EMBEDDING = Step(
 )
 RANKED_EMBEDDING = WINNING_EMBEDDING.using(f"{_SELECTION}:take_ranked")
 WINNING_ANSWER = Step(
-    "find_answer", f"{_SELECTION}:take_winner", {"choice": CHOICE, "options": ListOf(ANSWER, lazy=True)}, ANSWER
+    "find_answer", f"{_SELECTION}:take_answer", {"choice": CHOICE, "options": ListOf(ANSWER, lazy=True)}, ANSWER
 )
 FIND_ANSWER = Step(
     "find_answer",

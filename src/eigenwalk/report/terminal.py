@@ -81,7 +81,7 @@ def _answer(row: Row) -> list[str]:
         return ["-", "-", f"{row['status']}: {row['note']}"]
     return [
         titled(row["method"], row["setting"]),
-        f"{row['metric']} {_estimate(row['held_out'], row['ci_high'])}",
+        "-" if row["held_out"] is None else f"{row['metric']} {_estimate(row['held_out'], row['ci_high'])}",
         row["file"],
     ]
 

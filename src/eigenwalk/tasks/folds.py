@@ -13,6 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 from eigenwalk.core.outcome import Measurement
 
 BLOCKS = 20
+REPEATS = 10
+"""Of two-fold cross-validation. With fewer, the shift in `two_fold_scores` would count against a tuned method."""
 FITTING_INFLATION = 2**0.5
 """Scales the influences of nodes that are both scored and used in fitting a classifier or clusters.
 

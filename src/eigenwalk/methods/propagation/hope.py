@@ -9,13 +9,13 @@ from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.core.graph import Graph
 from eigenwalk.methods.propagation.steps import Block, stepping
-from eigenwalk.methods.spectral.linked import LinkedPart, fix_signs
+from eigenwalk.methods.spectral.linked import USUAL_DIM, LinkedPart, fix_signs
 
 _WARM_ROUNDS, _ROUNDS = 6, 2
 _LAST_TERM, _MOST_TERMS = 1e-3, 200
 
 
-def hope(graph: Graph, *, seed: int, threads: int, dim: int, beta: float | str) -> Embedding:
+def hope(graph: Graph, *, seed: int, threads: int, dim: int | None, beta: float | str) -> Embedding:
     """[U√Σ, V√Σ] from the rank dim/2 SVD of S = Σ βˡAˡ, by subspace iteration. S is never formed.
 
     Ou, Cui, Pei, Zhang and Zhu, KDD 2016.
@@ -25,6 +25,9 @@ def hope(graph: Graph, *, seed: int, threads: int, dim: int, beta: float | str) 
     >>> bool(found["source"][0] @ found["target"][1] > 0.4 > found["source"][1] @ found["target"][0])
     True
     """
+    details: dict[str, float] = {}
+    if dim is None:
+        details["chosen_dim"] = dim = min(USUAL_DIM, 2 * len(graph.nodes) - 2)
     rank, unit = -(-dim // 2), LinkedPart.of(graph).unit
     if rank >= len(graph.nodes):
         raise ImpossibleError(
@@ -51,7 +54,7 @@ def hope(graph: Graph, *, seed: int, threads: int, dim: int, beta: float | str) 
         graph.nodes,
         np.hstack([source, target])[:, :dim],
         graph.isolated,
-        details={"chosen_beta": float(f"{decay / unit:.3g}")} if isinstance(beta, str) else {},
+        details=details | ({"chosen_beta": float(f"{decay / unit:.3g}")} if isinstance(beta, str) else {}),
         node_data={"source": source, "target": target},
     )
 

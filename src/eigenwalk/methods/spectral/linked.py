@@ -16,6 +16,7 @@ from eigenwalk.methods.spectral.solver.problem import Eigenpairs, Floats, Proble
 from eigenwalk.methods.spectral.solver.symmetric import largest_eigenpairs, largest_in_magnitude
 
 Dim = int | Literal["auto"]
+USUAL_DIM = 128
 _DENSE_DEGREE = 30
 _SMALL_GRAPH_NODES = 500
 _SMALL_COMPONENT_NODES = 100
@@ -114,6 +115,9 @@ class LinkedPart:
     def notes(self) -> tuple[str, ...]:
         return ("symmetrised",) if self.graph.directed else ()
 
+    def dim_or_usual(self, dim: Dim | None) -> Dim:
+        return min(USUAL_DIM, self.size - 1) if dim is None else dim
+
     def check_dim(self, dim: Dim) -> None:
         if dim != "auto" and dim >= len(self.graph.nodes):
             nodes = len(self.graph.nodes)
@@ -137,7 +141,7 @@ class LinkedPart:
 
     def embedding(
         self,
-        dim: Dim,
+        dim: Dim | None,
         vectors: Floats,
         eigenvalues: Floats,
         details: dict[str, Any],
@@ -157,7 +161,7 @@ class LinkedPart:
             eigenvalues=eigenvalues + 0.0,
             signs=signs,
             notes=self.notes + notes,
-            details=({"chosen_dim": vectors.shape[1]} if dim == "auto" else {}) | details,
+            details=({} if isinstance(dim, int) else {"chosen_dim": vectors.shape[1]}) | details,
             node_data={name: self.on_all_nodes(rows) for name, rows in (node_data or {}).items()},
         )
 

@@ -26,7 +26,9 @@ LARGEST_LOW_RANK = 200_000
 _PROBES = 16
 
 
-def netmf(graph: Graph, *, seed: int, threads: int, dim: Dim, window: int, negatives: float, rank: int) -> Embedding:
+def netmf(
+    graph: Graph, *, seed: int, threads: int, dim: Dim | None, window: int, negatives: float, rank: int
+) -> Embedding:
     """U·√Σ from the truncated SVD of log max(M, 1), where for window T and b negatives
 
         M = vol(G)/(bT) · Σ_{r=1..T} (D⁻¹A)ʳ · D⁻¹
@@ -42,6 +44,7 @@ def netmf(graph: Graph, *, seed: int, threads: int, dim: Dim, window: int, negat
     True
     """
     part = LinkedPart.of(graph)
+    asked, dim = dim, part.dim_or_usual(dim)
     part.check_dim(dim)
     # M = diag(scaling) · mean of the powers of D^-½ A D^-½ · diag(scaling). The cap keeps it within single precision.
     scaling = np.minimum(np.sqrt(part.degrees.sum() / negatives) / np.sqrt(part.degrees), 1e15)
@@ -66,7 +69,7 @@ def netmf(graph: Graph, *, seed: int, threads: int, dim: Dim, window: int, negat
     vectors, notes = scale_by_root(pairs.vectors[:, : len(values)], np.abs(values))
     whole = window == 1 or context_count(part.size, count) == part.size
     details = {"exact": whole and not low_rank, "low_rank": low_rank} | pairs.describe(1.0)
-    return part.embedding(dim, vectors, values, details, notes=notes, signs=link_signs(values < 0))
+    return part.embedding(asked, vectors, values, details, notes=notes, signs=link_signs(values < 0))
 
 
 def _slow_modes(normalized: sparse.csr_array) -> float:

@@ -12,9 +12,10 @@ from eigenwalk.methods.spectral.solver.pieces import slices, threaded_map
 from eigenwalk.methods.spectral.solver.problem import Floats, Problem
 
 _COLUMNS_PER_PIECE = 32
+_TAPER = 2 / 3
 
 
-def prone(graph: Graph, *, seed: int, threads: int, dim: Dim, steps: int, mu: float, theta: float) -> Embedding:
+def prone(graph: Graph, *, seed: int, threads: int, dim: Dim | None, steps: int, mu: float, theta: float) -> Embedding:
     """First X, the unit rows of U·√Σ from the truncated SVD of the sparse matrix
 
         max(log(p_ij / q_j), 0) on the edges,    p = D⁻¹A,    q_j ∝ (Σ_i p_ij)^¾
@@ -22,6 +23,9 @@ def prone(graph: Graph, *, seed: int, threads: int, dim: Dim, steps: int, mu: fl
     Then the unit rows of U·√Σ from the SVD of Â·(I − g(L))·X. Here Â is A with self-loops, L its random-walk
     Laplacian, and g the authors' series of `steps` terms for exp(−θ·((L − μ)²/2 − 1)).
     `eigenvalues` holds the last SVD's singular values.
+
+    Those columns are nearly equal in length, so that many of them drown a few groups. Without a `dim`, the j-th is
+    therefore weighted in proportion to j^-⅔.
 
     Zhang, Dong, Wang, Tang and Ding, IJCAI 2019.
 
@@ -31,6 +35,7 @@ def prone(graph: Graph, *, seed: int, threads: int, dim: Dim, steps: int, mu: fl
     True
     """
     part = LinkedPart.of(graph)
+    asked, dim = dim, part.dim_or_usual(dim)
     part.check_dim(dim)
     logs = _log_ratios(part)
     # The eigenvectors of [[0, F], [Fᵀ, 0]] are F's left singular vectors above its right ones.
@@ -46,7 +51,9 @@ def prone(graph: Graph, *, seed: int, threads: int, dim: Dim, steps: int, mu: fl
         squares, axes = np.linalg.eigh(vectors.T @ vectors)
         values = np.sqrt(np.where(squares > 1e-13 * squares[-1], squares, 0))[::-1]
         vectors = _unit_rows(vectors @ (axes[:, ::-1] / np.sqrt(np.where(values > 0, values, np.inf))))
-    return part.embedding(dim, vectors, values, details, notes=notes)
+    if asked is None:
+        vectors *= (len(values) / np.arange(1, len(values) + 1)) ** _TAPER
+    return part.embedding(asked, vectors, values, details, notes=notes)
 
 
 def _log_ratios(part: LinkedPart) -> sparse.csr_array:

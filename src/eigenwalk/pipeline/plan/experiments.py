@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from eigenwalk.catalog import TASKS
 from eigenwalk.catalog.declarations import Task
 from eigenwalk.catalog.walks import walking_cost
 from eigenwalk.core.code import Code
 from eigenwalk.pipeline import steps
 from eigenwalk.pipeline.plan.planner import GraphInstance, Planner, file_prefix
+from eigenwalk.pipeline.step import Job
 from eigenwalk.study.methods import MethodEntry
 
 
@@ -65,6 +67,7 @@ class Experiment:
         split, split_parameters = self._split(task, settings) if task.splitter else (None, None)
         inputs: dict[str, Any] = {"graph": graph.path, "labels": graph.labels if task.uses_labels else None}
         inputs["split"] = split
+        borrowed, on_demand = self._borrow_split(task, settings)
         parameters: dict[str, Any] = {"seed": self.planner.seed_for(cell.replicate, task.name)}
         for_split = task.splitter.parameters if task.splitter else ()
         if cell.method.embeds:
@@ -80,9 +83,8 @@ class Experiment:
             parameters["baseline"] = cell.method.code(cell.point)
         prefix = file_prefix(f"{task.name}-{cell.method.file_name}", settings, cell.replicate)
         label = f"{task.name} of {cell.title} on {graph.label}, replicate {cell.replicate}"
-        return PlannedScore(
-            cell, task, settings, self.planner.add(step, graph, prefix, label, inputs, parameters, cost)
-        )
+        path = self.planner.add(step, graph, prefix, label, inputs | borrowed, parameters, cost, on_demand)
+        return PlannedScore(cell, task, settings, path)
 
     def embedding(self, split: str | None = None, split_parameters: dict[str, Any] | None = None) -> str:
         """Of the whole graph, or of the training graph of a split of edges."""
@@ -90,6 +92,24 @@ class Experiment:
         if source not in self.embeddings:
             self.embeddings[source] = PlannedEmbedding(self.cell, split_parameters, *self._embed(source))
         return self.embeddings[source].path
+
+    def _borrow_split(self, task: Task, settings: dict[str, Any]) -> tuple[dict[str, str], dict[str, Job]]:
+        """The inputs for validating on held-out edges, and those of their jobs that are left to run on demand.
+
+        Whether a file's labels are a partition shows only once it is read. They mostly are, so nothing is scheduled.
+        """
+        graph, wanted = self.cell.graph, settings["held_out"] if task.borrows_split_of else False
+        if not wanted or (wanted == "auto" and (graph.entry.generator or graph.is_points)):
+            return {}, {}
+        is_likely = wanted is True or graph.labels is None
+        experiment = self if is_likely else Experiment(Planner(self.planner.seed), self.cell)
+        lender = TASKS[task.borrows_split_of]
+        defaults = {name: field.default for name, field in lender.parameters.model_fields.items()}
+        split, parameters = experiment._split(lender, defaults)
+        inputs = {"edge_split": split}
+        if self.cell.method.embeds:
+            inputs["training_embedding"] = experiment.embedding(split, parameters)
+        return inputs, {} if is_likely else experiment.planner.jobs
 
     def _split(self, task: Task, settings: dict[str, Any]) -> tuple[str, dict[str, Any]]:
         assert task.splitter
@@ -104,7 +124,7 @@ class Experiment:
             step.using(task.splitter.function),
             graph,
             file_prefix("split", parameters, replicate),
-            f"{task.name} split of {graph.label}, replicate {replicate}",
+            f"split of the {task.splitter.holds_out} of {graph.label}, replicate {replicate}",
             inputs | {"graph": graph.path},
             parameters | {"seed": self.planner.seed_for(replicate, stage)},
         )

@@ -32,10 +32,14 @@ class GraphInstance:
     def label(self) -> str:
         return self.entry.sweep.title(self.entry.name, self.point)
 
+    @property
+    def is_points(self) -> bool:
+        return self.entry.function.endswith(":read_points")
+
 
 def file_prefix(name: str, parameters: Mapping[str, Any], replicate: int | None) -> str:
     """Depends on values alone, never on what is swept: a longer sweep must not rename a file."""
-    shown = "".join(f"-{key}{parameters[key]}" for key in _NAMED_IN_PATHS if key in parameters)
+    shown = "".join(f"-{key}{parameters[key]}" for key in _NAMED_IN_PATHS if parameters.get(key) is not None)
     return slug(name + shown) + ("" if replicate is None else f"-r{replicate}")
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from eigenwalk.compare.selection import Choice
 from eigenwalk.core.answer import Answer
 from eigenwalk.core.embedding import Embedding
-from eigenwalk.core.outcome import Measurement, Outcome
+from eigenwalk.core.outcome import Evidence, Measurement, Outcome
 from eigenwalk.pipeline.store.parquet import from_column, open_file, to_column, write_table
 
 _OWN_COLUMNS = ("node", "vector", "isolated")
@@ -69,6 +69,7 @@ def write_outcome(path: Path, nodes: list[str], outcome: Outcome) -> None:
         "validation": list(outcome.validation),
         "details": outcome.details,
         "protocol": outcome.protocol,
+        "evidence": outcome.evidence,
     }
     write_table(path, pa.table(columns), "scores", header)
 
@@ -89,7 +90,9 @@ def open_outcome(path: Path) -> Outcome:
     measurements = [
         Measurement(metric, value, note, folds.get(metric)) for metric, value, note in header["measurements"]
     ]
-    return Outcome(measurements, header["details"], None, header.get("validation", ()), header.get("protocol", {}))
+    validation, protocol = header.get("validation", ()), header.get("protocol", {})
+    evidence = Evidence(*header["evidence"]) if header.get("evidence") else None
+    return Outcome(measurements, header["details"], None, validation, protocol, evidence)
 
 
 def open_clustering(path: Path) -> Outcome:

@@ -87,7 +87,8 @@ def answers_grid(scores: Scores, rows: Sequence[Row]) -> Grid:
         method = GridCell(scores.named(row["method"]).shown, below=row["setting"])
         metric = f"{scores.metrics[row['task'], row['metric']].title} in {title_of(row['task']).lower()}"
         spread = "" if row["ci_high"] is None else f" ± {decimals(row['ci_high'] - row['held_out'], scores.digits)}"
-        score = GridCell(decimals(row["held_out"], scores.digits), row["held_out"], spread, below=metric)
+        value = row["held_out"]
+        score = None if value is None else GridCell(decimals(value, scores.digits), value, spread, below=metric)
         return [row["answer"], scores.variant("graph", row).label, method, score, row["file"], row["note"]]
 
     header = ["Answer", "Graph", "Method", "On held-out data", "File", "Note"]

@@ -13,7 +13,7 @@ from scipy import sparse
 
 from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.graph import Graph
-from eigenwalk.core.outcome import Outcome
+from eigenwalk.core.outcome import Evidence, Outcome
 from eigenwalk.core.scaling import ONE_DIMENSION
 from eigenwalk.core.split import Split
 from eigenwalk.tasks.classification.classifier import BLOCK, Classifier, Nodes, scalings
@@ -35,6 +35,8 @@ class F1Scores(NamedTuple):
     macro: NDArray[np.float64]
     macro_by_chance: float
     """The macro-F1 that the same predictions would get if they were shuffled among the nodes."""
+    z_score: float
+    """How much more often each node's likeliest label is right than after such a shuffle."""
 
 
 class Evaluator:
@@ -63,13 +65,16 @@ class Evaluator:
         classes = self.truth.shape[1]
         counts = np.zeros((3, BLOCKS, classes))  # True positives, true labels and predicted labels.
 
+        likeliest = []
+
         def count_by_block(nodes: NDArray[np.intp], labels: NDArray[np.intp]) -> NDArray[np.intp]:
             return np.bincount(self._blocks[nodes] * classes + labels, minlength=counts[0].size).reshape(BLOCKS, -1)
 
         for nodes in np.array_split(evaluated, 1 + len(evaluated) * classes // BLOCK):
             known = self.truth[nodes]
             sizes = np.diff(known.indptr)
-            predicted = predict(log_odds(nodes), sizes, self._protocol)
+            predicted = predict(scores := log_odds(nodes), sizes, self._protocol)
+            likeliest.append(scores.argmax(axis=1))
             rows, labels = np.repeat(np.arange(len(nodes)), sizes), known.indices
             hit, predictions = predicted[rows, labels], np.divmod(np.flatnonzero(predicted), classes)
             counts[0] += count_by_block(nodes[rows[hit]], labels[hit])
@@ -80,13 +85,13 @@ class Evaluator:
         overall = f1_from_counts(hits, true + predicted_counts)
         micro, macro = np.hstack([overall, FITTING_INFLATION * jackknife(left_out)])
         by_chance = f1_from_counts(true * predicted_counts / len(evaluated), true + predicted_counts)
-        return F1Scores(micro, macro, by_chance[1].item())
+        return F1Scores(micro, macro, by_chance[1].item(), _z_score(self.truth[evaluated], np.concatenate(likeliest)))
 
     def outcome(
         self, validation: Iterable[F1Scores], tests: Iterable[F1Scores], notes: list[str], chosen: dict[str, Any]
     ) -> Outcome:
         """Combine the scores of all splits into the task's result."""
-        micro, macro, by_chance = map(np.array, zip(*tests, strict=True))
+        micro, macro, by_chance, z_scores = map(np.array, zip(*tests, strict=True))
         # The training nodes decide how often each class is predicted, which shifts macro-F1 on all test nodes at once.
         # A jackknife over the test nodes cannot see that variance. The splits act as a jackknife over the training
         # nodes, so the influences are scaled up by the variance between splits.
@@ -97,9 +102,19 @@ class Evaluator:
             averaged += f", of which {single} with one member can only score 0"
         notes = [*notes, *self._notes]
         measurements = [measured("micro_f1", micro, *notes), measured("macro_f1", macro, *notes, averaged)]
-        return Outcome(
-            measurements, chosen, validation=[float(scores.micro[0]) for scores in validation], protocol=self._facts
-        )
+        overlap = 1 if "published" in self._facts else self.test.shape[1] / len(self.nodes)
+        evidence = Evidence("no method predicts held-out labels better than chance", z_scores.tolist(), overlap)
+        validated = [float(scores.micro[0]) for scores in validation]
+        return Outcome(measurements, chosen, validation=validated, protocol=self._facts, evidence=evidence)
+
+
+def _z_score(truth: sparse.csr_array, predicted: NDArray[np.intp]) -> float:
+    """The number of right predictions, in standard deviations above its mean over all their permutations."""
+    n = len(predicted)
+    true, guessed = truth.sum(axis=0) / n, np.bincount(predicted, minlength=truth.shape[1]) / n
+    right = np.count_nonzero(truth.indices == np.repeat(predicted, np.diff(truth.indptr)))
+    variance = n * n / max(n - 1, 1) * (guessed @ (true * (1 - true)) - np.var(truth @ guessed))
+    return float((right - n * (true @ guessed)) / np.sqrt(variance)) if variance > 1e-9 else 0.0
 
 
 def score_embedding(

@@ -5,7 +5,7 @@ NMI and AMI divide by the arithmetic mean of the two entropies, as scikit-learn 
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import gammaln, xlogy
+from scipy.special import chdtrc, gammaln, ndtri, xlogy
 
 AGREEMENT_METRICS = ("ami", "nmi", "ari", "purity", "ecs")
 Counts = NDArray[np.integer]
@@ -63,6 +63,23 @@ class Contingency:
         filled = [np.count_nonzero(sizes, axis=1) for sizes in (shared, class_sizes, cluster_sizes)]
         values[:, (filled[0] == filled[1]) & (filled[0] == filled[2])] = 1
         return values
+
+    def z_score(self) -> float:
+        """How far the cells are from those of independent partitions, as a standard normal variable.
+
+        Their squared deviations are summed without Pearson's weights, which fail on sparse tables. The sum is taken
+        for a scaled chi-squared variable with the same mean and variance.
+        """
+        shared = self.counts.sum(axis=0)
+        n = shared.sum()
+        a, b = (sizes[0] / n for sizes in self._sizes(shared[None]))
+        statistic = (shared @ shared) / n - 2 * shared @ (a[self._class] * b[self._cluster]) + n * (a @ a) * (b @ b)
+        mean = (1 - a @ a) * (1 - b @ b)
+        half_variance = np.prod([each @ each + (each @ each) ** 2 - 2 * np.sum(each**3) for each in (a, b)])
+        if mean < 1e-12:
+            return 0.0
+        chance = chdtrc(mean**2 / half_variance, max(statistic, 0) * mean / half_variance)
+        return float(-ndtri(np.clip(chance, 1e-300, 0.999)))
 
     def counts_of(self, masks: NDArray[np.bool_]) -> Counts:
         """A row of cell counts for each mask of the nodes."""

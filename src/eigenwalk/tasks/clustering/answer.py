@@ -10,6 +10,12 @@ from eigenwalk.core.outcome import Outcome
 
 
 def predict_clusters(graph: Graph, scores: Sequence[Outcome]) -> Answer:
-    """The first replicate's, which were found on the whole graph."""
-    table = node_table(graph, np.arange(len(graph.nodes)), cluster=np.asarray(scores[0].clusters, np.int32))
+    """The first replicate's, which were found on the whole graph.
+
+    Where held-out edges chose k, each replicate had its own, so it is the replicate with the median k.
+    """
+    found = scores[0]
+    if found.protocol.get("k") == "held_out":
+        found = sorted(scores, key=lambda each: each.details["chosen_k"])[(len(scores) - 1) // 2]
+    table = node_table(graph, np.arange(len(graph.nodes)), cluster=np.asarray(found.clusters, np.int32))
     return Answer(table, ("isolated nodes are in cluster -1",) if graph.isolated.any() else ())

@@ -1,19 +1,22 @@
-"""Scores of a partition: agreement with the labels, modularity and silhouette. Isolated nodes are left out."""
+"""Scores of a partition: agreement with the labels, fit to the edges, and silhouette. Isolated nodes are left out."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.core.graph import Graph
-from eigenwalk.core.outcome import Measurement, Outcome, Partition
-from eigenwalk.core.scaling import unit_range
+from eigenwalk.core.outcome import Evidence, Measurement, Outcome, Partition
 from eigenwalk.methods.silhouette import silhouettes
 from eigenwalk.tasks.clustering.agreement import AGREEMENT_METRICS, Contingency
+from eigenwalk.tasks.clustering.modularity import Clusters, CrossValidated, Edges
 from eigenwalk.tasks.folds import (
     BLOCKS,
     FITTING_INFLATION,
+    REPEATS,
     Floats,
-    influence_of_pairs,
     jackknife,
     measured,
     other_halves,
@@ -22,8 +25,20 @@ from eigenwalk.tasks.folds import (
     two_fold_scores,
 )
 
-REPEATS = 10
-"""Of two-fold cross-validation. With fewer, the shift in `two_fold_scores` would count against a tuned method."""
+
+class Untested(NamedTuple):
+    reason: str
+    evidence: Evidence | None = None
+
+
+HeldOutScore = CrossValidated | Untested | None
+"""The score on held-out edges, or why there is none, or None if it was not wanted."""
+
+
+class _Validation(NamedTuple):
+    way: str
+    scores: Sequence[float] | Floats
+    evidence: Evidence | None = None
 
 
 def true_classes(graph: Graph) -> NDArray[np.int64]:
@@ -38,16 +53,33 @@ def true_classes(graph: Graph) -> NDArray[np.int64]:
     return classes
 
 
-def score_partition(graph: Graph, partition: Partition, notes: list[str], seed: int) -> Outcome:
-    """Halves of the labelled nodes take turns to validate and to test. Without labels, modularity validates."""
-    linked = np.flatnonzero(~graph.isolated)
+def classes_or_none(graph: Graph) -> NDArray[np.int64] | None:
+    try:
+        return true_classes(graph)
+    except ImpossibleError:
+        return None
+
+
+def score_partition(
+    graph: Graph,
+    partition: Partition,
+    notes: list[str],
+    seed: int,
+    held_out: HeldOutScore = None,
+    groups: int | None = None,
+) -> Outcome:
+    """`groups` is the number that the spectrum shows, for points without labels.
+
+    What validates is the first there is of the labels, those points' normalised cut, and the held-out edges.
+    """
+    linked, edges = np.flatnonzero(~graph.isolated), Edges.of(graph)
     clusters = np.full(len(graph.nodes), -1)
     names, clusters[linked] = np.unique(partition.clusters[linked], return_inverse=True)
     isolated = len(graph.nodes) - len(linked)
     notes = [*notes, *partition.notes, f"isolated nodes left out: {isolated:,}" if isolated else ""]
+    on_edges = [*notes, "direction ignored" if graph.directed else ""]
 
-    quality = _modularity(graph, clusters)
-    validation, protocol = quality[:, 0].tolist(), {"validation": "modularity"}
+    validations = []
     try:
         classes = true_classes(graph)
     except ImpossibleError as reason:
@@ -56,9 +88,22 @@ def score_partition(graph: Graph, partition: Partition, notes: list[str], seed: 
         known = classes >= 0
         remark = "" if known.sum() == len(linked) else f"scored on {known.sum()} labelled nodes of {len(linked)}"
         folds, validation = _agreement(classes[known], clusters[known], seed)
-        protocol["validation"] = "labels"
         measurements = [measured(metric, folds[metric], *notes, remark) for metric in AGREEMENT_METRICS]
-    measurements.append(measured("modularity", quality, *notes, "direction ignored" if graph.directed else ""))
+        validations.append(validation)
+
+    if groups:
+        measurements.append(measured("normalized_cut", cut := _in_every_fold(edges.normalized_cut(clusters)), *notes))
+        # Fewer clusters always cut less, so each one that is missing counts as the worst that a cluster can be.
+        validations.append(_Validation("cut", -cut[:, 0] - max(groups - len(names), 0)))
+    if isinstance(held_out, CrossValidated):
+        measurements.append(measured("held_out_modularity", held_out.folds, *on_edges))
+        validations.append(_Validation("edges", held_out.validation, held_out.evidence))
+    measurements.append(measured("modularity", quality := _in_every_fold(edges.modularity(clusters)), *on_edges))
+    if isinstance(held_out, Untested):
+        measurements.insert(-1, Measurement("held_out_modularity", None, held_out.reason))
+        # It must not win over a method that has been tested, so it is put below the lowest modularity.
+        validations.append(_Validation("modularity", quality[:, 0] - 2, held_out.evidence))
+    validation = [*validations, _Validation("modularity", quality[:, 0])][0]
 
     if partition.vectors is None:
         measurements.append(Measurement("silhouette", None, "the method gives no vectors"))
@@ -70,12 +115,13 @@ def score_partition(graph: Graph, partition: Partition, notes: list[str], seed: 
         remark = "on a sample of the nodes" if len(sample) < len(linked) else ""
         measurements.append(measured("silhouette", _mean(values, blocks), *notes, remark))
     details = {"chosen_k": len(names), "isolated": isolated, **partition.details}
-    return Outcome(measurements, details, clusters, validation, protocol | ({"isolated": True} if isolated else {}))
+    protocol: dict[str, Any] = {"validation": validation.way} | ({"isolated": True} if isolated else {})
+    protocol |= held_out.protocol if isinstance(held_out, CrossValidated) else {}
+    scores = list(map(float, validation.scores))
+    return Outcome(measurements, details, clusters, scores, protocol, validation.evidence)
 
 
-def _agreement(
-    classes: NDArray[np.integer], clusters: NDArray[np.integer], seed: int
-) -> tuple[dict[str, Floats], list[float]]:
+def _agreement(classes: NDArray[np.integer], clusters: Clusters, seed: int) -> tuple[dict[str, Floats], _Validation]:
     """Each metric's folds, and each fold's AMI on its validation half."""
     table = Contingency(classes, clusters, stratified_blocks(classes), BLOCKS)
     total, halves = table.counts.sum(axis=0), table.counts_of(random_halves(classes, REPEATS, seed))
@@ -86,29 +132,17 @@ def _agreement(
         metric: two_fold_scores(values[at, 0], of_halves[at], FITTING_INFLATION * jackknife(values[at, 1:]))
         for at, metric in enumerate(AGREEMENT_METRICS)
     }
-    return folds, other_halves(of_halves[0])
+    evidence = Evidence("no method's clusters agree with the labels better than chance", [table.z_score()])
+    return folds, _Validation("labels", other_halves(of_halves[0]), evidence)
 
 
-def _in_every_fold(value: float, influence: Floats) -> Floats:
-    """The folds of a score that plays no part in validation, and so needs no test half."""
-    return np.tile(np.append(value, influence), (2 * REPEATS, 1))
-
-
-def _modularity(graph: Graph, clusters: NDArray[np.integer]) -> Floats:
-    """Newman's Q on the weighted, undirected graph. As a mean over the edges, it gives each edge's influence."""
-    entries = graph.undirected.adjacency.tocoo()
-    once = (entries.row <= entries.col) & ~graph.isolated[entries.row]
-    pairs = np.column_stack(entries.coords)[once]
-    weights = unit_range(entries.data[once]) * np.where(pairs[:, 0] == pairs[:, 1], 0.5, 1)
-    weights /= weights.sum()
-    ends = clusters[pairs]
-    shares = np.bincount(ends.ravel(), weights.repeat(2)) / 2
-    terms = (ends[:, 0] == ends[:, 1]) - shares[ends].sum(axis=1) + shares @ shares
-    value = float(weights @ terms)
-    return _in_every_fold(value, influence_of_pairs(weights * (terms - value), pairs, len(clusters)))
+def _in_every_fold(score: Floats) -> Floats:
+    """The folds of a score that needs no test half, from its value and the influences of the blocks."""
+    return np.tile(score, (2 * REPEATS, 1))
 
 
 def _mean(values: NDArray[np.floating], blocks: NDArray[np.integer]) -> Floats:
     """The folds of a score that is a mean over nodes."""
     value = float(values.mean())
-    return _in_every_fold(value, FITTING_INFLATION * np.bincount(blocks, values - value, BLOCKS) / len(values))
+    influence = FITTING_INFLATION * np.bincount(blocks, values - value, BLOCKS) / len(values)
+    return _in_every_fold(np.append(value, influence))

@@ -73,7 +73,8 @@ def _best(
     with ThreadPoolExecutor(threads) as pool:
         for done in pool.map(search, candidates.blocks):
             progress.reach(done)
-    rows, places = np.nonzero(scores > -np.inf)
+    # A score of zero, as for a pair without common neighbours, says nothing for a pair. Nor do those below it.
+    rows, places = np.nonzero((scores > -np.inf) & np.logical_and.accumulate(scores != 0, axis=1))
     return Lists(sources[rows], targets[columns[rows, places]], scores[rows, places], places + 1)
 
 

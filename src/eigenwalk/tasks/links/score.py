@@ -10,8 +10,8 @@ import numpy as np
 from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.core.graph import Graph
-from eigenwalk.core.outcome import Outcome, Pairs, PairScorer
-from eigenwalk.core.split import Split
+from eigenwalk.core.outcome import Evidence, Outcome, Pairs, PairScorer
+from eigenwalk.core.split import Split, overlap_of
 from eigenwalk.tasks.folds import Floats, influence_of_pairs, measured, two_fold_scores
 from eigenwalk.tasks.links.negatives import (
     EvaluationSet,
@@ -28,6 +28,7 @@ from eigenwalk.tasks.links.split import UNDECLARED_SIDES
 FITTED_EDGES = 50_000
 MOST_RANKED_PAIRS, FEWEST_RANKED_SOURCES = 2 * 10**9, 2000
 _FEW_SOURCES = 50
+_TESTED_PAIRS = 5000
 _ORDER = ("auc", "average_precision", "mrr", "hits", "recall", "ndcg")
 
 
@@ -147,6 +148,8 @@ def _evaluate(
     Without validation edges, this is two-fold cross-validation on the halves of the test edges.
     """
     assert split.graph
+    if "shortfall" in split.protocol:
+        raise ImpossibleError(split.protocol["shortfall"])
     test, remarks = _evaluation_set(split, "test", scheme, top, seed)
     valid = _evaluation_set(split, "valid", scheme, top, seed)[0] if "valid" in split.parts else test
     valid = valid if len(valid.pairs) else test
@@ -190,4 +193,20 @@ def _evaluate(
     protocol = split.protocol | {"non_edges": "given" if "test_given" in split.parts else scheme}
     protocol["validation"] = "halves" if valid is test else "own edges"
     validated = [validation(valid, name, fold) for fold, name in enumerate(chosen)]
-    return Outcome(measurements, details, validation=validated, protocol=protocol)
+    evidence = _evidence(split, scorers[mode(chosen)]()) if isinstance(test, FullRanking) else None
+    return Outcome(measurements, details, validation=validated, protocol=protocol, evidence=evidence)
+
+
+def _evidence(split: Split, scorer: PairScorer) -> Evidence:
+    """Mann and Whitney's test of held-out edges against uniform non-edges, for the ranking that chooses an answer.
+
+    The ranking itself would not do: it is above chance even on a random graph, whose leaves keep their edges.
+    """
+    random = np.random.default_rng(0)
+    edges, others = (random.permutation(split.parts[name])[:_TESTED_PAIRS] for name in ("test", "test_uniform"))
+    scores = scorer.of_pairs(np.concatenate([edges, others])).astype(np.float32)
+    _, level, tied = np.unique(scores, return_inverse=True, return_counts=True)
+    ranks = (np.cumsum(tied) - tied / 2)[level] - len(scores) / 2
+    deviation = np.sqrt(ranks.var() * len(edges) * len(others) / (len(scores) - 1))
+    z_score = float(ranks[: len(edges)].sum() / deviation) if deviation else 0.0
+    return Evidence("no method predicts held-out links better than chance", [z_score], overlap_of(split))

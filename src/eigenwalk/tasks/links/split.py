@@ -51,8 +51,7 @@ def split_edges(
         exposure, notes = (~training.isolated).astype(np.float64), notes + remarks
         protocol = {"split": "time", "test_fraction": test_fraction, "valid_fraction": valid_fraction}
     else:
-        held_out, exposure = _at_random(len(graph.nodes), edges, test_fraction, keep_connected, random)
-        protocol = {"split": "forest" if keep_connected else "random", "random_fraction": test_fraction}
+        held_out, exposure, protocol = _at_random(len(graph.nodes), edges, test_fraction, keep_connected, random)
         parts, training = {"test": held_out}, _without(graph, pair_codes(held_out, len(graph.nodes)))
 
     taken = np.sort(pair_codes(np.concatenate([edges, *published]), len(graph.nodes)))
@@ -118,24 +117,32 @@ def _root(parent: NDArray[np.intp], start: int) -> int:
 
 def _at_random(
     n: int, edges: Pairs, fraction: float, keep_connected: bool, random: np.random.Generator
-) -> tuple[Pairs, NDArray[np.float64] | None]:
-    """With `keep_connected`, a random spanning forest stays, so that no component falls apart."""
+) -> tuple[Pairs, NDArray[np.float64] | None, dict[str, Any]]:
+    """With `keep_connected`, a random spanning forest stays, so that no component falls apart.
+
+    If too few edges are outside it, half of those are held out, and the protocol has a `shortfall`. That is enough to
+    validate clusters, but link prediction refuses it.
+    """
+    protocol: dict[str, Any] = {"split": "forest" if keep_connected else "random", "random_fraction": fraction}
     wanted = round(fraction * len(edges))
     if not wanted:
         raise ImpossibleError(f"test_fraction {fraction:g} of {len(edges)} edges holds out none")
     if not keep_connected:
         if wanted == len(edges):
             raise ImpossibleError(f"test_fraction {fraction:g} of {len(edges)} edges leaves none to train on")
-        return edges[np.sort(random.choice(len(edges), wanted, replace=False))], None
+        return edges[np.sort(random.choice(len(edges), wanted, replace=False))], None, protocol
     in_forest, exposure = _grow_forest(n, edges, np.argsort(random.permutation(len(edges))))
     spare = np.flatnonzero(~in_forest)
     if wanted > len(spare):
-        raise ImpossibleError(
+        protocol["shortfall"] = (
             f"test_fraction {fraction:g} asks for {wanted} of {len(edges)} edges, but only {len(spare)} can go "
             f"without disconnecting nodes: the largest possible fraction is {len(spare) * 10**4 // len(edges) / 1e4:g}"
             ". `keep_connected: false` allows more"
         )
-    return edges[np.sort(random.choice(spare, wanted, replace=False))], exposure
+        if (wanted := len(spare) // 2) < 2:
+            raise ImpossibleError(protocol["shortfall"])
+        protocol["random_fraction"] = round(wanted / len(edges), 3)
+    return edges[np.sort(random.choice(spare, wanted, replace=False))], exposure, protocol
 
 
 @kernel
