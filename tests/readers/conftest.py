@@ -46,8 +46,8 @@ def follow_advice():
             try:
                 return read(**options), options
             except InputError as error:
-                answers = str(error).rpartition(" Set `")[2].split(", or `")
-                answer = yaml.safe_load("\n".join(answers[pick].rstrip("`").split("` and `")))
+                answers = str(error).rpartition(" Set `")[2].split("\n")[0].split(", or `")
+                answer = yaml.safe_load("\n".join(answers[pick].rpartition("` (")[0].split("` and `")))
                 assert isinstance(answer, dict) and not answer.items() <= options.items(), error
                 options |= answer
         pytest.fail(f"still refused with {options}")

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from eigenwalk.core.errors import InputError
-from eigenwalk.readers.messages import PointsError
+from eigenwalk.readers.questions import PointsError
 from eigenwalk.readers.read import read_graph_file
 
 PAIRS = random.Random(0).sample([(one, other) for one in range(18) for other in range(one)], 63)
@@ -38,10 +38,10 @@ SOURCES, TARGETS = zip(*PAIRS, strict=True)
 UNWEIGHTED = {
     "time first": (table("", "{t}\t{a}\t{b}"), {"source": 2, "target": 3}),
     "time first, with classes": (table("", "{t} {a} {b} c{k} c{k}"), {"source": 2, "target": 3}),
-    "date first": (table("", "2020-01-0{w},{a},{b}"), {"source": 2, "target": 3}),
+    "date first": (table("", "2020-01-0{w},{a},{b}"), {"weight": False}),
     "named time first": (table("t,i,j", "{t},{a},{b}"), {}),
     "row numbers first": (table("", "{n},{a},{b}"), {"source": 2, "target": 3}),
-    "fraction first": (table("", "0.{w} {a} {b}"), {"source": 2, "target": 3}),
+    "fraction first": (table("", "0.{w} {a} {b}"), {"weight": False}),
     "relation first": (table("", "r{k},n{a},n{b}"), {"source": 2, "target": 3}),
     "relation between": (table("", "{a} {k} {b}"), {"source": 1, "target": 3}),
     "unknown names": (table("lab,study,one,two", "l{k},s{w},g{a},g{b}"), {"source": "one", "target": "two"}),
@@ -53,6 +53,10 @@ UNWEIGHTED = {
     "long ids": (table("", "{a} {b} 9{w}3{k}517"), {}),
     "PubMed id": (table("geneA\tgeneB\tpubmed_id", "g{a}\tg{b}\t1{t}"), {}),
     "p-value": (table("from,to,p.value", "{a},{b},1e-{w}"), {}),
+    "part of a name": (table("from,to,pval_score,n_hops", "{a},{b},0.0{w},{w}"), {"weight": False}),
+    "teammates": (table("player,teammate", "{a},{b}"), {}),
+    "footer": (table("from,to", "n{a},n{b}") + "\nExported by,Ann\n", {"skip_footer": 1}),
+    "footer of one cell": (table("from,to", "{a},{b}") + "\nSource: a survey\nMarch\n", {"skip_footer": 2}),
     "distance": (table("from,to,distance_km", "{a},{b},{t}.5"), {}),
     "two rows": (sideways(SOURCES, TARGETS), {}),
     "two rows from pandas": (sideways(["", *range(63)], [0, *SOURCES], [1, *TARGETS]), {}),
@@ -76,9 +80,11 @@ WEIGHTED = {
     "third of three": (table("", "{a} {b} {w}"), {}),
     "R without names": (table("V1,V2,V3", "{a},{b},{w}"), {}),
     "pandas without names": (table(",0,1,2", "{n},{a},{b},{w}"), {}),
-    "score beside a p-value": (table("g1,g2,pvalue,interaction_score", "{a},{b},0.0{w},{w}"), {}),
-    "count beside a time": (table("from,to,n_calls,timestamp", "{a},{b},{w},{t}"), {}),
-    "wave first": (table("wave,ego,alter,weight", "{k},{a},{b},{w}"), {"source": "ego", "target": "alter"}),
+    "score beside a p-value": (table("g1,g2,pvalue,score", "{a},{b},0.0{w},{w}"), {}),
+    "count beside a time": (table("from,to,count,timestamp", "{a},{b},{w},{t}"), {}),
+    "wave first": (table("wave,ego,alter,weight", "{k},{a},{b},{w}"), {}),
+    "totals": (table("from,to,n", "n{a},n{b},{w}") + "Total,,157\n", {"skip_footer": 1}),
+    "foes": (table("from,to,rating", "{a},{b},{w}") + "0,1,-3\n", {"negative_weights": "drop"}),
     "two strengths": (table("from,to,count,score", "{a},{b},{w},{t}"), {"weight": "count"}),
     "double colons": (table("", "{a}::{b}::{w}::99000{t}0"), {"weight": 3}),
     "three rows": (sideways(SOURCES, TARGETS, [1 + n % 4 for n in range(63)]), {"format": "edge_index"}),
@@ -123,6 +129,11 @@ TWO_SIDED = {
     "unknown names": table("student,teacher", "{a},{b}", RATED),
     "both counted from 1": table("", "{a}\t{b}\t{w}", RATED),
     "MovieLens": table("", "{a}::{b}::{w}::99000{t}0", RATED),
+    "with gaps in the numbers": table("", "{a} {b}", [(user, film if film < 9 else 7 * film) for user, film in RATED]),
+    "lists of items": "".join(
+        f"{at} {' '.join(str(film) for user, film in RATED if user == at)}\n" for at in range(1, 10)
+    ),
+    "pivot with gaps": matrix(["user", *range(101, 113)], lambda user: [user], "{}").replace(",0", ","),
     "apart": table("", "u{a} f{b}", RATED),
     "matrix": matrix([], lambda user: [], mark=" "),
     "matrix of counts": matrix([], lambda user: [], "{}"),
@@ -146,7 +157,7 @@ def test_users_never_merge_with_films(read, follow_advice, text):
     )
 
 
-@pytest.mark.parametrize("header", ["", "source,target", "user_id,friend_id", "citing_paper,cited_paper", "u,v"])
+@pytest.mark.parametrize("header", ["", "source,target", "user_id,friend_id", "citing,cited", "u,v"])
 def test_one_kind_of_node_is_not_asked_about(read, header):
     assert read(table(header, "{a},{b}", [*PAIRS, (3, 3)])).sides is None
 

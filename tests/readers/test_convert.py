@@ -80,7 +80,7 @@ def test_a_graph_keeps_its_loops_and_follows_other_options(read):
         (nx.Graph([(1, 2, {"weight": float("nan")})]), r"\(1, 2\).*finite"),
         (nx.empty_graph(3), "no edges"),
         (pd.DataFrame({"a": [1], "b": [2.0**60]}), "lost digits"),
-        (pd.DataFrame({"a": [1], "b": [2], "c": pd.to_datetime(["2020-01-01"])}), "times"),
+        (pd.DataFrame({"a": [1], "b": [2], "c": pd.to_datetime(["2020-01-01"])}), "column c"),
         ([(1, 2)], "not a graph"),
     ],
 )

@@ -38,8 +38,9 @@ def test_pajek_relations_and_escaped_quotes(read, edges_of):
 
 def test_a_matrix_of_three_nodes_is_not_read_as_edges(read, edges_of):
     frame = nx.to_pandas_adjacency(nx.path_graph(3))
-    assert edges_of(read(frame.to_csv(index=False))) == {("0", "1"): 1, ("1", "2"): 1}
-    with pytest.raises(InputError, match="`format`"):
+    with pytest.raises(InputError, match="`format: matrix`"):
+        read(frame.to_csv(index=False))
+    with pytest.raises(InputError, match="`format: matrix`"):
         as_graph(frame)
     assert as_graph(frame, format="matrix").edges == 2
     assert as_graph(frame, format="edgelist").edges == 1
@@ -81,5 +82,5 @@ def test_a_mat_file_that_crashes_scipy_is_refused(tmp_path):
 
 
 def test_numbered_customers_and_groups_are_no_coordinates(save):
-    graph = read_points(save("CustomerID,x,y,kmeans_label\n7,1,2,0\n8,2,3,0\n9,3,1,1\n"), sigma=1)
+    graph = read_points(save("CustomerID,x,y,cluster\n7,1,2,0\n8,2,3,0\n9,3,1,1\n"), sigma=1)
     assert (graph.nodes, graph.points.tolist()) == (["7", "8", "9"], [[1, 2], [2, 3], [3, 1]])

@@ -156,6 +156,7 @@ LAYOUTS = {
     "sets.gmt": "0\tthe even ones\t0\t2\t4\t6\n1\t\t1\t3\t5\t7\n",
 }
 ASKED = {
+    "saved twice": {"id_column": "city"},
     "float ids": {"ids": "numbers"},
     "rows without ids": {"row_ids": 0},
     "one per line under pandas' 0": {"header": True},

@@ -12,7 +12,7 @@ from scipy import sparse
 from eigenwalk.core.errors import InputError
 from eigenwalk.methods.foreign_vectors import read_vectors
 from eigenwalk.pipeline.store.graphs import open_features, write_features
-from eigenwalk.readers.features import read_features
+from eigenwalk.readers import features as feature_files
 from eigenwalk.readers.pairs import read_pairs
 
 PATH = "".join(f"{at} {at + 1}\n" for at in range(11))
@@ -21,6 +21,10 @@ ORDER = np.random.default_rng(0).permutation(12)
 SHUFFLED = pd.DataFrame(VALUES[ORDER], index=ORDER)
 NAMED = SHUFFLED.add_prefix("x_").rename_axis("id").reset_index()
 CSR = sparse.csr_array(VALUES)
+
+
+def read_features(*arguments, **options):
+    return feature_files.read_features(*arguments, **options).values
 
 
 def saved(write, *arguments, **keywords):
@@ -61,7 +65,7 @@ SPARSE = {
 @pytest.mark.parametrize("name", DENSE | SPARSE)
 def test_features_are_joined_by_id_and_stored(read, save, tmp_path, name):
     graph = read(PATH)
-    write_features(tmp_path / "f", graph.nodes, read_features(graph, save((DENSE | SPARSE)[name], name)))
+    write_features(tmp_path / "f", graph.nodes, feature_files.read_features(graph, save((DENSE | SPARSE)[name], name)))
     features = open_features(tmp_path / "f")
     assert isinstance(features, sparse.csr_array if name in SPARSE else np.ndarray)
     assert (sparse.csr_array(features).toarray() == VALUES).all()
@@ -87,7 +91,8 @@ def test_features_that_do_not_cover_the_nodes_are_asked_about(read, save, follow
     ("text", "message"),
     [
         ("id,x\n0,1\n1,\n", "line 3.*missing"),
-        ("id,x\n0,1\n0,2\n", "line 3.*line 2"),
+        ("id,x\n0,1\n0,2\n", "line 3.*repeats"),
+        ("id,x,y,z\n0,1,1,1\n0,2,2,2\n", "line 3.*line 2"),
         ("id,x\na,1\nb,2\n", "none of its ids"),
         ('id,x\n0,"[1, 2]"\n1,"[1]"\n', "line 3.*not 2 long"),
         ('id,x\n0,"[1 ... 2]"\n', "line 2.*cut short"),

@@ -55,7 +55,7 @@ def test_labels_and_ids_are_never_coordinates(save, text, column, nodes):
     assert (labels.classes, labels.first_class.tolist()) == (["7", "9"], [0, 0, 1])
 
 
-@pytest.mark.parametrize("text", ["a\na\nb\n", "kind\na\na\nb\n", "2,b\n0,a\n1,a\n"])
+@pytest.mark.parametrize("text", ["a\na\nb\n", "class\na\na\nb\n", "2,b\n0,a\n1,a\n"])
 def test_labels_of_points_in_a_file_of_their_own(save, text):
     graph = read_points(save("0.5,1\n1,2\n2,0\n", "points.csv"), sigma=1)
     assert read_labels(graph, save(text, "labels.csv")).first_class.tolist() == [0, 0, 1]

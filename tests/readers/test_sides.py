@@ -22,8 +22,8 @@ def test_sides_and_own_ids_survive_the_largest_component_and_the_store(read, tmp
     )
 
 
-def test_ids_that_no_two_nodes_share_stay_as_they_are(read):
-    graph = read("user,item\nleft_a,x\nb,x\n", bipartite=True)
+def test_sides_that_need_no_option_keep_their_ids(read):
+    graph = read("user,item\nleft_a,x\nb,x\n")
     assert (graph.nodes, graph.own_ids, graph.sides.tolist()) == (*[["b", "left_a", "x"]] * 2, [False, False, True])
     assert read("user,item\na,x\nb,x\n", bipartite=False).sides is None
 
@@ -40,7 +40,7 @@ def test_labels_go_to_the_side_that_they_name(read, save, text, options):
     graph = read(RATINGS, bipartite=True)
     labels = read_labels(graph, save(text, "labels.csv"), **options)
     assert np.array(graph.nodes)[labels.labelled].tolist() == ["right_1", "right_2"]
-    with pytest.raises(InputError, match="`side: left`, or `side: right`"):
+    with pytest.raises(InputError, match=r"`side: left`.*`side: right`"):
         read_labels(graph, save("1,a\n2,b\n", "labels.csv"))
 
 
@@ -68,4 +68,7 @@ def test_sides_from_python(edges_of):
     square = as_graph(np.array([[1, 0], [0, 2]]), bipartite=True)
     assert edges_of(square) == {("left_0", "right_0"): 1, ("left_1", "right_1"): 2}
     frame = pd.DataFrame([[0, 3, 1]], index=["ann"], columns=list("xyz"))
-    assert edges_of(as_graph(frame, bipartite=True, format="matrix")) == {("ann", "y"): 3, ("ann", "z"): 1}
+    assert edges_of(as_graph(frame, bipartite=True, format="matrix")) == {
+        ("left_ann", "right_y"): 3,
+        ("left_ann", "right_z"): 1,
+    }

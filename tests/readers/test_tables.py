@@ -90,14 +90,14 @@ def test_each_reader_takes_each_kind_of_file(read, save, edges_of, name):
     points = read_points(path, sigma=1)
     assert (points.nodes, points.points.tolist()) == (nodes, VALUES)
     assert read_labels(points, path, column="label").first_class.tolist() == [0, 1, 1]
-    assert read_features(graph, path).tolist() == VALUES
+    assert read_features(graph, path).values.tolist() == VALUES
     found, vectors = read_vectors(path, nodes, name)
     assert (found[::-1], vectors[::-1].tolist()) == (nodes, VALUES)
 
 
 def test_a_workbook_with_several_sheets_is_asked_about(read, save):
     book = workbook(Nodes=[["id", "label"], [1, "a"], [2, "b"]], Edges=[["from", "to", "n"], [1, 2, 3], [2, 1, -1]])
-    with pytest.raises(InputError, match="`sheet: Nodes`, or `sheet: Edges`"):
+    with pytest.raises(InputError, match=r"`sheet: Nodes`.*`sheet: Edges`"):
         read(book, "x.xlsx")
     with pytest.raises(InputError, match="row 4: the weight -1"):
         read(book, "x.xlsx", sheet="Edges")

@@ -74,7 +74,7 @@ def test_zones_clocks_and_typed_times(read):
 @pytest.mark.parametrize(("answer", "day"), [(0, 31), (1, 1)])
 def test_days_and_months_that_could_be_either_are_asked_about(read, follow_advice, answer, day):
     graph, options = follow_advice(partial(read, timed("1/1/1970", "01/02/1970"), time=3, directed=True), answer)
-    assert (list(options), graph.times.tolist()) == (["day_first"], [0, day * 86400])
+    assert (list(options), graph.times.tolist()) == (["time_format"], [0, day * 86400])
 
 
 @pytest.mark.parametrize(

@@ -49,9 +49,10 @@ rule load_labels:
 
 
 rule load_features:
-    """Join features to a graph by id."""
+    """Join features to a graph by id, and keep the labels out of them."""
     input:
         graph=pipeline.output_of("load_graph"),
+        labels=pipeline.output_of("load_labels"),
         download=pipeline.output_of("download_file"),
     output:
         pipeline.path("cache/features/{job}"),

@@ -12,7 +12,14 @@ from scipy.sparse.linalg import LinearOperator
 
 from eigenwalk.api.calling import FileName, call, checked, seed_and_threads
 from eigenwalk.catalog.declarations import Settings
-from eigenwalk.catalog.formats import FeatureSettings, LabelSettings, NodeSettings, PairSettings, ReadSettings
+from eigenwalk.catalog.formats import (
+    NODE_OPTIONS,
+    FeatureSettings,
+    LabelSettings,
+    NodeSettings,
+    PairSettings,
+    ReadSettings,
+)
 from eigenwalk.catalog.generators import SimilaritySettings
 from eigenwalk.catalog.spectral import LaplacianSettings, Variant
 from eigenwalk.catalog.walks import WalkParameters
@@ -43,16 +50,14 @@ def read_graph(
         settings |= {part: file for part, (file, _) in parts.items()}
         settings["part_options"] = {part: how for part, (_, how) in parts.items()}
         graph = call("readers.edge_split:read_with_split", Path(path), **settings)
-    per_node = (
-        ("labels", labels, LabelSettings, "labels:read_labels"),
-        ("node_split", node_split, LabelSettings, "labels:read_labels"),
-        ("features", features, FeatureSettings, "features:read_features"),
-    )
-    for name, source, model, reader in per_node:
+    for name, source in (("labels", labels), ("node_split", node_split)):
         if source is not None:
-            file, how = _file_and_options(source, model)
-            graph = replace(graph, **{name: call(f"readers.{reader}", graph, file, **how)})
-    return graph
+            file, how = _file_and_options(source, LabelSettings)
+            graph = replace(graph, **{name: call("readers.labels:read_labels", graph, file, **how)})
+    if features is None:
+        return graph
+    file, how = _file_and_options(features, FeatureSettings)
+    return graph.with_features(call("readers.features:read_features", graph, file, **how))
 
 
 def _file_and_options(given: FileWithOptions | None, model: type[Settings]) -> tuple[Path | None, dict[str, Any]]:
@@ -71,17 +76,21 @@ def as_graph(
     edge_split: Mapping[str, Any] | None = None,
     **options: Any,
 ) -> Graph:
-    """From a networkx or igraph graph, a scipy or numpy matrix, or a pandas frame of edges.
+    """From a networkx or igraph graph, a scipy or numpy matrix, or a data frame of pandas, polars or Arrow.
 
     `nodes` names a matrix's rows. `labels` and `features` are mappings or pandas objects by id, or have a row for each
     node in the source's own order; `labels` may also name a node attribute. `node_split` is given like labels, or maps
     `train`, `valid` and `test` to ids or to masks. `edge_split` maps each part to its pairs of ids.
+    `options` are those of a graph file, and those that join labels and features, such as `id_column` and `side`.
     """
     parts = None if edge_split is None else check_edge_split(edge_split, ("edge_split",))
     more = {"nodes": nodes, "labels": labels, "features": features, "node_split": node_split, "edge_split": parts}
     if isinstance(graph, Graph) and not options and all(each is None for each in more.values()):
         return graph
-    return call("readers.convert:as_graph", graph, **more, **checked(ReadSettings, options))
+    joining = {name: options.pop(name) for name in NODE_OPTIONS if name in options}
+    for model in (LabelSettings, FeatureSettings):
+        checked(model, {name: value for name, value in joining.items() if name in model.model_fields})
+    return call("readers.convert:as_graph", graph, **more, **joining, **checked(ReadSettings, options))
 
 
 def similarity_graph(

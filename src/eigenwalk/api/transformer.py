@@ -82,6 +82,8 @@ class Embedder(TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> NDArray[np.floating]:
         check_is_fitted(self)
         ids = np.asarray(X, object)
+        if self.embedding_.sides is not None and ids.shape[1:] == (2,):  # Each row is a side and an id.
+            ids = np.fromiter(map(tuple, ids), object, len(ids))
         if ids.ndim not in (1, 2) or ids.size != len(ids):
             raise InputError(f"expected one column of node ids, not the shape {ids.shape}")
         try:

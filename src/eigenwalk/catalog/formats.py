@@ -20,17 +20,17 @@ class FileFormat(NamedTuple):
 
 
 _READERS = "eigenwalk.readers.formats"
-_COLUMNS, _NAMED = ("source", "target", "weight", "time", "missing", "ids"), ("weight", "time", "node_id")
-_ANY_TABLE = f"{_READERS}.matrix_text:read_edges_or_matrix"
+_COLUMNS, _NAMED = ("source", "target", "weight", "time"), ("weight", "time", "node_id")
+_ANY_TABLE = f"{_READERS}.edge_list:read_table"
 FORMATS = {
     "table": FileFormat(_ANY_TABLE, _COLUMNS, is_table=True),
     "edgelist": FileFormat(f"{_READERS}.edge_list:read_edge_list", _COLUMNS, is_table=True),
-    "edge_index": FileFormat(f"{_READERS}.matrix_text:read_edge_index", _COLUMNS, is_table=True),
+    "edge_index": FileFormat(f"{_READERS}.edge_list:read_edge_index", _COLUMNS, is_table=True),
     "konect": FileFormat(f"{_READERS}.konect:read_konect", ("source", "target", "weight", "time")),
     "networkx": FileFormat(f"{_READERS}.neighbour_lists:read_networkx_edges", ("weight", "time")),
     "adjlist": FileFormat(f"{_READERS}.neighbour_lists:read_adjacency_list", (), (".adjlist", ".adj"), is_table=True),
     "sif": FileFormat(f"{_READERS}.neighbour_lists:read_sif", (), (".sif",)),
-    "matrix": FileFormat(f"{_READERS}.matrix_text:read_matrix_text", is_table=True),
+    "matrix": FileFormat(f"{_READERS}.matrices:read_matrix_table", is_table=True),
     "mtx": FileFormat(f"{_READERS}.matrix_market:read_matrix_market", (), (".mtx",)),
     "gml": FileFormat(f"{_READERS}.gml:read_gml", _NAMED, (".gml",)),
     "graphml": FileFormat(f"{_READERS}.xml_graphs:read_graphml", _NAMED, (".graphml",)),
@@ -83,10 +83,12 @@ class TextSettings(Settings):
     decimal: Literal[".", ","] | None = Field(None, description="The decimal mark of numbers.")
     comments: bool | None = Field(None, description="False if ids start with # or %, as hashtags do.")
     skip_lines: StrictInt = Field(0, ge=0, le=10**9, description="Lines to pass over at the top of a table.")
+    skip_footer: StrictInt | None = Field(None, ge=0, le=1000, description="Rows to pass over at the end of a table.")
     encoding: Annotated[str, AfterValidator(_text_encoding)] | None = Field(
         None, description="The text's encoding, if it is not UTF-8, UTF-16 or Windows-1252."
     )
     sheet: StrictInt | str | None = Field(None, description="The name of the sheet, in a workbook with several.")
+    member: str | None = Field(None, description="The name of the file, in an archive with several.")
 
 
 class IdSettings(TextSettings):
@@ -116,7 +118,11 @@ class ReadSettings(MissingSettings, PairSettings):
         description="Whether sources and targets, or a matrix's rows and columns, are two sides with their own ids.",
     )
     weight: Literal[False] | Column | None = Field(None, description="The column or attribute of weights, or false.")
+    negative_weights: Literal["refuse", "drop"] = Field("refuse", description="With `drop`, only positive edges stay.")
     time: Column | None = Field(None, description="The column or attribute of times: numbers or dates.")
+    time_format: Annotated[str, Field(min_length=1)] | None = Field(
+        None, description="The format of the dates, as strptime takes it (%d/%m/%y), or `number`."
+    )
     day_first: bool | None = Field(None, description="Whether 01/02/2024 is in February.")
     node_id: str | None = Field(None, description="GML, GraphML, GEXF, Pajek: the attribute that names nodes, or `id`.")
     matrix: str | None = Field(None, description=".mat and .npz: the variable that holds the matrix or the edges.")
@@ -138,7 +144,7 @@ class RowSettings(NodeSettings):
 class LabelSettings(MissingSettings, RowSettings):
     """Where in a file or a graph the labels are."""
 
-    format: Literal["table", "lists", "communities", "gmt", "indicators", "json"] | None = Field(
+    format: Literal["table", "lists", "communities", "gmt", "indicators", "json", "libsvm"] | None = Field(
         None, description="The layout of the label file, if its content does not tell."
     )
     column: Column | None = Field(None, description="The column that holds the labels.")
@@ -146,6 +152,7 @@ class LabelSettings(MissingSettings, RowSettings):
     split: Literal[False] | Annotated[str, Field(min_length=1)] | None = Field(
         None, description="The mark between several labels in one cell, or false."
     )
+    as_classes: bool = Field(False, description="Take numbers as classes, even if nearly all of them differ.")
 
 
 class VectorSettings(RowSettings):
@@ -158,7 +165,14 @@ class VectorSettings(RowSettings):
 class FeatureSettings(VectorSettings):
     """Where in a file the features of the nodes are."""
 
+    format: Literal["table", "long", "libsvm"] | None = Field(
+        None, description="`long` has a node, a feature and perhaps a value in each row."
+    )
     absent: Literal["refuse", "zero"] = Field("refuse", description="What becomes of a node that has no row.")
+
+
+NODE_OPTIONS = ("id_column", "side", "row_ids", "column", "split", "as_classes", "columns", "absent")
+"""Those with which `as_graph` joins labels and features."""
 
 
 class PointSettings(TextSettings):

@@ -2,6 +2,7 @@
 
 import warnings
 from argparse import Namespace
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -17,12 +18,11 @@ from eigenwalk.pipeline.store.graphs import describe_graph
 from eigenwalk.pipeline.store.results import open_embedding
 from eigenwalk.pipeline.store.tables import read_rows
 from eigenwalk.readers.builtin import builtin_graph
-from eigenwalk.readers.formats.point_table import read_point_table
 from eigenwalk.readers.labels import read_labels
-from eigenwalk.readers.messages import PointsError
+from eigenwalk.readers.names import LABELS, fold
 from eigenwalk.readers.points import read_points
+from eigenwalk.readers.questions import Options, PointsError, Question, Result, spell
 from eigenwalk.readers.summary import read_as
-from eigenwalk.readers.tables.names import is_label
 
 _IDS_SHOWN = 5
 
@@ -34,12 +34,7 @@ def init(arguments: Namespace) -> None:
     name, graph = "karate", builtin_graph("karate")
     settings: dict[str, Any] = {"builtin": "karate"}
     if arguments.graph:
-        settings = {"path": arguments.graph} | _given_options(arguments)
-        try:
-            graph = read_graph(**settings)
-        except PointsError:
-            graph, settings = _as_points(settings)
-            print(f"{arguments.graph} seems to hold points, not edges, so the study reads it with `points:`.")
+        graph, settings = _read_for_study({"path": arguments.graph} | _given_options(arguments))
         print(f"Read as: {read_as(graph)}")
         name = arguments.graph.name.lstrip(".").partition(".")[0]
     with study.open("x", encoding="utf-8") as file:
@@ -47,20 +42,51 @@ def init(arguments: Namespace) -> None:
     print(f"Wrote {study}. Next: eigenwalk run {study}")
 
 
-def _as_points(given: dict[str, Any]) -> tuple[Graph, dict[str, Any]]:
+def _read_for_study(given: Options) -> tuple[Graph, Options]:
+    """The graph, and the settings that read it. They include the likeliest answer to each question."""
+    settings = {name: value for name, value in given.items() if name not in ("labels", "node_list")}
+    try:
+        graph, settings = _with_likeliest(lambda options: read_graph(**options), settings)
+    except PointsError:
+        print(f"{given['path']} seems to hold points, not edges, so the study reads it with `points:`.")
+        return _as_points(given)
+    if "node_list" in given:
+        graph = read_graph(**(settings := settings | {"node_list": given["node_list"]}))
+    return _with_labels(graph, settings, given.get("labels"), {})
+
+
+def _as_points(given: Options) -> tuple[Graph, Options]:
     """With the labels, if a column is named so."""
     path, labels = given["path"], given.get("labels")
     options = {name: value for name, value in given.items() if name in PointSettings.model_fields}
-    table = read_point_table(path, None, PointSettings(**options))
-    graph = read_points(path, sigma="auto", **options)
-    if labels is None and (column := next(filter(is_label, table.attributes), None)):
-        labels = {"column": column}
+    column = labels.get("column") if isinstance(labels, dict) and "path" not in labels else None
+    graph, options = _with_likeliest(lambda how: read_points(path, label_column=column, sigma="auto", **how), options)
+    if labels is None and (named := [name for name in graph.attributes if fold(name) in LABELS]):
+        labels = {"column": named[0]}
+    is_own_column = isinstance(labels, dict) and "path" not in labels
+    shared = {name: value for name, value in options.items() if name != "columns"} | {"path": path}
+    return _with_labels(graph, {"points": path} | options, labels, shared if is_own_column else {})
+
+
+def _with_labels(graph: Graph, settings: Options, labels: Any, implied: Options) -> tuple[Graph, Options]:
     if labels is None:
-        return graph, {"points": path} | options
-    how = {"path": path} | (labels if isinstance(labels, dict) else {"path": labels})
-    if how["path"] == path:
-        how = options | how
-    return replace(graph, labels=read_labels(graph, **how)), {"points": path} | options | {"labels": labels}
+        return graph, settings
+    given = labels if isinstance(labels, dict) else {"path": labels}
+    found, how = _with_likeliest(lambda how: read_labels(graph, **{"path": None} | implied | how), given)
+    return replace(graph, labels=found), settings | {"labels": labels if how == given else how}
+
+
+def _with_likeliest(read: Callable[[Options], Result], options: Options) -> tuple[Result, Options]:
+    try:
+        return read(options), options
+    except Question as question:
+        if isinstance(question, PointsError) or not (question.ranked and question.answers):
+            raise
+        print(
+            f"{question}\nThe study takes the likeliest, {spell(question.answers[0])}. Change it there if it is wrong."
+        )
+        options = options | question.answers[0]
+    return read(options), options
 
 
 def inspect(arguments: Namespace) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from eigenwalk.core.graph import Graph
+from eigenwalk.core.graph import SIDES, Graph
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,5 +25,5 @@ def ids_of(graph: Graph, nodes: NDArray[np.integer]) -> pa.Array:
 def node_table(graph: Graph, nodes: NDArray[np.integer], **columns: Any) -> pa.Table:
     """With two sides it has a column for the side, since one id may name a node on each."""
     if graph.sides is not None:
-        columns["side"] = pa.array(["left", "right"]).take(graph.sides[nodes].astype(np.int8))
+        columns["side"] = pa.array(SIDES).take(graph.sides[nodes].astype(np.int8))
     return pa.table({"node": ids_of(graph, nodes), **columns})

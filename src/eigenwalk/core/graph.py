@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+SIDES = ("left", "right")
 SIDE_PREFIXES = ("left_", "right_")
 
 
@@ -24,6 +25,9 @@ class Labels:
     """Nodes that had a label but are outside the largest component."""
     missing: int = 0
     """Nodes whose label was marked as missing."""
+    read_as: str = ""
+    columns: tuple[str, ...] = ()
+    """The columns that they came from, which are never features."""
 
     @property
     def labelled(self) -> NDArray[np.bool_]:
@@ -39,6 +43,13 @@ class Labels:
         found = np.full(self.membership.shape[0], -1, np.int64)
         found[self.labelled] = self.membership.indices[self.membership.indptr[:-1][self.labelled]]
         return found
+
+
+class Features(NamedTuple):
+    """A row for each node, and a line on how they were read."""
+
+    values: NDArray[np.floating] | sparse.csr_array
+    read_as: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +75,7 @@ class Graph:
     sides: NDArray[np.bool_] | None = None
     """Of a graph with two sides, true for the nodes of the second."""
     prefixed: bool = False
-    """Whether each of `nodes` starts with its side's prefix, because the two sides share ids."""
+    """Whether each of `nodes` starts with its side's prefix, because the two sides have ids of their own."""
     times: NDArray[np.float64] | None = None
     """When each arc was first seen, in the order of `adjacency.data`. Dates are seconds since 1970."""
     features: NDArray[np.floating] | sparse.csr_array | None = None
@@ -87,6 +98,9 @@ class Graph:
     def own_ids(self) -> list[str]:
         """The nodes as the source named them. One id may come once on each side."""
         return [node.partition("_")[2] for node in self.nodes] if self.prefixed else self.nodes
+
+    def with_features(self, features: Features) -> "Graph":
+        return replace(self, features=features.values, loading=self.loading | {"features_read_as": features.read_as})
 
     def with_arcs(self, adjacency: sparse.csr_array) -> "Graph":
         """This graph with only some of its arcs, each keeping its time."""
@@ -124,6 +138,17 @@ class Graph:
         """Nodes without an edge to or from another node."""
         pairs = self.undirected.adjacency
         return np.diff(pairs.indptr) == (pairs.diagonal() != 0)
+
+
+def id_as_text(node: object, prefixed: bool) -> str:
+    """A node's name from a Python object. Where two sides have their own ids, ("left", 7) is a node too.
+
+    >>> id_as_text(("left", 7), prefixed=True)
+    'left_7'
+    """
+    if prefixed and isinstance(node, tuple) and len(node) == 2 and node[0] in SIDES:
+        return f"{node[0]}_{node[1]}"
+    return str(node)
 
 
 def first_times(

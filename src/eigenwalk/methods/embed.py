@@ -20,4 +20,5 @@ def embed(
 ) -> Embedding:
     """`method` has its parameters bound. The embedding records them, with those that shaped its walks."""
     data = (graph,) if walks is None else (graph, walks)
-    return replace(method(*data, seed=seed, threads=threads), method=name, parameters=dict(parameters))
+    found = method(*data, seed=seed, threads=threads)
+    return replace(found, method=name, parameters=dict(parameters), sides=graph.sides)

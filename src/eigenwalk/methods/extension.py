@@ -12,7 +12,7 @@ from scipy.sparse.linalg import spsolve_triangular
 
 from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.errors import InputError
-from eigenwalk.core.graph import Graph
+from eigenwalk.core.graph import SIDES, Graph
 
 Vectors = NDArray[np.floating]
 Mask = NDArray[np.bool_]
@@ -43,11 +43,8 @@ def extend(
     >>> np.allclose(larger.vectors[larger.nodes.index("twin")], known.vectors[5])
     True
     """
-    row_of = {node: row for row, node in enumerate(embedding.nodes)}
-    rows = np.array([row_of.get(node, -1) for node in graph.nodes])
+    rows = _rows_in(embedding, graph)
     old = rows >= 0
-    if not old.any():
-        raise InputError(f"the graph has none of the embedding's nodes, such as {embedding.nodes[0]!r}")
 
     def spread(values: NDArray[Any]) -> NDArray[Any]:
         found = np.zeros((len(rows), *values.shape[1:]), values.dtype)
@@ -91,7 +88,20 @@ def extend(
         isolated=isolated,
         notes=tuple(dict.fromkeys(notes)),
         node_data=node_data,
+        sides=graph.sides,
     )
+
+
+def _rows_in(embedding: Embedding, graph: Graph) -> NDArray[np.integer]:
+    """Each node's row, or -1. A side and an id are the same node, whether or not its name has a prefix."""
+    row_of = {node: row for row, node in enumerate(embedding.nodes)}
+    rows = np.array([row_of.get(node, -1) for node in graph.nodes])
+    if (rows < 0).all() and graph.sides is not None:
+        nodes = zip((SIDES[side] for side in graph.sides.tolist()), graph.own_ids, strict=True)
+        rows = np.array([next(iter(embedding.rows_of(node)), -1) for node in nodes])
+    if (rows < 0).all():
+        raise InputError(f"the graph has none of the embedding's nodes, such as {embedding.nodes[0]!r}")
+    return rows
 
 
 def _map_onto(fresh: Vectors, old: Vectors, new: Vectors) -> Vectors:

@@ -10,16 +10,28 @@ from numpy.typing import NDArray
 from eigenwalk.catalog.formats import VectorSettings
 from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.errors import InputError
-from eigenwalk.core.graph import Graph
+from eigenwalk.core.graph import Graph, id_as_text
 from eigenwalk.readers.files import InputFile
-from eigenwalk.readers.formats.node_numbers import read_node_numbers
+from eigenwalk.readers.formats.node_numbers import NodeNumbers, read_node_numbers
 from eigenwalk.readers.join import NodeIds
+from eigenwalk.readers.questions import Options, try_answers
+from eigenwalk.readers.tables.text import preview
 
 
-def read_vectors(path: Path, nodes: Collection[str], origin: str, **options: Any) -> tuple[list[str] | None, Any]:
+def read_vectors(
+    path: Path, nodes: Collection[str] | Graph, origin: str, **options: Any
+) -> tuple[list[str] | None, Any]:
     """Ids, if the file has any, and vectors. `nodes` tell a header from a row, and ids from numbers."""
-    settings = VectorSettings(**options)
-    return read_node_numbers(InputFile(path, settings.encoding, settings.sheet, origin), NodeIds(nodes), settings)
+    known = NodeIds.of(nodes) if isinstance(nodes, Graph) else NodeIds(nodes)
+
+    def read(options: Options) -> NodeNumbers:
+        settings = VectorSettings(**options)
+        return read_node_numbers(InputFile.of(path, settings, origin), known, settings)
+
+    found = try_answers(
+        read, options, lambda each: f"the shape {each.values.shape}", lambda: preview(path, VectorSettings(**options))
+    )
+    return found.ids, found.values
 
 
 def _examples(names: Sequence[str]) -> str:
@@ -55,7 +67,9 @@ def adopt_vectors(
 ) -> Embedding:
     """Without ids the rows are in the graph's order. Isolated nodes may be absent: they are zero in every method."""
     matrix = _matrix(vectors, origin)
-    names = graph.nodes if ids is None else [str(each) for each in ids]
+    names = graph.nodes if ids is None else [id_as_text(each, graph.prefixed) for each in ids]
+    if graph.prefixed:
+        names = NodeIds.of(graph).match(names, VectorSettings.model_validate({"ids": "text"}), origin)
     if len(matrix) != len(names):
         raise InputError(f"{origin}: {len(matrix):,} vectors for {len(names):,} nodes; a node is missing or extra")
     rows = {name: row for row, name in enumerate(names)}

@@ -143,7 +143,7 @@ def _write_edges(path: Path, graph: Graph) -> None:
 
 
 def embed_by_file(graph: Graph, *, place: Path, parameters: dict[str, Any], seed: int, threads: int) -> Embedding:
-    ids, vectors = read_vectors(place, set(graph.nodes), str(place), **parameters)
+    ids, vectors = read_vectors(place, graph, str(place), **parameters)
     return adopt_vectors(graph, ids, vectors, str(place), parameters)
 
 

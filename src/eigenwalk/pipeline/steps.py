@@ -60,7 +60,10 @@ DOWNLOAD = Step("download_file", "eigenwalk.readers.download:download", {}, FILE
 LOAD_GRAPH = Step("load_graph", "", dict.fromkeys(_GRAPH_FILES, FILE), GRAPH)
 LOAD_LABELS = Step("load_labels", "eigenwalk.readers.labels:read_labels", {"graph": GRAPH, "path": FILE}, LABELS)
 LOAD_FEATURES = Step(
-    "load_features", "eigenwalk.readers.features:read_features", {"graph": GRAPH, "path": FILE}, FEATURES
+    "load_features",
+    "eigenwalk.readers.features:read_features",
+    {"graph": GRAPH, "labels": LABELS, "node_split": LABELS, "path": FILE},
+    FEATURES,
 )
 
 SPLIT_NODES = Step("split_nodes", "", {"graph": GRAPH, "labels": LABELS, "given": LABELS}, SPLIT)

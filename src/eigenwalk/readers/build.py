@@ -1,7 +1,7 @@
 """From the edges that a source lists to a Graph: canonical order, repeats, loops and components."""
 
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import filterfalse
 from typing import Any
@@ -13,13 +13,14 @@ from scipy import sparse
 from eigenwalk.catalog.formats import ReadSettings
 from eigenwalk.core.errors import ImpossibleError, InputError
 from eigenwalk.core.graph import Graph, Labels, canonical_csr, first_times
+from eigenwalk.readers.questions import Question
 
 _WORTH_ARROW = 500_000
 
 
 @dataclass(frozen=True, eq=False)
 class Listing:
-    """What a reader found, in the source's own order. Weights are finite and not negative."""
+    """What a reader found, in the source's own order. Weights are finite."""
 
     nodes: list[str]
     sources: NDArray[np.integer]
@@ -61,6 +62,20 @@ class Listing:
         ).only((sources >= 0) & (targets >= 0))
 
 
+def check_weights(
+    weights: NDArray[np.float64], place: Callable[[int], str], settings: ReadSettings
+) -> NDArray[np.float64]:
+    if not (finite := np.isfinite(weights)).all():
+        cause = "the weight is missing, or not a finite number"
+        raise Question(place(int(np.argmin(finite))), cause, {"weight": False}, ranked=False)
+    if settings.negative_weights == "refuse" and (negative := weights < 0).any():
+        at = int(np.argmax(negative))
+        cause = f"the weight {weights[at]:g} is negative. Keep only the positive edges, or do without weights"
+        cause += ", which makes the negative ties edges like any other"
+        raise Question(place(at), cause, {"negative_weights": "drop"}, {"weight": False}, ranked=False)
+    return weights
+
+
 def assemble(listing: Listing, settings: ReadSettings, origin: object) -> Graph:
     """Apply the rules that every source shares. `origin` names the source in messages."""
     size = len(listing.nodes)
@@ -70,7 +85,8 @@ def assemble(listing: Listing, settings: ReadSettings, origin: object) -> Graph:
     rank[order] = np.arange(size, dtype=np.int32)
 
     weights = None if settings.weight is False else listing.weights
-    zero = np.zeros(len(listing.sources), bool) if weights is None else weights == 0
+    zero = np.zeros(len(listing.sources), bool) if weights is None else weights <= 0
+    negative = 0 if weights is None else int(np.count_nonzero(weights < 0))
     present = ~(zero | listing.removed)
     loops = present & (listing.sources == listing.targets)
     kept = present if settings.self_loops == "keep" else present & ~loops
@@ -93,11 +109,11 @@ def assemble(listing: Listing, settings: ReadSettings, origin: object) -> Graph:
         "rows": len(kept) - int(np.sum(listing.removed)) + int(listing.facts.get("missing_ends", 0)),
         "repeats_merged": int(len(sources) - distinct),
         "self_loops": int(loops.sum()),
-        "zero_weights": int(zero.sum()),
+        "zero_weights": int(zero.sum()) - negative,
         "nodes_dropped": 0,
     }
-    if lookalikes := _count_lookalikes(listing.nodes):
-        loading["lookalike_ids"] = lookalikes
+    rare = {"negative_weights": negative, "lookalike_ids": _count_lookalikes(listing.nodes)}
+    loading |= {name: count for name, count in rare.items() if count}
     graph = Graph(
         nodes=pick(listing.nodes, order),
         adjacency=adjacency,

@@ -1,24 +1,27 @@
-"""Take a graph from Python: networkx, igraph, a matrix or a pandas frame of edges."""
+"""Take a graph from Python: networkx, igraph, a matrix or a data frame."""
 
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from eigenwalk.catalog.formats import ReadSettings
+from eigenwalk.catalog.formats import NODE_OPTIONS, ReadSettings
 from eigenwalk.core.errors import InputError
 from eigenwalk.core.graph import Graph
 from eigenwalk.readers.build import Listing, assemble, largest_component
 from eigenwalk.readers.formats.arrays import edge_array_listing, is_edge_array
 from eigenwalk.readers.formats.edge_list import read_edge_list
-from eigenwalk.readers.formats.matrices import matrix_listing
+from eigenwalk.readers.formats.matrices import matrix_listing, read_matrix_table
 from eigenwalk.readers.formats.records import Records
-from eigenwalk.readers.messages import ask
-from eigenwalk.readers.sides import settle_sides
+from eigenwalk.readers.read import read_listing
+from eigenwalk.readers.roles.layout import find_layout
+from eigenwalk.readers.tables.table import all_differ
 
+Reader = Callable[[Any, ReadSettings], Listing]
 _BESIDE = ("labels", "features", "node_split", "edge_split")
 
 
@@ -29,46 +32,49 @@ def as_graph(source: Any, /, *, nodes: Iterable[Any] | None = None, **options: A
     Graph(nodes=2, edges=1, directed=False, weighted=True)
     """
     data = {name: given for name in _BESIDE if (given := options.pop(name, None)) is not None}
+    joining = {name: value for name, value in options.items() if name in NODE_OPTIONS or name in ("ids", "missing")}
+    options = {name: value for name, value in options.items() if name not in NODE_OPTIONS}
     settings = ReadSettings(**options)
     if nodes is not None and not (sparse.issparse(source) or isinstance(source, np.ndarray)):
         raise InputError("`nodes` names the rows of a matrix; this graph has its own ids")
+    order: list[str] | None
     if isinstance(source, Graph):
-        return _with_node_data(_adjusted(source, settings), source.nodes, data)
-    if nodes is not None:
-        names = list(map(str, nodes))
-        if len(set(names)) != len(names) or source.shape != (len(names), len(names)):
-            raise InputError(
-                f"`nodes` has {len(set(names)):,} different names for a matrix of the shape {source.shape}"
-            )
-        kind, listing = "matrix", matrix_listing(source, settings, "the matrix", names, names)
-    elif isinstance(source, np.ndarray) and settings.format != "matrix" and is_edge_array(source):
-        kind, listing = "array of edges", edge_array_listing(source, settings, "the array of edges")
-    elif sparse.issparse(source) or isinstance(source, np.ndarray):
-        kind, listing = "matrix", matrix_listing(source, settings, "the matrix")
-    elif _is_instance(source, "networkx", "Graph"):
-        kind, listing = "networkx graph", _from_networkx(source, settings)
-    elif _is_instance(source, "igraph", "Graph"):
-        kind, listing = "igraph graph", _from_igraph(source, settings)
-    elif _is_instance(source, "pandas", "DataFrame"):
-        kind, listing = "data frame", _from_frame(source, settings)
+        graph, order = _adjusted(source, settings), source.nodes
     else:
-        raise InputError(
-            f"a {type(source).__name__} is not a graph. Give the result of read_graph, a networkx or igraph graph, "
-            "a scipy or numpy matrix, or a pandas frame of edges"
-        )
-    listing = settle_sides(replace(listing, facts={"format": kind, **listing.facts}), settings, f"the {kind}")
-    # A list of edges gives its nodes no order, unless they are the numbers from 0.
-    order = None if listing.in_columns else listing.nodes
-    return _with_node_data(assemble(listing, settings, f"the {kind}"), order, data)
-
-
-def _with_node_data(graph: Graph, order: list[str] | None, data: dict[str, Any]) -> Graph:
+        kind, read = _reader(source, nodes, settings)
+        listing = read_listing(partial(read, source), options, f"the {kind}", lambda: _preview(source, kind))
+        graph = assemble(replace(listing, facts={"format": kind, **listing.facts}), settings, f"the {kind}")
+        order = None if listing.in_columns else listing.nodes
     if not data:
         return graph
 
     from eigenwalk.readers.node_data import attach  # It takes pandas, which is slow to import.
 
-    return attach(graph, order, **data)
+    return attach(graph, order, data, joining)
+
+
+def _reader(source: Any, nodes: Iterable[Any] | None, settings: ReadSettings) -> tuple[str, Reader]:
+    """What messages call the source, and the function that lists its edges."""
+    if nodes is None and isinstance(source, np.ndarray) and settings.format != "matrix" and is_edge_array(source):
+        return "array of edges", partial(edge_array_listing, origin="the array of edges")
+    if sparse.issparse(source) or isinstance(source, np.ndarray):
+        names = None if nodes is None else list(map(str, nodes))
+        if names is not None and not (all_differ(names) and source.shape == (len(names), len(names))):
+            raise InputError(f"`nodes` has {len(set(names)):,} different names for a matrix of shape {source.shape}")
+        return "matrix", partial(matrix_listing, origin="the matrix", rows=names, columns=names)
+    if _is_instance(source, "networkx", "Graph"):
+        return "networkx graph", _from_networkx
+    if _is_instance(source, "igraph", "Graph"):
+        return "igraph graph", _from_igraph
+
+    from eigenwalk.readers.tables.typed import is_frame
+
+    if is_frame(source):
+        return "data frame", _from_frame
+    raise InputError(
+        f"a {type(source).__name__} is not a graph. Give the result of read_graph, a networkx or igraph graph, "
+        "a scipy or numpy matrix, or a data frame of edges"
+    )
 
 
 def _is_instance(source: object, module: str, name: str) -> bool:
@@ -89,18 +95,24 @@ def _adjusted(graph: Graph, settings: ReadSettings) -> Graph:
 
 def _from_networkx(graph: Any, settings: ReadSettings) -> Listing:
     records, directed = Records("the networkx graph", settings), graph.is_directed()
-    ids = {node: str(node) for node in graph}
+    # A frame with a missing end gives networkx the node NaN, and perhaps several of them.
+    ids = {node: "" if _is_missing(node) else str(node) for node in graph}
     named = {text: node for node, text in ids.items()}
     for node, text in ids.items():
-        if named[text] is not node:
+        if text and named[text] is not node:
             raise InputError(
                 f"the networkx graph: the nodes {node!r} and {named[text]!r} have the same id as text; relabel one"
             )
     for node, values in graph.nodes(data=True):
-        records.add_node(ids[node], _as_text(values))
+        if named[ids[node]] is node:
+            records.add_node(ids[node], _as_text(values))
     for source, target, values in graph.edges(data=True):
         records.add_edge(ids[source], ids[target], _as_text(values), directed)
     return replace(records.listing(), directed=directed, two_way=not directed)
+
+
+def _is_missing(node: object) -> bool:
+    return not isinstance(node, str) and str(node) in ("nan", "<NA>", "NaT")
 
 
 def _from_igraph(graph: Any, settings: ReadSettings) -> Listing:
@@ -115,40 +127,19 @@ def _from_igraph(graph: Any, settings: ReadSettings) -> Listing:
 def _from_frame(frame: Any, settings: ReadSettings) -> Listing:
     from eigenwalk.readers.tables.typed import frame_table
 
-    if frame.index.nlevels > 1 and all(frame.index.names) and set(frame.index.names).isdisjoint(frame.columns):
-        frame = frame.reset_index()  # After `groupby`, the two ends are the index.
-    names = [str(name) for name in frame.columns]
-    square = len(frame) == len(names) > 1 and set(map(str, frame.index)) == set(names)
-    # Unnamed rows and columns match too, and a small frame of edges has those.
-    counted = len(names) <= 3 and names == [str(at) for at in range(len(names))]
-    if square and counted and settings.format is None and settings.source is None and _is_hollow(frame):
-        raise ask(
-            "the data frame",
-            "its `format` may be a matrix or a table of edges",
-            {"format": "matrix"},
-            {"format": "edgelist"},
-        )
-    if settings.format == "matrix" and settings.bipartite and not square:
-        return matrix_listing(frame.to_numpy(), settings, "the data frame", list(map(str, frame.index)), names)
-    if settings.format == "matrix" or (square and not counted and settings.format is None):
-        if not square or len(set(names)) < len(names):
-            raise InputError("the data frame: the rows and columns of an adjacency matrix must have the same names")
-        return matrix_listing(frame.rename(index=str).loc[names].to_numpy(), settings, "the data frame", names, names)
-    numbers = all(kind.kind in "biuf" for kind in frame.dtypes)
-    if (
-        settings.format is None
-        and settings.source is None
-        and numbers
-        and frame.index.dtype.kind not in "iuM"
-        and len(names) > 3
-    ):
-        cause = "its named rows and columns of numbers may be two sides"
-        raise ask("the data frame", cause, {"format": "matrix", "bipartite": True}, {"format": "edgelist"})
-    return read_edge_list(frame_table(frame, settings, "the data frame"), settings)
+    table = frame_table(frame, settings, "the data frame")
+    if settings.format == "matrix" or (settings.format is None and find_layout(table, settings) == "matrix"):
+        return read_matrix_table(table, settings)
+    # After `groupby` the two ends are the index. Any other index only names the rows.
+    levels = frame.index.names if hasattr(frame, "iloc") else []
+    has_ends = len(levels) > 1 and all(levels) and set(levels).isdisjoint(frame.columns)
+    return read_edge_list(frame_table(frame, settings, "the data frame", with_index=has_ends), settings)
 
 
-def _is_hollow(frame: Any) -> bool:
-    return all(frame.iat[at, at] == 0 for at in range(len(frame)))
+def _preview(source: Any, kind: str) -> str:
+    from eigenwalk.readers.tables.typed import frame_table
+
+    return frame_table(source, ReadSettings.model_validate({}), kind).preview() if kind == "data frame" else ""
 
 
 def _as_text(values: Mapping[Any, Any]) -> dict[str, str]:

@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from eigenwalk.core.errors import InputError
-from eigenwalk.readers.messages import listed
+from eigenwalk.readers.questions import listed
 
 
 class Fetched(NamedTuple):

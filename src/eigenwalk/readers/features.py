@@ -1,5 +1,6 @@
-"""Read the features of a graph's nodes."""
+"""Read the features of a graph's nodes, and make sure that the labels are not among them."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -7,59 +8,102 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from eigenwalk.catalog.formats import FeatureSettings, ReadSettings
+from eigenwalk.catalog.formats import FeatureSettings
 from eigenwalk.core.errors import InputError
-from eigenwalk.core.graph import Graph, canonical_csr
+from eigenwalk.core.graph import Features, Graph, Labels, canonical_csr
 from eigenwalk.readers.files import InputFile
-from eigenwalk.readers.formats.matrix_market import dense_entries, open_market, sparse_entries
-from eigenwalk.readers.formats.node_numbers import read_node_numbers
+from eigenwalk.readers.formats.node_numbers import NodeNumbers, read_node_numbers
 from eigenwalk.readers.join import NodeIds
-from eigenwalk.readers.messages import ask, listed
+from eigenwalk.readers.questions import Options, Question, listed, try_answers
+from eigenwalk.readers.tables.table import find_column
+from eigenwalk.readers.tables.text import preview
+
+_MOST_COLUMNS_OFFERED = 30
 
 
-def read_features(graph: Graph, path: Path, **options: Any) -> NDArray[np.floating] | sparse.csr_array:
+def read_features(graph: Graph, path: Path, node_split: Labels | None = None, **options: Any) -> Features:
     """A row for each node, joined by id. Without ids, row i is node "i". A sparse matrix stays sparse."""
-    settings, known = FeatureSettings(**options), NodeIds.of(graph)
-    file = InputFile(Path(path), settings.encoding, settings.sheet)
-    if file.name.suffix == ".mtx" or b"%matrixmarket" in file.start[:20].lower():
-        ids, values = None, _read_market(file)
-    else:
-        ids, values = read_node_numbers(file, known, settings)
-    if values.ndim == 1:
-        values = values.reshape(-1, 1)
+    withheld = label_columns_of(replace(graph, node_split=node_split or graph.node_split))
+
+    def read(options: Options) -> Features:
+        settings = FeatureSettings(**options)
+        file = InputFile.of(path, settings)
+        return join_features(graph, read_node_numbers(file, NodeIds.of(graph), settings, withheld), settings, file)
+
+    return try_answers(read, options, count_features, lambda: preview(path, FeatureSettings(**options)))
+
+
+def label_columns_of(graph: Graph) -> list[str]:
+    return [key for each in (graph.labels, graph.node_split) if each for key in each.columns]
+
+
+def count_features(features: Features) -> str:
+    return "{:,} nodes, {:,} features".format(*features.values.shape)
+
+
+def join_features(graph: Graph, found: NodeNumbers, settings: FeatureSettings, origin: object) -> Features:
+    values = found.values.reshape(-1, 1) if found.values.ndim == 1 else found.values
     if values.ndim != 2 or values.dtype.kind not in "biuf" or 0 in values.shape:
         raise InputError(
-            f"{file}: expected a row of real numbers for each node, not {values.dtype} of shape {values.shape}"
+            f"{origin}: expected a row of real numbers for each node, not {values.dtype} of shape {values.shape}"
         )
-    if ids is None:
-        ids = known.number_rows(values.shape[0], settings, file)
+    ids = found.ids or NodeIds.of(graph).number_rows(values.shape[0], settings, origin)
+    values = _in_node_order(graph, ids, values, settings, origin)
+    if not (finite := np.isfinite(values.sum(axis=1, dtype=np.float64))).all():
+        raise InputError(f"{origin}: a feature of node {graph.nodes[int(np.argmin(finite))]!r} is not a finite number")
+    if settings.columns and not found.from_table:
+        values = values[:, [find_column(each, None, values.shape[1], "columns", origin) for each in settings.columns]]
+    elif graph.labels and not settings.columns:
+        _refuse_leak(values, graph.labels, found, origin)
+    return Features(values, found.read_as)
 
+
+def _in_node_order(graph: Graph, ids: list[str], values: Any, settings: FeatureSettings, origin: object) -> Any:
     row_of = {node: row for row, node in enumerate(ids)}
     rows = np.array([row_of.get(node, -1) for node in graph.nodes])
-    if (rows < 0).all():
-        raise known.none_known(ids, file, 'Without a column of ids, row i is node "i"; `id_column:` chooses one')
-    if (rows < 0).any() and settings.absent == "refuse":
+    present = rows >= 0
+    if not present.any():
+        raise NodeIds.of(graph).none_known(ids, origin, 'Without a column of ids, row i is node "i"')
+    if not present.all() and settings.absent == "refuse":
         absent = [node for node in graph.nodes if node not in row_of]
-        raise ask(file, f"there is no row for {len(absent):,} of the nodes ({listed(absent, 3)})", {"absent": "zero"})
+        cause = f"there is no row for {len(absent):,} of the nodes ({listed(absent, 3)})"
+        raise Question(origin, cause, {"absent": "zero"}, ranked=False)
     if sparse.issparse(values):
-        chosen = sparse.csr_array(
-            (np.ones((rows >= 0).sum()), (np.flatnonzero(rows >= 0), rows[rows >= 0])), shape=(len(rows), len(ids))
-        )
-        features = canonical_csr(chosen @ sparse.csr_array(values))
-    else:
-        features = np.ascontiguousarray(values[rows], np.float32 if values.dtype == np.float32 else np.float64)
-        features[rows < 0] = 0
-    if not (finite := np.isfinite(features.sum(axis=1, dtype=np.float64))).all():
-        raise InputError(f"{file}: a feature of node {graph.nodes[int(np.argmin(finite))]!r} is not a finite number")
-    return features
+        places = np.flatnonzero(present), rows[present]
+        chosen = sparse.csr_array((np.ones(present.sum()), places), shape=(len(rows), len(ids)))
+        return canonical_csr(chosen @ sparse.csr_array(values))
+    ordered = np.ascontiguousarray(values[rows], np.float32 if values.dtype == np.float32 else np.float64)
+    ordered[~present] = 0
+    return ordered
 
 
-def _read_market(file: InputFile) -> Any:
-    settings = ReadSettings.model_validate({})
-    market = open_market(file, settings)
-    if market.entries is None:
-        values, position = dense_entries(market)
-        return values[position]
-    rows, columns, given = sparse_entries(market, settings)
-    matrix = sparse.csr_array((np.ones(len(rows)) if given is None else given, (rows, columns)), shape=market.shape)
-    return matrix + matrix.T - sparse.diags_array(matrix.diagonal()) if market.symmetric else matrix
+def _refuse_leak(values: Any, labels: Labels, found: NodeNumbers, origin: object) -> None:
+    """A copy of the labels under another name or coding would let any method score perfectly."""
+    rows = np.flatnonzero(labels.labelled)
+    if labels.multilabel or len(labels.classes) < 2:
+        return
+    classes = labels.first_class[rows]
+    largest = np.bincount(classes).max()
+    # Zero can stand for one class only, which rules out nearly every column of a sparse matrix.
+    suspects = np.flatnonzero((values != 0).sum(axis=0) >= len(rows) - largest)
+    sample = slice(None, None, len(rows) // 1000 + 1)
+    cells = values[rows[sample]][:, suspects]
+    columns = zip(suspects.tolist(), (cells.toarray() if sparse.issparse(cells) else cells).T, strict=True)
+    leaks = [at for at, column in columns if _determines(column, classes[sample])]
+    leaks = [at for at in leaks if _determines(sparse.csr_array(values[:, [at]])[rows].toarray()[:, 0], classes)]
+    if not leaks:
+        return
+    names = found.columns or list(range(1, values.shape[1] + 1))
+    cause = f"the feature {listed([str(names[at]) for at in leaks])} determines the label by itself"
+    cause += ". Remove it, or list the features that you mean in `columns`"
+    can_name = len(names) <= _MOST_COLUMNS_OFFERED and (found.columns or not found.from_table)
+    others = [name for at, name in enumerate(names) if at not in leaks]
+    raise Question(origin, cause, *({"columns": each} for each in (others, names) if each and can_name), ranked=False)
+
+
+def _determines(feature: NDArray[np.floating], classes: NDArray[np.integer]) -> bool:
+    """Whether nodes with the same value always have the same class, and too many share one for that to be chance."""
+    _, first, group = np.unique(feature, return_index=True, return_inverse=True)
+    repeats = len(feature) - len(first)
+    chance = (np.bincount(classes).max() / len(classes)) ** repeats
+    return bool(2 * repeats >= len(feature) and chance < 1e-3 and (classes == classes[first][group]).all())

@@ -2,7 +2,6 @@
 
 import bz2
 import codecs
-import csv
 import gzip
 import io
 import lzma
@@ -16,13 +15,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
+from eigenwalk.catalog.formats import TextSettings
 from eigenwalk.core.errors import InputError
-from eigenwalk.readers.messages import ask, listed
+from eigenwalk.readers.questions import Question, listed
+from eigenwalk.readers.tables.sheets import sheet_text
 
 FIRST_BLOCK = 1 << 19
 BLOCK = 1 << 23
-_OPENERS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"BZh91AY": bz2.open, b"\xfd7zXZ": lzma.open}
-_PACKAGING = re.compile(r"__MACOSX/|(.*/)?(\.|readme|licen[sc]e)|.*/$", re.IGNORECASE)
+_OPENERS: dict[bytes, Callable[..., Any]] = {rb"\x1f\x8b": gzip.open, rb"BZh\d1AY": bz2.open, rb"\xfd7zXZ": lzma.open}
+_PACKAGING = re.compile(r"__MACOSX/.*|(.*/)?(\..*|(readme|licen[sc]e)(\.\w+)?)|.*/|(.*/)?readme\.[^/]*", re.IGNORECASE)
 MAX_NODES = 50_000_000
 MAX_EDGES = 1_000_000_000
 """Both directions of every edge must fit 32-bit indices."""
@@ -37,7 +38,12 @@ class InputFile:
     encoding: str | None = None
     """If none is given, it is filled in once the text proves not to be UTF-8."""
     sheet: str | int | None = None
+    member: str | None = None
     origin: str = ""
+
+    @classmethod
+    def of(cls, path: Path, settings: TextSettings, origin: str = "") -> "InputFile":
+        return cls(Path(path), settings.encoding, settings.sheet, settings.member, origin)
 
     def __str__(self) -> str:
         return self.origin or str(self.path)
@@ -68,7 +74,7 @@ class InputFile:
             if self.path.suffix.lower() == ".zip":
                 archive = stack.enter_context(zipfile.ZipFile(file))
                 file = stack.enter_context(archive.open(self._only_member(archive)))
-            opener = next((opener for magic, opener in _OPENERS.items() if file.peek(8).startswith(magic)), None)
+            opener = next((opener for magic, opener in _OPENERS.items() if re.match(magic, file.peek(8))), None)
             yield opener(file) if opener else file
 
     def blocks(self) -> Iterator[tuple[int, str]]:
@@ -106,39 +112,21 @@ class InputFile:
 
     @cached_property
     def _sheet_text(self) -> str:
-        """As tab-separated text, a row on each line."""
-        from python_calamine import CalamineError, SheetVisibleEnum, load_workbook
-
-        try:
-            with self.open() as file, load_workbook(io.BytesIO(file.read())) as book:
-                names = [str(self.sheet)] if self.sheet is not None else []
-                names = names or [
-                    each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible
-                ]
-                if not set(names) <= set(book.sheet_names):
-                    raise InputError(f"{self}: `sheet: {self.sheet}` is not among {listed(book.sheet_names)}")
-                sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
-                sheets = [sheet for sheet in sheets if sheet.height]
-                if len(sheets) > 1:
-                    raise ask(self, "several sheets hold data", *({"sheet": sheet.name} for sheet in sheets[:12]))
-                rows = sheets[0].to_python(skip_empty_area=False) if sheets else []
-        except CalamineError as error:
-            raise InputError(f"{self}: not a readable workbook ({error})") from None
-        margin = sheets[0].start[1] if sheets and sheets[0].start else 0
-        csv.writer(text := io.StringIO(), delimiter="\t", lineterminator="\n").writerows(
-            [cell_text(value).replace("\n", " ") for value in row[margin:]] for row in rows
-        )
-        return text.getvalue()
+        with self.open() as file:
+            return sheet_text(file.read(), self.sheet, self)
 
     def _only_member(self, archive: zipfile.ZipFile) -> str:
-        names = [name for name in archive.namelist() if not _PACKAGING.match(name)]
-        if len(names) != 1:
-            raise InputError(f"{self}: the archive holds {listed(names)}, not one file. Unpack it, and name that file")
+        names = [name for name in archive.namelist() if not _PACKAGING.fullmatch(name)]
+        if self.member in archive.namelist():
+            return str(self.member)
+        if len(names) != 1 or self.member:
+            cause = f"the archive holds {listed(names)}, not {self.member or 'one file'}"
+            raise Question(self, cause, *({"member": name} for name in names), ranked=False)
         return names[0]
 
     def _not_text(self, line: int) -> InputError:
         if self.start[1:8:2] == bytes(4):
-            return ask(f"{self}, line {line}", "this seems to be UTF-16 text", {"encoding": "utf-16-le"})
+            return Question(f"{self}, line {line}", "this seems to be UTF-16 text", {"encoding": "utf-16-le"})
         return InputError(
             f"{self}, line {line}: not text in {self.encoding or 'UTF-8, UTF-16 or Windows-1252'}. Save it as UTF-8, "
             "or name its `encoding:`, such as cp1252, cp1251, mac-roman, shift-jis or gbk"
@@ -177,13 +165,6 @@ def _last_row_end(text: str) -> int:
                 return start
             end = start
     return cut
-
-
-def cell_text(value: object) -> str:
-    """A typed cell as text. Spreadsheets and pandas hold the id 7 as 7.0."""
-    if isinstance(value, float):
-        return "" if value != value else repr(value).removesuffix(".0")
-    return "" if value is None else str(value).strip()
 
 
 # Undecodable bytes become NUL, which no text holds either, so that one search finds the line of both.

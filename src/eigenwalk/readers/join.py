@@ -7,13 +7,11 @@ from functools import cached_property
 
 from eigenwalk.catalog.formats import NodeSettings, RowSettings
 from eigenwalk.core.errors import InputError
-from eigenwalk.core.graph import SIDE_PREFIXES, Graph
+from eigenwalk.core.graph import SIDE_PREFIXES, SIDES, Graph
 from eigenwalk.readers.build import numbered
-from eigenwalk.readers.messages import ask, listed
-from eigenwalk.readers.tables.names import fold
-from eigenwalk.readers.tables.values import as_number
-
-_SIDES = [prefix.rstrip("_") for prefix in SIDE_PREFIXES]
+from eigenwalk.readers.names import fold
+from eigenwalk.readers.questions import Question, listed
+from eigenwalk.readers.tables.values import as_number, ask_about_float
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +34,12 @@ class NodeIds:
     def spaced(self) -> frozenset[str]:
         return frozenset(node for node in self.nodes if " " in node)
 
+    @cached_property
+    def column_names(self) -> dict[str, str]:
+        """The names of the columns of the two ends, each with its side."""
+        names = (fold(str((self.facts or {}).get(f"{end}_column", ""))) for end in ("source", "target"))
+        return {name: side for name, side in zip(names, SIDES, strict=True) if name and not name.isdigit()}
+
     def __contains__(self, node: object) -> bool:
         if node in self.exact:
             return True
@@ -46,27 +50,27 @@ class NodeIds:
         """The ids as the graph spells them. Unknown ones stay. `title` is the name of their column."""
         ids = list(map(as_number, ids) if settings.ids == "numbers" else ids)
         if self.prefixed and self.exact.isdisjoint(ids):
-            prefix = f"{settings.side or self._side(ids, origin, title)}_"
-            ids = [prefix + node for node in ids]
+            ids = self._with_prefixes(ids, settings.side or self.column_names.get(fold(title)), origin)
         unknown = [node for node in ids if node not in self.exact]
         for node in unknown if settings.ids is None else ():
             if (number := _as_own_number(node, self.prefixed)) in self.exact:
-                cause = f"the id {node!r} may be the node {number} written as a float, or a name of its own"
-                raise ask(origin, cause, {"ids": "numbers"}, {"ids": "text"})
+                raise ask_about_float(origin, node, number)
         if all(map(str.isascii, unknown)):
             return ids
         # macOS and some exports spell é as two characters, and the graph's file may come from another program.
         spelled = {composed(node): node for node in self.nodes}
         return [node if node in self.exact else spelled.get(composed(node), node) for node in ids]
 
-    def _side(self, ids: Sequence[str], origin: object, title: str) -> str:
-        columns = [fold(str((self.facts or {}).get(f"{end}_column", ""))) for end in ("source", "target")]
-        if fold(title) in columns and fold(title) and not title.isdigit():
-            return _SIDES[columns.index(fold(title))]
-        known = [{node for node in ids if prefix + node in self.exact} for prefix in SIDE_PREFIXES]
-        if all(known):
-            raise ask(origin, "the graph has these ids on both of its sides", *({"side": side} for side in _SIDES))
-        return _SIDES[bool(known[1])]
+    def _with_prefixes(self, ids: list[str], side: str | None, origin: object) -> list[str]:
+        """Without a side, plain ids must be of one side only, or of two sides that share none."""
+        if side:
+            return [f"{side}_{node}" for node in ids]
+        left, right = ({node for node in ids if prefix + node in self.exact} for prefix in SIDE_PREFIXES)
+        if left and right and len({node.partition("_")[2] for node in self.nodes}) < len(self.nodes):
+            sides = SIDES if len(left) >= len(right) else SIDES[::-1]
+            cause = "the graph has these ids on both of its sides"
+            raise Question(origin, cause, *({"side": side} for side in sides), ranked=False)
+        return [SIDE_PREFIXES[node in right or not left] + node for node in ids] if left or right else ids
 
     def first_row_id(self, rows: int) -> int | None:
         """0 or 1, if the nodes are numbered from there and end with the last of so many rows."""
@@ -78,16 +82,16 @@ class NodeIds:
     def number_rows(self, rows: int, settings: RowSettings, origin: object) -> list[str]:
         """The nodes of rows that have no ids: row i is node "i"."""
         if settings.row_ids is None and self.first_row_id(rows) == 1:
-            raise ask(origin, "its rows have no ids and count from 0, but the nodes count from 1", {"row_ids": 1})
+            raise Question(origin, "its rows have no ids and count from 0, but the nodes count from 1", {"row_ids": 1})
         return self.match(numbered(rows, settings.row_ids or 0), settings, origin)
 
     def none_known(self, ids: Iterable[str], origin: object, advice: str = "") -> InputError:
         nodes = list(self.nodes)
-        if not advice and not set(map(as_number, nodes[:1000])).isdisjoint(ids := list(ids)):
+        if not set(map(as_number, nodes[:1000])).isdisjoint(ids := list(ids)):
             advice = "The graph's ids are written as floats: read the graph with `ids: numbers`"
         return InputError(
             f"{origin}: none of its ids ({listed(list(dict.fromkeys(ids)), 3)}) is a node of the graph "
-            f"({listed(nodes, 3)}). {advice or 'Ids are compared as text; `id_column:` chooses another column'}"
+            f"({listed(nodes, 3)}). {advice or 'Ids are compared as text'}"
         )
 
 

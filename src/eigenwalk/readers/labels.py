@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Set
+from collections.abc import Iterable
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -14,54 +15,81 @@ from eigenwalk.core.errors import InputError
 from eigenwalk.core.graph import Graph, Labels
 from eigenwalk.readers.build import canonical_order
 from eigenwalk.readers.files import InputFile
-from eigenwalk.readers.formats.label_files import Pairs, read_label_file
+from eigenwalk.readers.formats.label_files import LabelListing, Pairs, read_label_file
 from eigenwalk.readers.join import NodeIds, composed
-from eigenwalk.readers.messages import ask
-from eigenwalk.readers.tables.names import find_column
-from eigenwalk.readers.tables.values import PLACEHOLDERS, missing_marks
+from eigenwalk.readers.names import counts_up
+from eigenwalk.readers.questions import Options, Question, try_answers
+from eigenwalk.readers.tables.numbers import is_fraction, is_number
+from eigenwalk.readers.tables.table import find_column
+from eigenwalk.readers.tables.text import preview
+from eigenwalk.readers.tables.values import PLACEHOLDERS, as_number, missing_marks
 
+_MOST_NUMBERED_CLASSES = 20
 _LIST_ITEM = re.compile(r"""'([^']+)'|"([^"]+)"|([^\s,'"]+)""")
 
 
 def read_labels(graph: Graph, path: Path | None, **options: Any) -> Labels:
     """A node without a label has an empty row. Ids that are not in the graph are kept as `unknown_ids`."""
-    settings, known = LabelSettings(**options), NodeIds.of(graph)
-    if path is not None:
-        origin = str(path)
-        pairs, title = read_label_file(InputFile(Path(path), settings.encoding, settings.sheet), graph, known, settings)
-        nodes = known.match([node for node, _ in pairs], settings, origin, title)
-        pairs = [(node, label) for node, (_, label) in zip(nodes, pairs, strict=True)]
-    elif settings.attribute is not None:
-        names = list(graph.attributes)
-        if not names:
-            raise InputError(f"labels: `attribute: {settings.attribute}`, but the graph has no node attributes")
-        name = names[find_column(settings.attribute, names, len(names), "attribute", "labels")]
-        origin = f"attribute {name}"
-        pairs = [(node, value) for node, value in zip(graph.nodes, graph.attributes[name], strict=True) if value]
-    else:
-        raise InputError("labels: give a `path:` or an `attribute:`")
-    pairs = _split_cells(pairs, settings, origin)
+
+    def read(options: Options) -> Labels:
+        settings = LabelSettings(**options)
+        if path is not None:
+            file = InputFile.of(path, settings)
+            return join_labels(graph, read_label_file(file, graph, NodeIds.of(graph), settings), settings, file)
+        if settings.attribute is None:
+            raise InputError("labels: give a `path:` or an `attribute:`")
+        listing = labels_in_attribute(graph, settings.attribute)
+        return join_labels(graph, listing, settings, listing.read_as)
+
+    return try_answers(read, options, count_labels, lambda: preview(path, LabelSettings(**options)) if path else "")
+
+
+def count_labels(labels: Labels) -> str:
+    return f"{labels.labelled.sum():,} labelled nodes, {len(labels.classes):,} classes"
+
+
+def labels_in_attribute(graph: Graph, attribute: str) -> LabelListing:
+    if not (names := list(graph.attributes)):
+        raise InputError(f"labels: `attribute: {attribute}`, but the graph has no node attributes")
+    name = names[find_column(attribute, names, len(names), "attribute", "labels")]
+    pairs = [(node, value) for node, value in zip(graph.nodes, graph.attributes[name], strict=True) if value]
+    return LabelListing(pairs, f"attribute {name}", columns=(name,))
+
+
+def join_labels(graph: Graph, listing: LabelListing, settings: LabelSettings, origin: object) -> Labels:
+    known, index = NodeIds.of(graph), {node: at for at, node in enumerate(graph.nodes)}
+    nodes = known.match([node for node, _ in listing.pairs], settings, origin, listing.id_name)
+    pairs = _split_cells([(node, pair[1]) for node, pair in zip(nodes, listing.pairs, strict=True)], settings, origin)
     marks = missing_marks({label for _, label in pairs}, settings, lambda _: origin, of_ids=False)
     marked = {node for node, label in pairs if label in marks}
     pairs = [(node, label if label.isascii() else composed(label)) for node, label in pairs if label not in marks]
     if not pairs:
-        raise InputError(f"{origin}: no labels")
-    return join_labels(graph, pairs, origin, marked)
+        raise InputError(f"{origin}: no labels; every one is missing")
 
-
-def join_labels(graph: Graph, pairs: Pairs, origin: str, marked: Set[str] = frozenset()) -> Labels:
-    """From pairs of an id and a label. `marked` are the ids whose label was marked as missing."""
-    known, index = NodeIds.of(graph), {node: at for at, node in enumerate(graph.nodes)}
     found = [(index[node], label) for node, label in pairs if node in index]
     named = {node for node, _ in pairs}
     unknown, dropped = _in_order(named - known.exact), len(named.intersection(graph.dropped_nodes))
     if not found and not dropped:
         raise known.none_known(unknown, origin, _advice(graph, unknown))
+    if len(named) == len(pairs) and not settings.as_classes:
+        _refuse_measurements(Counter(label for _, label in pairs), origin)
     classes = _in_order(label for _, label in found)
     number = {label: at for at, label in enumerate(classes)}
     rows, columns = (np.array(part, np.int32) for part in ([at for at, _ in found], [number[c] for _, c in found]))
     membership = sparse.csr_array((np.ones(len(found), bool), (rows, columns)), shape=(len(index), len(classes)))
-    return Labels(classes, membership, unknown, dropped, len((marked - named) & index.keys()))
+    missing = len((marked - named) & index.keys())
+    return Labels(classes, membership, unknown, dropped, missing, listing.read_as, listing.columns)
+
+
+def _refuse_measurements(sizes: Counter[str], origin: object) -> None:
+    """Numbers with very many values, such as counts of views, would each be a class that nothing can learn."""
+    if len(sizes) <= _MOST_NUMBERED_CLASSES or not all(map(is_number, sizes)):
+        return
+    # Many small communities are classes all the same, and are numbered without gaps.
+    fewest_nodes = 2 if counts_up(_in_order(map(as_number, sizes))) else 10
+    if any(map(is_fraction, sizes)) or sizes.total() < fewest_nodes * len(sizes):
+        cause = f"{sizes.total():,} nodes have {len(sizes):,} different numbers, which are measurements and not classes"
+        raise Question(origin, f"{cause}. Group them into a few classes", {"as_classes": True}, ranked=False)
 
 
 def _in_order(texts: Iterable[str]) -> list[str]:
@@ -69,24 +97,28 @@ def _in_order(texts: Iterable[str]) -> list[str]:
     return [distinct[at] for at in canonical_order(distinct)]
 
 
-def _split_cells(pairs: Pairs, settings: LabelSettings, origin: str) -> Pairs:
-    if mark := settings.split:
-        cut = ((node, [cell] if cell in PLACEHOLDERS else cell.split(mark)) for node, cell in pairs)
-        return [(node, part.strip()) for node, parts in cut for part in parts]
-    if mark is None:
-        cells = {cell for _, cell in pairs} - PLACEHOLDERS
-        lists = {cell for cell in cells if cell.startswith("[") and cell.endswith("]")}  # As pandas saves Python's.
-        if lists and (lists == cells or all(cell[1] in "'\"" for cell in lists)):
-            items = {cell: list(map("".join, _LIST_ITEM.findall(cell[1:-1]))) for cell in lists}
-            return [(node, item) for node, cell in pairs for item in items.get(cell, [cell])]
-        # "a|b" beside "a" or "b|c" is more likely two labels than a class of its own. Names share parts after commas.
-        parts = Counter(part for cell in cells for part in set(map(str.strip, re.split("[|;]", cell))))
-        for cell in sorted(cells):
-            for mark in "|;,":
-                pieces = map(str.strip, cell.split(mark)) if mark in cell else ()
-                if any(part in cells or (mark != "," and parts[part] > 1) for part in pieces):
-                    raise ask(origin, f"{cell[:60]!r} may be one label or several", {"split": mark}, {"split": False})
-    return pairs
+def _split_cells(pairs: Pairs, settings: LabelSettings, origin: object) -> Pairs:
+    if settings.split is False:
+        return pairs
+    cells = {cell for _, cell in pairs} - PLACEHOLDERS
+    lists = {cell for cell in cells if cell.startswith("[") and cell.endswith("]")}  # As pandas saves Python's.
+    if settings.split:
+        items = {cell: [part.strip() for part in cell.split(settings.split)] for cell in cells}
+    elif lists and (lists == cells or all(cell[1] in "'\"" for cell in lists)):
+        items = {cell: list(map("".join, _LIST_ITEM.findall(cell[1:-1]))) for cell in lists}
+    else:
+        _ask_about_split(cells, origin)
+        return pairs
+    return [(node, item) for node, cell in pairs for item in items.get(cell, [cell])]
+
+
+def _ask_about_split(cells: set[str], origin: object) -> None:
+    """Beside "a" or "b|c", "a|b" is more likely two labels than a class of its own. Names share parts after commas."""
+    parts = Counter(part for cell in cells for part in set(map(str.strip, re.split("[|;]", cell))))
+    for cell, mark in product(sorted(cells), "|;,"):
+        pieces = map(str.strip, cell.split(mark)) if mark in cell else ()
+        if any(part in cells or (mark != "," and parts[part] > 1) for part in pieces):
+            raise Question(origin, f"{cell[:60]!r} may be one label or several", {"split": mark}, {"split": False})
 
 
 def _advice(graph: Graph, unknown: list[str]) -> str:

@@ -9,61 +9,121 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
+from eigenwalk.catalog.formats import FeatureSettings, LabelSettings, NodeSettings
 from eigenwalk.core.errors import InputError
-from eigenwalk.core.graph import Graph, Labels, canonical_csr
+from eigenwalk.core.graph import Features, Graph, Labels, id_as_text
 from eigenwalk.readers.build import numbered
 from eigenwalk.readers.edge_split import with_edge_split
-from eigenwalk.readers.files import cell_text
-from eigenwalk.readers.labels import join_labels, read_labels
+from eigenwalk.readers.features import count_features, join_features, label_columns_of
+from eigenwalk.readers.formats.label_files import LabelListing, Pairs, labels_in_table
+from eigenwalk.readers.formats.node_numbers import NodeNumbers, numbers_in_table
+from eigenwalk.readers.join import NodeIds
+from eigenwalk.readers.labels import count_labels, join_labels, labels_in_attribute
 from eigenwalk.readers.pairs import pairs_in_array
+from eigenwalk.readers.questions import Options, try_answers
+from eigenwalk.readers.tables.table import Table
+from eigenwalk.readers.tables.typed import frame_table, is_frame
+from eigenwalk.readers.tables.values import cell_text
+
+Order = list[str] | None
+"""The source's own order of the nodes. A list of edges has none."""
 
 
-def attach(
-    graph: Graph,
-    order: list[str] | None,
-    labels: Any = None,
-    features: Any = None,
-    node_split: Any = None,
-    edge_split: Mapping[str, Any] | None = None,
-) -> Graph:
-    if edge_split is not None:  # First, since it may add nodes.
-        origins = {part: f"edge_split.{part}" for part in edge_split}
-        ids = {
-            part: pairs_in_array(graph, _pairs(each, origins[part]), origins[part]) for part, each in edge_split.items()
-        }
+def attach(graph: Graph, order: Order, data: Mapping[str, Any], options: Options) -> Graph:
+    """`data` are the arguments of `as_graph`, and `options` those that say how to join them."""
+    if "edge_split" in data:  # First, since it may add nodes.
+        origins = {part: f"edge_split.{part}" for part in data["edge_split"]}
+        ids = {part: pairs_in_array(graph, _pairs(data["edge_split"][part], at), at) for part, at in origins.items()}
         graph = with_edge_split(graph, ids, origins, "the graph")
-    if labels is not None:
-        graph = replace(graph, labels=_labels(graph, order, labels, "labels"))
-    if isinstance(node_split, Mapping) and any(np.ndim(each) or isinstance(each, Set) for each in node_split.values()):
-        pairs = [(node, str(part)) for part, each in node_split.items() for node in _members(graph, order, each)]
-        graph = replace(graph, node_split=join_labels(graph, pairs, "node_split"))
-    elif node_split is not None:
-        graph = replace(graph, node_split=_labels(graph, order, node_split, "node_split"))
-    return graph if features is None else replace(graph, features=_features(graph, order, features))
+    if "labels" in data:
+        graph = replace(graph, labels=_labels(graph, order, data["labels"], options, "labels"))
+    if "node_split" in data:
+        joining = {name: value for name, value in options.items() if name in NodeSettings.model_fields}
+        graph = replace(graph, node_split=_labels(graph, order, data["node_split"], joining, "node_split"))
+    return graph.with_features(_features(graph, order, data["features"], options)) if "features" in data else graph
 
 
-def _labels(graph: Graph, order: list[str] | None, given: Any, what: str) -> Labels:
-    """Text names a node attribute."""
-    if isinstance(given, str):
-        return read_labels(graph, None, attribute=given)
+def _labels(graph: Graph, order: Order, given: Any, options: Options, what: str) -> Labels:
+    def read(options: Options) -> Labels:
+        settings = LabelSettings(**{name: options[name] for name in options.keys() & LabelSettings.model_fields})
+        if isinstance(given, str):
+            listing = labels_in_attribute(graph, given)
+        elif is_frame(given):
+            listing = labels_in_table(_table(graph, given, settings, what), graph, NodeIds.of(graph), settings)
+        else:
+            pairs = _parts(graph, order, given) if _lists_parts(given, what) else _pairs_of(graph, order, given, what)
+            name = getattr(given, "name", None)
+            listing = LabelListing(pairs, "", _index_name(given), (name,) if isinstance(name, str) else ())
+            settings = settings.model_copy(update={"split": settings.split or False})
+        return join_labels(graph, listing, settings, what)
+
+    return try_answers(read, options, count_labels, lambda: _preview(graph, given))
+
+
+def _pairs_of(graph: Graph, order: Order, given: Any, what: str) -> Pairs:
     ids, values = _by_id(graph, order, given, what)
+    if sparse.issparse(values) or (isinstance(values, np.ndarray) and values.dtype.kind in "biuf"):
+        if values.ndim == 2 and values.shape[1] > 1 and ((entries := sparse.coo_array(values)).data == 1).all():
+            return [(ids[row], str(column)) for row, column in zip(*entries.coords, strict=True)]
+        values = values.toarray() if sparse.issparse(values) else np.asarray(values)
     pairs = [(node, label) for node, value in zip(ids, values, strict=True) for label in _labels_of(value)]
-    if not pairs:
-        raise InputError(f"{what}: every one is missing")
-    return join_labels(graph, pairs, what)
+    # -1 marks a node without a label, unless the classes are -1 and +1.
+    are_signs = {label for _, label in pairs} - {""} == {"-1", "1"}
+    return pairs if are_signs else [(node, "" if label == "-1" else label) for node, label in pairs]
 
 
-def _members(graph: Graph, order: list[str] | None, given: Any) -> list[str]:
+def _labels_of(value: Any) -> list[str]:
+    if isinstance(value, np.ndarray) and value.size > 1 and np.isin(value, (0, 1)).all():
+        return list(map(str, np.flatnonzero(value)))  # A row of indicators.
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes):
+        return [label for each in value for label in _labels_of(each)]
+    return ["" if pd.isna(value) else cell_text(float(value) if isinstance(value, np.floating) else value)]
+
+
+def _lists_parts(given: Any, what: str) -> bool:
+    is_split = what == "node_split" and isinstance(given, Mapping)
+    return is_split and any(np.ndim(each) or isinstance(each, Set) for each in given.values())
+
+
+def _parts(graph: Graph, order: Order, given: Mapping[Any, Any]) -> Pairs:
+    return [(node, str(part)) for part, each in given.items() for node in _members(graph, order, each)]
+
+
+def _members(graph: Graph, order: Order, given: Any) -> list[str]:
     """The nodes in one part of a split, from their ids or from a mask."""
+    if isinstance(given, Set | list) and not all(isinstance(each, int | np.bool_) for each in given):
+        return _texts(graph, given)
     values = np.asarray(list(given) if isinstance(given, Set) else given)
     if values.ndim != 1:
         raise InputError(f"node_split: a part is a list of ids or a mask, not an array of the shape {values.shape}")
     if values.dtype != bool:
         if len(values) == len(graph.nodes) > 2 and values.dtype.kind in "iuf" and np.isin(values, (0, 1)).all():
             raise InputError("node_split: a part of zeros and ones looks like a mask; give it as booleans")
-        return list(map(cell_text, values.tolist()))
+        return _texts(graph, values.tolist())
     ids, mask = _by_id(graph, order, given if isinstance(given, pd.Series) else values, "node_split")
     return [node for node, inside in zip(ids, mask, strict=True) if inside]
+
+
+def _features(graph: Graph, order: Order, given: Any, options: Options) -> Features:
+    def read(options: Options) -> Features:
+        settings = FeatureSettings(**{name: options[name] for name in options.keys() & FeatureSettings.model_fields})
+        known = NodeIds.of(graph)
+        if is_frame(given):
+            table = _table(graph, given, settings, "features")
+            found = numbers_in_table(table, known, settings, label_columns_of(graph))
+        else:
+            ids, values = _by_id(graph, order, given, "features")
+            found = NodeNumbers(known.match(ids, settings, "features", _index_name(given)), _numbers(values, len(ids)))
+        return join_features(graph, found, settings, "features")
+
+    return try_answers(read, options, count_features, lambda: _preview(graph, given))
+
+
+def _numbers(values: Any, rows: int) -> Any:
+    try:
+        return values if sparse.issparse(values) else np.asarray(values, np.float64).reshape(rows, -1)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"features: expected a row of numbers for each node ({error})") from None
 
 
 def _pairs(given: Any, origin: str) -> NDArray[Any]:
@@ -74,11 +134,11 @@ def _pairs(given: Any, origin: str) -> NDArray[Any]:
     return array.astype(str) if array.dtype == object else array
 
 
-def _by_id(graph: Graph, order: list[str] | None, given: Any, what: str) -> tuple[list[str], Any]:
+def _by_id(graph: Graph, order: Order, given: Any, what: str) -> tuple[list[str], Any]:
     if isinstance(given, Mapping):
-        return list(map(str, given)), list(given.values())
-    if isinstance(given, pd.Series | pd.DataFrame):
-        return list(map(str, given.index)), given.to_numpy()
+        return _texts(graph, given), list(given.values())
+    if isinstance(given, pd.Series):
+        return _texts(graph, given.index), given.tolist()
     count = given.shape[0] if sparse.issparse(given) else len(given)
     if order is None and not set(graph.nodes) <= set(numbered(count)):
         raise InputError(
@@ -89,30 +149,24 @@ def _by_id(graph: Graph, order: list[str] | None, given: Any, what: str) -> tupl
     return order or numbered(count), given
 
 
-def _labels_of(value: Any) -> list[str]:
-    if isinstance(value, np.ndarray) and value.size > 1 and np.isin(value, (0, 1)).all():
-        return list(map(str, np.flatnonzero(value)))  # A row of indicators.
-    if isinstance(value, Iterable) and not isinstance(value, str):
-        return [label for each in value for label in _labels_of(each)]
-    if pd.isna(value) or (not isinstance(value, str) and value == -1):
-        return []
-    return [str(int(value) if isinstance(value, float | np.floating) and float(value).is_integer() else value)]
+def _texts(graph: Graph, ids: Iterable[Any]) -> list[str]:
+    """A float names the node 7, unless the graph has the node 7.0."""
+    nodes, ids = set(graph.nodes), list(ids)
+    texts = zip(ids, (id_as_text(each, graph.prefixed) for each in ids), strict=True)
+    return [cell_text(each) if isinstance(each, float) and text not in nodes else text for each, text in texts]
 
 
-def _features(graph: Graph, order: list[str] | None, given: Any) -> Any:
-    ids, values = _by_id(graph, order, given, "features")
-    row_of = {node: row for row, node in enumerate(ids)}
-    if absent := [node for node in graph.nodes if node not in row_of]:
-        raise InputError(f"features: there is no row for {len(absent):,} of the nodes, such as {absent[0]!r}")
-    rows = [row_of[node] for node in graph.nodes]
-    try:
-        found = (
-            canonical_csr(sparse.csr_array(values)[rows])
-            if sparse.issparse(values)
-            else np.asarray(values, np.float64).reshape(len(ids), -1)[rows]
-        )
-    except (TypeError, ValueError) as error:
-        raise InputError(f"features: expected a row of numbers for each node ({error})") from None
-    if not np.isfinite(found.sum()):
-        raise InputError("features: not all are finite numbers")
-    return found
+def _index_name(given: Any) -> str:
+    return cell_text(given.index.name) if isinstance(given, pd.Series) else ""
+
+
+def _table(graph: Graph, frame: Any, settings: NodeSettings, origin: str) -> Table:
+    """An index of several levels holds one id, such as a side and its node."""
+    if isinstance(frame, pd.DataFrame) and frame.index.nlevels > 1 and settings.id_column is None:
+        is_one_id = not set(graph.nodes).isdisjoint(ids := _texts(graph, frame.index))
+        frame = frame.set_axis(ids) if is_one_id else frame
+    return frame_table(frame, settings, origin)
+
+
+def _preview(graph: Graph, given: Any) -> str:
+    return _table(graph, given, NodeSettings.model_validate({}), "").preview() if is_frame(given) else ""

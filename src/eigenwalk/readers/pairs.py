@@ -1,21 +1,26 @@
 """Read pairs of nodes in the order of their file, as published splits list them."""
 
+import re
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenwalk.catalog.formats import NodeSettings, PairSettings, ReadSettings
+from eigenwalk.catalog.formats import NodeSettings, PairSettings
 from eigenwalk.core.errors import InputError
-from eigenwalk.core.graph import SIDE_PREFIXES, Graph
-from eigenwalk.readers.files import InputFile, cell_text
+from eigenwalk.core.graph import SIDES, Graph
+from eigenwalk.readers.files import InputFile
 from eigenwalk.readers.formats.arrays import load_arrays
-from eigenwalk.readers.formats.edge_columns import find_ends
-from eigenwalk.readers.formats.edge_header import with_edge_header
+from eigenwalk.readers.formats.edge_list import rows_of_pairs
 from eigenwalk.readers.join import NodeIds
-from eigenwalk.readers.tables.text import open_table
-from eigenwalk.readers.tables.values import NO_VALUE
+from eigenwalk.readers.questions import Options, Question, try_answers
+from eigenwalk.readers.roles.edges import end_columns
+from eigenwalk.readers.tables.table import Table
+from eigenwalk.readers.tables.text import open_table, preview
+from eigenwalk.readers.tables.values import NO_VALUE, cell_text
+
+_EDGE = re.compile(r"\([^,]+,[^,]+\)")
 
 
 def read_pairs(graph: Graph, path: Path, **options: Any) -> NDArray[np.object_]:
@@ -23,12 +28,18 @@ def read_pairs(graph: Graph, path: Path, **options: Any) -> NDArray[np.object_]:
 
     Nothing is merged or dropped, and an id need not be in the graph.
     """
-    settings = PairSettings(**options)
-    file = InputFile(Path(path), settings.encoding, settings.sheet)
-    if not file.start.startswith(b"\x93NUMPY"):
-        return _as_nodes(graph, _from_table(file, settings), file, settings.ids)
-    (array,) = load_arrays(file).values()
-    return pairs_in_array(graph, array, file, settings.ids)
+
+    def read(options: Options) -> NDArray[np.object_]:
+        settings = PairSettings(**options)
+        file = InputFile.of(path, settings)
+        if not file.start.startswith(b"\x93NUMPY"):
+            return _as_nodes(graph, _from_table(open_table(file, settings), settings), file, settings.ids)
+        (array,) = load_arrays(file).values()
+        return pairs_in_array(graph, array, file, settings.ids)
+
+    return try_answers(
+        read, options, lambda pairs: f"{pairs.size // 2:,} pairs", lambda: preview(path, PairSettings(**options))
+    )
 
 
 def pairs_in_array(graph: Graph, array: NDArray[Any], origin: object, ids: str | None = None) -> NDArray[np.object_]:
@@ -44,20 +55,32 @@ def pairs_in_array(graph: Graph, array: NDArray[Any], origin: object, ids: str |
 
 def _as_nodes(graph: Graph, cells: NDArray[Any], file: object, spelling: str | None) -> NDArray[np.object_]:
     known, pairs = NodeIds.of(graph), np.empty(cells.shape, object)
-    for end, prefix in enumerate(SIDE_PREFIXES):
+    for end, side in enumerate(SIDES):
         distinct, at = np.unique(cells[..., end], return_inverse=True)
         ids = list(map(cell_text, distinct.tolist()))
         if "" in ids:
             raise InputError(f"{file}: an id is missing")
-        joining = NodeSettings.model_validate({"ids": spelling, "side": prefix.rstrip("_")})
+        joining = NodeSettings.model_validate({"ids": spelling, "side": side})
         pairs[..., end] = np.array(known.match(ids, joining, file), object)[at].reshape(cells.shape[:-1])
     return pairs
 
 
-def _from_table(file: InputFile, settings: PairSettings) -> NDArray[Any]:
-    table = with_edge_header(open_table(file, settings), ReadSettings(**settings.model_dump()))
-    ends = find_ends(table, settings)
+def _from_table(table: Table, settings: PairSettings) -> NDArray[Any]:
+    if table.sample and table.width > 1 and all(map(_EDGE.fullmatch, table.sampled(0))):
+        return _from_lists(table)
+    table = rows_of_pairs(table, settings)
+    if table.width > 4 and not (table.names or settings.source or settings.target):
+        cause = f"rows of {table.width} fields are no pairs. A row of one edge's non-edges starts with (user,item)"
+        raise Question(table.origin, cause, {"source": 1, "target": 2}, ranked=False)
+    ends = end_columns(table, settings)
     sources, targets = table.texts(ends)
     if gaps := (NO_VALUE | {""}).intersection(sources + targets):
         raise InputError(f"{table.locate_cell(gaps, ends)}: an id is missing")
     return np.array([sources, targets], np.dtypes.StringDType()).T
+
+
+def _from_lists(table: Table) -> NDArray[Any]:
+    """The layout of Neural Collaborative Filtering: `(user,item)`, and then the items that it is ranked against."""
+    edges, *items = map(table.ids, range(table.width))
+    users = [edge[1:].partition(",")[0].strip() for edge in edges]
+    return np.array([[users, column] for column in items], np.dtypes.StringDType()).transpose(2, 0, 1)

@@ -1,6 +1,6 @@
 """Graphs from points, with the Gaussian similarity exp(−d²/2σ²) as the weight."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -12,8 +12,12 @@ from eigenwalk.catalog.formats import Column, PointSettings
 from eigenwalk.core.errors import InputError
 from eigenwalk.core.graph import Graph, canonical_csr
 from eigenwalk.readers.build import canonical_order, numbered
-from eigenwalk.readers.files import check_size
-from eigenwalk.readers.formats.point_table import read_point_table
+from eigenwalk.readers.files import InputFile, check_size
+from eigenwalk.readers.questions import Question, try_answers
+from eigenwalk.readers.roles.header import with_header
+from eigenwalk.readers.roles.nodes import id_column, measure_columns
+from eigenwalk.readers.tables.table import Table
+from eigenwalk.readers.tables.text import open_table, preview
 
 Sigma = float | Literal["auto"]
 DENSE_POINTS = 2000
@@ -24,11 +28,24 @@ _WIDTH_NEIGHBOR = 7
 _DIFFERENCES_AT_ONCE = 1 << 22
 
 
+@dataclass(frozen=True, eq=False)
+class _PointTable:
+    ids: list[str]
+    coordinates: NDArray[np.floating]
+    attributes: dict[str, list[str | None]]
+    facts: dict[str, int | str]
+
+
 def read_points(
     path: Path, *, label_column: Column | None = None, sigma: Sigma, neighbors: int | None = None, **options: Any
 ) -> Graph:
     """The similarity graph of a table of points. Without a column of ids, the rows are numbered from 0."""
-    table = read_point_table(Path(path), label_column, PointSettings(**options))
+    table = try_answers(
+        lambda options: _read_table(path, label_column, PointSettings(**options)),
+        options,
+        lambda found: "{:,} points, {:,} coordinates".format(*found.coordinates.shape),
+        lambda: preview(path, PointSettings(**options)),
+    )
     order = canonical_order(table.ids)
     graph = similarity_graph(table.coordinates[order], sigma=sigma, neighbors=neighbors, origin=path)
     return replace(
@@ -37,6 +54,46 @@ def read_points(
         attributes={name: [values[at] for at in order] for name, values in table.attributes.items()},
         loading=graph.loading | table.facts,
     )
+
+
+def _read_table(path: Path, label_column: Column | None, settings: PointSettings) -> _PointTable:
+    table = open_table(InputFile.of(path, settings), settings)
+    table = with_header(table, [label_column, settings.id_column, *(settings.columns or ())])
+    if not table.sample:
+        raise InputError(f"{path}: no points")
+    labels = [] if label_column is None else [table.find(label_column, "column")]
+    chosen = [table.find(column, "columns") for column in settings.columns or ()]
+    ids = id_column(table, None, settings.id_column, labels + chosen)
+    axes = measure_columns(table, settings.columns, [ids, *labels])
+    if ids is None and not chosen and axes[:1] == [0] and len(axes) > 2 and _only_rises(table):
+        cause = f"column {table.title(0)} may number the rows, or be a coordinate"
+        raise Question(path, cause, {"id_column": table.choice(0)}, {"columns": list(map(table.choice, axes))})
+
+    coordinates = table.measures(axes, "coordinate")
+    names = numbered(len(coordinates)) if ids is None else table.ids(ids, distinct=True)
+    if names[-1].lower() in ("total", "sum") and settings.skip_footer is None:
+        place = table.locate(len(names) - 1, axes)
+        raise Question(place, "the last row may hold the totals", {"skip_footer": 1}, {"skip_footer": 0})
+    rest = sorted(set(range(table.width)) - {ids, *axes})
+    texts = zip(rest, table.texts(rest), strict=True) if rest else ()
+    facts: dict[str, int | str] = {
+        "columns": table.titles(range(table.width)),
+        "id_column": "row numbers" if ids is None else table.title(ids),
+        "id_position": 0 if ids is None else ids + 1,
+        "coordinates": table.titles(axes),
+    }
+    if unused := table.unused([ids, *labels, *axes]):
+        facts["unused_columns"] = unused
+    attributes = {table.title(at): [cell or None for cell in cells] for at, cells in texts}
+    return _PointTable(names, coordinates, attributes, table.facts | facts)
+
+
+def _only_rises(table: Table) -> bool:
+    """Whether the first column goes up in steps of one, as row numbers and serial ids do."""
+    cells = table.sampled(0)
+    if len(cells) < 3 or not all(cell.isdecimal() and len(cell) < 19 for cell in cells):
+        return False
+    return bool((np.diff(np.array(cells, np.int64)) == 1).all())
 
 
 def similarity_graph(

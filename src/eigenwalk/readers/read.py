@@ -1,7 +1,8 @@
 """Read a graph from a file."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +15,13 @@ from eigenwalk.core.graph import SIDE_PREFIXES, Graph
 from eigenwalk.readers.build import Listing, assemble
 from eigenwalk.readers.detect import find_format
 from eigenwalk.readers.files import InputFile
+from eigenwalk.readers.formats.ids import with_true_ids
 from eigenwalk.readers.join import NodeIds
+from eigenwalk.readers.questions import Options, Question, try_answers
+from eigenwalk.readers.roles.header import with_header
+from eigenwalk.readers.roles.nodes import id_column
 from eigenwalk.readers.sides import settle_sides
-from eigenwalk.readers.tables.nodes import find_id_column, is_node_header
-from eigenwalk.readers.tables.text import open_table
+from eigenwalk.readers.tables.text import open_table, preview
 
 _OPTIONS = sorted({option for each in FORMATS.values() for option in each.options})
 
@@ -27,42 +31,75 @@ def read_graph_file(
 ) -> Graph:
     """The graph in a file of any supported format. `loading` records how it was read."""
     settings = ReadSettings(**options)
-    file = InputFile(Path(path), settings.encoding, settings.sheet)
+    listing = read_listing(partial(_read_file, path), options, path, lambda: preview(path, settings))
+    if node_list is not None:
+        given = {option: value for option, value in (node_list_options or {}).items() if value is not None}
+        listing = try_answers(
+            partial(_with_node_list, listing, Path(node_list)),
+            {"encoding": settings.encoding} | given,
+            lambda found: f"{len(found.nodes):,} nodes",
+            lambda: preview(node_list, NodeSettings(**given)),
+        )
+    return assemble(listing, settings, path)
+
+
+def read_listing(
+    read: Callable[[ReadSettings], Listing], options: Options, origin: object, preview: Callable[[], str]
+) -> Listing:
+    """The edges of a file or a Python object, with their sides. A question says what graph each option gives."""
+
+    def attempt(options: Options) -> tuple[Listing, ReadSettings]:
+        listing = read(settings := ReadSettings(**options))
+        # Tables have been through this. In other sources an id is what it says, unless an option says otherwise.
+        is_due = settings.ids == "numbers" or settings.missing or "" in listing.nodes
+        if is_due and listing.labels is None and listing.sides is None:
+            listing = with_true_ids(listing, settings, lambda _: origin)
+        return settle_sides(listing, settings, origin), settings
+
+    return try_answers(attempt, options, lambda found: _outcome(*found, origin), preview)[0]
+
+
+def _outcome(listing: Listing, settings: ReadSettings, origin: object) -> str:
+    graph = assemble(listing, settings, origin)
+    parts = [f"{len(graph.nodes):,} nodes", f"{graph.edges:,} edge{'s' * (graph.edges != 1)}"]
+    if graph.weighted:
+        parts.append(f"weights {graph.adjacency.data.min():g} to {graph.adjacency.data.max():g}")
+    if graph.times is not None and settings.time_format not in (None, "number"):
+        first, last = np.array([graph.times.min(), graph.times.max()]).astype("datetime64[s]").astype("datetime64[D]")
+        parts.append(f"from {first} to {last}")
+    return ", ".join(parts)
+
+
+def _read_file(path: Path, settings: ReadSettings) -> Listing:
+    file = InputFile.of(path, settings)
     name = find_format(file, settings.format)
     declared = FORMATS[name]
     for option in _OPTIONS:
         if (value := getattr(settings, option)) and option not in declared.options and value != "weight":
             raise InputError(f"{path}: `{option}: {value}` does not apply to the format {name}")
     listing = load_function(declared.reader)(open_table(file, settings) if declared.is_table else file, settings)
-    facts = {"format": name, **listing.facts} | ({"encoding": file.encoding} if file.encoding else {})
-    listing = settle_sides(replace(listing, facts=facts), settings, path)
-    if node_list is not None:
-        given = {option: value for option, value in (node_list_options or {}).items() if value is not None}
-        listing = _with_node_list(
-            listing, Path(node_list), NodeSettings.model_validate({"encoding": settings.encoding} | given)
-        )
-    return assemble(listing, settings, path)
+    return replace(
+        listing, facts={"format": name, **listing.facts} | ({"encoding": file.encoding} if file.encoding else {})
+    )
 
 
-def _with_node_list(listing: Listing, path: Path, settings: NodeSettings) -> Listing:
+def _with_node_list(listing: Listing, path: Path, options: Options) -> Listing:
     """Listed nodes without an edge become isolated ones. Nodes that only the edges name stay, and are counted."""
-    known = NodeIds(listing.nodes, listing.prefixed, listing.facts)
-    table = open_table(InputFile(path, settings.encoding, settings.sheet), settings, known)
-    table = table.with_header(lambda body: is_node_header(body, known, [settings.id_column]))
+    settings, known = NodeSettings(**options), NodeIds(listing.nodes, listing.prefixed, listing.facts)
+    table = with_header(open_table(InputFile.of(path, settings), settings, known), [settings.id_column], known)
     if not table.sample:
         raise InputError(f"{path}: no nodes")
-    column = find_id_column(table, known, settings.id_column)
-    found = list(table.rows())
-    ids = [cells[column] for _, cells in found]
-    if not all(ids):
-        raise InputError(f"{table.place(found[ids.index('')][0])}: the id is missing")
+    column = id_column(table, known, settings.id_column) or 0
+    nodes = known.match(table.ids(column), settings, path, table.name(column))
     rows: dict[str, list[str]] = {}
-    for node, (line, cells) in zip(known.match(ids, settings, path, table.name(column)), found, strict=True):
+    for node, (line, cells) in zip(nodes, table.rows(), strict=True):
         if rows.setdefault(node, cells) != cells:
             raise InputError(f"{table.place(line)}: {cells[column]!r} is listed again with other values")
     added = [node for node in rows if node not in known.exact]
     if listing.nodes and len(added) == len(rows) and table.width > 1:
         raise known.none_known(added, path)
+    if listing.prefixed and not all(node.startswith(SIDE_PREFIXES) for node in added):
+        raise Question(path, "nothing says on which side its nodes are", {"side": "left"}, {"side": "right"})
 
     nodes = listing.nodes + added
     attributes = {name: values + [None] * len(added) for name, values in listing.attributes.items()}

@@ -7,10 +7,12 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from eigenwalk.catalog.formats import ReadSettings
-from eigenwalk.core.errors import InputError
 from eigenwalk.core.graph import SIDE_PREFIXES
 from eigenwalk.readers.build import Listing, pick
+from eigenwalk.readers.names import IDS, ITEMS, are_default_names, fold, named_ends
+from eigenwalk.readers.questions import Question
 
+Mask = NDArray[np.bool_]
 _SIDE_ATTRIBUTES = ("bipartite", "type")
 """Where networkx and igraph keep a node's side."""
 
@@ -27,20 +29,59 @@ def settle_sides(listing: Listing, settings: ReadSettings, origin: object) -> Li
             sides = np.isin(values, ("1", "true", "1.0"))
             if (sides[listing.sources] != sides[listing.targets]).all():
                 return replace(listing, sides=sides)
-    # The first rows are enough to show that most graphs have one side.
-    if listing.in_columns and (settings.bipartite or not np.logical_and(*ends_of(listing, 50_000)).any()):
+    if listing.in_columns:
         is_source, is_target = ends_of(listing)
-        if not (is_source & is_target).any():
-            return replace(listing, sides=is_target)
+        shared = is_source & is_target
         if settings.bipartite and not _lists_both_ways(listing):
             return keep_apart(listing)
+        if not shared.any():
+            return replace(listing, sides=is_target)
+        if settings.bipartite is None:
+            _ask_about_sides(listing, is_source, is_target, origin)
     return replace(listing, sides=_two_colours(listing, origin)) if settings.bipartite else listing
 
 
-def ends_of(listing: Listing, rows: int | None = None) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+def _ask_about_sides(listing: Listing, is_source: Mask, is_target: Mask, origin: object) -> None:
+    """User 1 and film 1 must not become one node. Where two sides are numbered alike, rows such as (1, 1) come up."""
+    names = [fold(str(listing.facts.get(f"{end}_column", "1"))) for end in ("source", "target")]
+    has_own_names = not (any(map(str.isdigit, names)) or are_default_names(names) or named_ends(names))
+    has_loops = bool((listing.sources == listing.targets).any())
+    if has_own_names and (ITEMS.intersection(names) or IDS.issuperset(names)):
+        is_likelier = True
+    elif (has_loops or not named_ends(names)) and _counted_apart(listing, is_source, is_target, has_loops):
+        # With so many edges for each node, two sides would have had such a row.
+        is_likelier = has_loops or len(listing.sources) < 5 * len(listing.nodes)
+    elif has_own_names and has_loops and _are_numbers(listing.nodes):
+        is_likelier = bool(2 * (is_source & is_target).sum() < len(listing.nodes))
+    else:
+        return
+    node = listing.nodes[int(np.argmax(is_source & is_target))]
+    cause = f"{node!r} is both a source and a target, which may be different kinds of node, as users and films are"
+    raise Question(origin, cause, {"bipartite": is_likelier}, {"bipartite": not is_likelier})
+
+
+def _counted_apart(listing: Listing, is_source: Mask, is_target: Mask, has_loops: bool) -> bool:
+    """Whether one end runs through the numbers from 0 or 1, and the other end runs much further."""
+    fewer, more = sorted((is_source, is_target), key=np.count_nonzero)
+    if not 5 <= fewer.sum() <= 0.9 * more.sum() or not _are_numbers(listing.nodes):
+        return False
+    numbers = np.fromiter(map(int, listing.nodes), np.int64, len(listing.nodes))
+    low = numbers[fewer]
+    is_complete = low.min() <= 1 and len(low) == np.ptp(low) + 1
+    if low.max() > 0.9 * numbers.max() or not (is_complete or has_loops):
+        return False
+    steps = numbers[listing.targets] - numbers[listing.sources]
+    return bool(steps.min() < 0 < steps.max())  # Else each edge is listed under its lower end.
+
+
+def _are_numbers(ids: list[str]) -> bool:
+    return all(node.isdecimal() and len(node) < 19 for node in ids)
+
+
+def ends_of(listing: Listing) -> tuple[Mask, Mask]:
     """Which nodes are the source of an edge, and which the target."""
     is_source, is_target = np.zeros((2, len(listing.nodes)), bool)
-    is_source[listing.sources[:rows]] = is_target[listing.targets[:rows]] = True
+    is_source[listing.sources] = is_target[listing.targets] = True
     return is_source, is_target
 
 
@@ -55,15 +96,16 @@ def keep_apart(listing: Listing) -> Listing:
         targets=np.cumsum(is_target, dtype=np.int32)[listing.targets] + np.int32(is_left.sum() - 1),
         attributes={name: pick(values, both) for name, values in listing.attributes.items()},
     )
-    return with_sides(apart, pick(listing.nodes, both), int(is_left.sum()), prefixed=True)
+    return with_sides(apart, pick(listing.nodes, both), int(is_left.sum()))
 
 
-def with_sides(listing: Listing, ids: list[str], left: int, prefixed: bool) -> Listing:
-    """The first `left` ids are one side, and the rest the other."""
-    sides = np.arange(len(ids)) >= left
-    if prefixed:
-        ids = [SIDE_PREFIXES[side] + node for side, node in zip(sides.tolist(), ids, strict=True)]
-    return replace(listing, nodes=ids, sides=sides, prefixed=prefixed)
+def with_sides(listing: Listing, ids: list[str], left: int) -> Listing:
+    """The first `left` ids are one side, and the rest the other.
+
+    Each name gets its side's prefix, whether or not the sides share ids, so that a new edge never renames a node.
+    """
+    nodes = [SIDE_PREFIXES[at >= left] + node for at, node in enumerate(ids)]
+    return replace(listing, nodes=nodes, sides=np.arange(len(ids)) >= left, prefixed=True)
 
 
 def _arcs(listing: Listing) -> sparse.csr_array:
@@ -73,6 +115,8 @@ def _arcs(listing: Listing) -> sparse.csr_array:
 
 def _lists_both_ways(listing: Listing) -> bool:
     """Then each column holds both sides."""
+    if not np.array_equal(*ends_of(listing)):
+        return False
     arcs = _arcs(listing)
     return not arcs.diagonal().any() and not (arcs != arcs.T).nnz
 
@@ -85,8 +129,6 @@ def _two_colours(listing: Listing, origin: object) -> NDArray[np.bool_]:
     own, copy = connected_components(sparse.block_array([[None, arcs], [arcs, None]]), directed=False)[1].reshape(2, -1)
     if (own == copy).any():
         node = listing.nodes[int(np.argmax(own == copy))]
-        raise InputError(
-            f"{origin}: the graph does not have two sides, since a cycle of odd length can be reached from {node!r}. "
-            "Set `bipartite: false`"
-        )
+        cause = f"the graph does not have two sides, since a cycle of odd length can be reached from {node!r}"
+        raise Question(origin, cause, {"bipartite": False}, ranked=False)
     return own > copy

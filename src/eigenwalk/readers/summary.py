@@ -6,11 +6,14 @@ _CHANGES = {
     "missing_ends": "row{s} with a missing end dropped",
     "self_loops": "self-loop{s} dropped",
     "zero_weights": "edge{s} of weight 0 dropped",
+    "negative_weights": "edge{s} of negative weight dropped",
     "edges_removed": "edge{s} removed by a later row",
     "repeats_merged": "repeat{s} merged",
     "ratings_averaged": "repeated rating{s} averaged",
     "nodes_dropped": "node{s} outside the largest component dropped",
     "title_rows": "title row{s} passed over",
+    "footer_rows": "footer row{s} passed over",
+    "weights_taken_as_1": "absent weight{s} taken as 1",
 }
 
 
@@ -41,7 +44,8 @@ def read_as(graph: Graph) -> str:
     if counts["self_loops"] and graph.adjacency.diagonal().any():
         counts["self_loops"] = 0  # They were kept.
     changes = [f"{count:,} {_CHANGES[name].format(s='s' * (count > 1))}" for name, count in counts.items() if count]
-    return "; ".join([*parts, ", ".join(changes) or "nothing dropped"])
+    parts.append(", ".join(changes) or "nothing dropped")
+    return "; ".join(parts + ([f"unused columns: {facts['unused_columns']}"] if "unused_columns" in facts else []))
 
 
 def _column(title: object) -> str:

@@ -132,15 +132,15 @@ def _read_entry(
         files |= {part: source for part, (source, _) in split.items()}
     if labels:
         known["labels"] = labels
-    readers = _readers(file, options["format"], options["encoding"])
+    readers = _readers(file, options["format"], options["encoding"], options["member"])
     return GraphEntry(name, function, files, options, readers=readers, **known)
 
 
-def _readers(file: Source | None, named: str | None, encoding: str | None) -> tuple[str, ...]:
+def _readers(file: Source | None, named: str | None, encoding: str | None, member: str | None) -> tuple[str, ...]:
     """A download of no named format may need any. So may a file that its job is going to refuse."""
     if named or isinstance(file, LocalFile):
         with suppress(InputError):
-            opened = InputFile(Path(file.path if isinstance(file, LocalFile) else ""), encoding)
+            opened = InputFile(Path(file.path if isinstance(file, LocalFile) else ""), encoding, member=member)
             return (FORMATS[find_format(opened, named)].reader,)
     return tuple(each.reader for each in FORMATS.values())
 

@@ -105,10 +105,9 @@ class Locator:
                     return copy
             return download
         if member is not None:
-            raise SettingError(
-                (*keys, "member"),
-                "`member` goes with `url`. A local .zip of one table needs none; unpack any other archive",
-            )
+            if not str(path).lower().endswith(".zip"):
+                raise SettingError((*keys, "member"), "`member` goes with `url` or a .zip; unpack any other archive")
+            settings["member"] = member  # The reader opens a local archive itself.
         if path is None:
             return None
         file = self.local(path, (*keys, "path"))

@@ -19,27 +19,35 @@ def plan_graph(
     graph = GraphInstance(entry, point, replicate)
     label = graph.label + ("" if replicate is None else f", replicate {replicate}")
 
-    def read(step: Step, prefix: str, title: str, files: Mapping[str, Source | None], options: dict[str, Any]) -> str:
+    def read(
+        step: Step,
+        prefix: str,
+        title: str,
+        files: Mapping[str, Source | None],
+        options: dict[str, Any],
+        **results: str | None,
+    ) -> str:
         """A download is the result of another job, and a local file is a parameter."""
         inputs = {name: _download(planner, output, file) for name, file in files.items() if isinstance(file, Download)}
         local = {name: file for name, file in files.items() if name not in inputs}
-        return planner.add(step, graph, prefix, title, inputs | {"graph": graph.path or None}, options | local)
+        return planner.add(
+            step, graph, prefix, title, inputs | results | {"graph": graph.path or None}, options | local
+        )
 
-    def per_node(step: Step, name: str, given: NodeFile | None) -> str | None:
-        return read(step, name, f"{name} of {label}", {"path": given.file}, given.options) if given else None
+    def per_node(step: Step, name: str, given: NodeFile | None, **results: str | None) -> str | None:
+        return read(step, name, f"{name} of {label}", {"path": given.file}, given.options, **results) if given else None
 
     options = entry.options | point
     if entry.generator:
         options["seed"] = derive_seed(planner.seed, replicate, entry.generator.name, point)
     step, prefix = steps.LOAD_GRAPH.using(entry.function, *entry.readers), file_prefix("graph", point, replicate)
     graph = replace(graph, path=read(step, prefix, f"graph {label}", entry.files, options))
-    return replace(
-        graph,
-        labels=per_node(steps.LOAD_LABELS, "labels", entry.labels),
-        node_split=per_node(steps.LOAD_LABELS, "node_split", entry.node_split),
-        features=per_node(steps.LOAD_FEATURES, "features", entry.features),
-        edge_split=graph.path if "test" in entry.files else None,
-    )
+    labels = per_node(steps.LOAD_LABELS, "labels", entry.labels)
+    node_split = per_node(steps.LOAD_LABELS, "node_split", entry.node_split)
+    # The features are read last, so that neither of the two is among them.
+    features = per_node(steps.LOAD_FEATURES, "features", entry.features, labels=labels, node_split=node_split)
+    edge_split = graph.path if "test" in entry.files else None
+    return replace(graph, labels=labels, node_split=node_split, features=features, edge_split=edge_split)
 
 
 def _download(planner: Planner, output: Path, file: Download) -> str:

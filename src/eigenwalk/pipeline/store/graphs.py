@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from eigenwalk.core.graph import Graph, Labels
+from eigenwalk.core.graph import Features, Graph, Labels
 from eigenwalk.core.split import Split
 from eigenwalk.pipeline.store.parquet import from_column, open_file, ragged_column, split_ragged, to_column, write_table
 from eigenwalk.readers.summary import read_as
@@ -47,6 +47,7 @@ def describe_labels(labels: Labels) -> dict[str, Any]:
         "labels_missing": labels.missing,
         "unknown_ids": len(labels.unknown_ids),
         "unknown_id_examples": ", ".join(labels.unknown_ids[:_UNKNOWN_IDS_SHOWN]),
+        "labels_read_as": labels.read_as,
     }
 
 
@@ -153,13 +154,14 @@ def open_labels(path: Path) -> Labels:
     return _labels(file.read(["labels"], use_threads=False), header)
 
 
-def write_features(path: Path, nodes: list[str], features: NDArray[np.floating] | sparse.csr_array) -> None:
+def write_features(path: Path, nodes: list[str], read: Features) -> None:
+    features, description = read.values, {"features": read.values.shape[1], "features_read_as": read.read_as}
     columns = {"node": pa.array(nodes, pa.string())}
     if isinstance(features, np.ndarray):
         columns["vector"] = to_column(features)
     else:
         columns |= {"places": _members_column(features), "values": ragged_column(features.indptr, features.data)}
-    write_table(path, pa.table(columns), "features", {"description": [("features", features.shape[1])]})
+    write_table(path, pa.table(columns), "features", {"description": list(description.items())})
 
 
 def open_features(path: Path) -> NDArray[np.floating] | sparse.csr_array:
@@ -186,9 +188,12 @@ def _label_header(labels: Labels) -> dict[str, Any]:
         "unknown_ids": labels.unknown_ids,
         "dropped": labels.dropped,
         "missing": labels.missing,
+        "read_as": labels.read_as,
+        "columns": labels.columns,
     }
 
 
 def _labels(table: pa.Table, header: Mapping[str, Any]) -> Labels:
     membership = _members(table["labels"], len(header["classes"]))
-    return Labels(header["classes"], membership, header["unknown_ids"], header["dropped"], header.get("missing", 0))
+    counts = header["unknown_ids"], header["dropped"], header.get("missing", 0)
+    return Labels(header["classes"], membership, *counts, header.get("read_as", ""), tuple(header.get("columns", ())))

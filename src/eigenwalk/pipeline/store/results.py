@@ -13,13 +13,15 @@ from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.outcome import Evidence, Measurement, Outcome
 from eigenwalk.pipeline.store.parquet import from_column, open_file, to_column, write_table
 
-_OWN_COLUMNS = ("node", "vector", "isolated")
+_OWN_COLUMNS = ("node", "vector", "isolated", "side")
 
 
 def write_embedding(path: Path, embedding: Embedding) -> None:
     if not np.isfinite(embedding.vectors).all():
         raise FloatingPointError(f"{embedding.method} produced vectors that are not finite")
     arrays = {"vector": embedding.vectors, "isolated": embedding.isolated, **embedding.node_data}
+    if embedding.sides is not None:
+        arrays["side"] = embedding.sides
     columns = {"node": pa.array(embedding.nodes, pa.string())} | {
         name: to_column(each) for name, each in arrays.items()
     }
@@ -48,6 +50,7 @@ def open_embedding(path: Path) -> Embedding:
         node_data={name: from_column(table[name]) for name in table.column_names if name not in _OWN_COLUMNS},
         method=header["method"],
         parameters=header["parameters"],
+        sides=from_column(table["side"]) if "side" in table.column_names else None,
     )
 
 

@@ -15,13 +15,13 @@ from eigenwalk.catalog.formats import LabelSettings, ReadSettings
 from eigenwalk.core.errors import InputError
 from eigenwalk.core.graph import Labels
 from eigenwalk.readers.build import Listing, numbered
-from eigenwalk.readers.files import InputFile, cell_text, check_size
+from eigenwalk.readers.files import InputFile, check_size
 from eigenwalk.readers.formats.edge_list import read_edge_list
 from eigenwalk.readers.formats.matrices import matrix_listing
-from eigenwalk.readers.messages import ask, listed
-from eigenwalk.readers.tables.names import named_ends
+from eigenwalk.readers.names import named_ends
+from eigenwalk.readers.questions import Question, listed
 from eigenwalk.readers.tables.table import Table
-from eigenwalk.readers.tables.values import missing_marks
+from eigenwalk.readers.tables.values import cell_text, missing_marks
 
 _MATRIX_NAMES = ("network", "Network", "A", "adjacency", "adj", "Problem.A", "edges", "edge_index", "edge_list")
 _LABEL_NAMES = ("group", "labels", "Label", "label", "gnd", "node_labels", "node_label", "y")
@@ -128,7 +128,7 @@ def choose_array(variables: Mapping[str, Any], chosen: str | None, likely: Seque
     if chosen is None and not likely:
         raise InputError(f"{file}: no array with rows and columns among {listed(list(variables))}")
     if chosen is None and len(likely) > 1:
-        raise ask(file, f"any of {listed(likely)} could be meant", *({"matrix": name} for name in likely[:6]))
+        raise Question(file, f"any of {listed(likely)} could be meant", *({"matrix": name} for name in likely[:6]))
     return chosen or likely[0]
 
 

@@ -1,58 +1,84 @@
 """Tables with an edge in each row, and their dialects: SNAP, STRING, Gephi and Neo4j."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
-from eigenwalk.catalog.formats import ReadSettings
+from eigenwalk.catalog.formats import PairSettings, ReadSettings
 from eigenwalk.core.errors import InputError
-from eigenwalk.readers.build import Listing
+from eigenwalk.readers.build import Listing, check_weights
 from eigenwalk.readers.files import check_size
-from eigenwalk.readers.formats.edge_columns import DIRECTION_WORDS, EdgeColumns, choose_columns, refuse_brackets
-from eigenwalk.readers.formats.edge_header import with_edge_header
-from eigenwalk.readers.formats.ids import IdNumbers
-from eigenwalk.readers.messages import ask, listed
+from eigenwalk.readers.formats.ids import IdNumbers, with_true_ids
+from eigenwalk.readers.formats.matrices import read_matrix_table
+from eigenwalk.readers.names import IDS
+from eigenwalk.readers.questions import Question, count_fields, listed
+from eigenwalk.readers.roles.edges import DIRECTION_WORDS, EdgeColumns, edge_columns
+from eigenwalk.readers.roles.header import with_header
+from eigenwalk.readers.roles.layout import find_layout, long_rows
 from eigenwalk.readers.sides import ends_of
-from eigenwalk.readers.tables.names import are_one_kind, are_two_kinds, is_id, is_total
 from eigenwalk.readers.tables.table import Table
 from eigenwalk.readers.tables.times import TimeColumn
-from eigenwalk.readers.tables.values import as_number, check_spelling, missing_marks
-from eigenwalk.readers.weights import check_weights
 
-_RAGGED_ADVICE = ". Check `separator:`; if each line lists a node's neighbours, set `format: adjlist`"
+_DIRECTED = re.compile(r"[#%]\s*directed\b(?!\s*[:=]?\s*(false|no|0)\b)", re.IGNORECASE)
+
+
+def read_table(table: Table, settings: ReadSettings) -> Listing:
+    """In whichever layout it has."""
+    layout = find_layout(table, settings)
+    reader = {"edgelist": read_edge_list, "matrix": read_matrix_table, "edge_index": read_edge_index}[layout]
+    listing = reader(table, settings)
+    return replace(listing, facts={"format": layout, **listing.facts}) if table.separator else listing
+
+
+def read_edge_index(table: Table, settings: ReadSettings) -> Listing:
+    """A row of sources, a row of targets and perhaps a row of weights, as PyTorch Geometric holds a graph."""
+    from eigenwalk.readers.tables.typed import array_table
+
+    rows = long_rows(table)
+    if not 2 <= len(rows) <= 3 or len(set(map(len, rows))) > 1:
+        raise InputError(f"{table.origin}: `format: edge_index` needs two or three rows of the same length")
+    return read_edge_list(array_table(rows, None, settings, f"{table.origin} (on its side)"), settings)
 
 
 def read_edge_list(table: Table, settings: ReadSettings) -> Listing:
-    table = with_edge_header(table, settings)
-    columns = choose_columns(table, settings)
-    if settings.ids is None:
-        refuse_brackets(table, columns)
+    table = rows_of_pairs(table, settings, settings.weight, settings.time)
+    columns = edge_columns(table, settings)
+    ends = [columns.source, columns.target]
+    if settings.ids is None and all(re.fullmatch(r"[(\[][^)\]]+", cell) for cell in table.sampled(columns.source)):
+        first = listed([table.sampled(at)[0] for at in ends])
+        raise InputError(f"{table.origin}: the ends are written differently, as in {first}. Save them without brackets")
     if settings.missing is None:
-        table = replace(table, fewest_cells=max(columns.source, columns.target) + 1)
+        table = replace(table, fewest_cells=max(ends) + 1)
     listing = read_edges(table, columns, settings)
-    line, first = table.sample[0][0], list(filter(None, table.sample[0][1]))
-    if table.separator and table.names is None and settings.header is None and _states_size(first, listing):
-        cause = f"{listed(first)} may be an edge, or the numbers of nodes and edges that follow"
-        raise ask(table.place(line), cause, {"header": False}, {"skip_lines": line})
-    listing = _with_node_rows(listing, table, columns)
-    listing = _with_true_ids(listing, table, columns, settings)
-    check_values(listing, table, columns)
-    if settings.bipartite is None:
-        _ask_about_sides(listing, table, columns)
-    declared = any(re.match(r"[#%]\s*directed\b(?!\s*[:=]?\s*(false|no|0)\b)", line, re.I) for line in table.comments)
-    facts = table.facts | columns.facts(table) | listing.facts
-    return replace(listing, directed=listing.directed or declared, facts=facts)
+    _ask_about_first_row(listing, table, settings)
+    _ask_about_last_rows(listing, table, settings)
+    listing = with_true_ids(_with_node_rows(listing, table, columns), settings, partial(table.locate_cell, wanted=ends))
+    check_values(listing, table, columns, settings)
+    directed = listing.directed or any(map(_DIRECTED.match, table.comments))
+    return replace(listing, directed=directed, facts=table.facts | columns.facts(table) | listing.facts)
+
+
+def rows_of_pairs(table: Table, settings: PairSettings, *chosen: object) -> Table:
+    """The table below any header. Refuses one that has no rows of two ids."""
+    table = with_header(table, [settings.source, settings.target, *chosen])
+    if not table.sample:
+        if settings.comments is None and any(re.match(r"[#%]\w+[\t,;|]\S", line) for line in table.comments):
+            raise Question(table.origin, "no edges, only comments, unless ids start with #", {"comments": False})
+        raise InputError(f"{table.origin}: no edges")
+    if table.width < 2:
+        line, cells = next((row for row in table.sample if len(row[1]) < 2), table.sample[0])
+        raise Question(table.place(line), f"{count_fields(cells)}, but an edge needs two", {"separator": ":"})
+    return table
 
 
 def read_edges(table: Table, columns: EdgeColumns, settings: ReadSettings) -> Listing:
     """Every row as it stands. A missing weight or time is NaN."""
-    ids, times = IdNumbers(), TimeColumn()
+    ids = IdNumbers()
     weights, directions, rows = [], [], 0
-    for block in table.blocks(columns.used, _RAGGED_ADVICE):
+    times = None if columns.time is None else TimeColumn(table, columns.time, settings)
+    for block in table.blocks(columns.used):
         ids.add(block.ids(columns.source), block.ids(columns.target))
         if columns.weight is not None:
             weights.append(block.numbers([columns.weight], "weight", gaps=True)[:, 0])
@@ -60,8 +86,8 @@ def read_edges(table: Table, columns: EdgeColumns, settings: ReadSettings) -> Li
             words = block.texts(columns.direction)
             arcs = {word: DIRECTION_WORDS.get(word.lower(), False) for word in set(words)}
             directions.append(np.fromiter(map(arcs.__getitem__, words), bool, len(words)))
-        if columns.time is not None:
-            times.add(block, columns.time)
+        if times:
+            times.add(block)
         check_size(table.origin, edges=(rows := rows + block.size))
     directed = any(arcs.any() for arcs in directions)
     return Listing(
@@ -69,31 +95,51 @@ def read_edges(table: Table, columns: EdgeColumns, settings: ReadSettings) -> Li
         weights=np.concatenate(weights) if weights else None,
         directed=directed,
         two_way=~np.concatenate(directions) if directed else False,
-        times=None if columns.time is None else times.finish(partial(table.locate, wanted=columns.used), settings),
+        times=times.finish() if times else None,
         in_columns=True,
     )
 
 
-def check_values(listing: Listing, table: Table, columns: EdgeColumns) -> None:
+def check_values(listing: Listing, table: Table, columns: EdgeColumns, settings: ReadSettings) -> None:
     def place(at: int) -> str:
         return table.locate(at if listing.rows is None else int(listing.rows[at]), columns.used)
 
     if listing.weights is not None:
-        check_weights(listing.weights, place)
+        check_weights(listing.weights, place, settings)
     if listing.times is not None and (gaps := np.isnan(listing.times)).any():
         raise InputError(f"{place(int(np.argmax(gaps)))}: the time is missing")
 
 
-def _states_size(first: list[str], listing: Listing) -> bool:
-    """The first row's own cells are among the nodes. In a tiny graph such a match is chance."""
+def _ask_about_first_row(listing: Listing, table: Table, settings: ReadSettings) -> None:
+    """Some files start with their numbers of nodes and edges. In a tiny graph such a match is chance."""
+    line, first = table.sample[0][0], list(filter(None, table.sample[0][1]))
     edges, nodes = len(listing.sources) - 1, len(listing.nodes)
-    return edges > 20 and first[-1] == str(edges) and first[0] in map(str, range(nodes - 2, nodes + 1))
+    if not table.separator or table.names or settings.header is not None:
+        return
+    if edges > 20 and first[-1] == str(edges) and first[0] in map(str, range(nodes - 2, nodes + 1)):
+        cause = f"{listed(first)} may be the numbers of nodes and edges that follow, or an edge"
+        raise Question(table.place(line), cause, {"skip_lines": line}, {"header": False})
+
+
+def _ask_about_last_rows(listing: Listing, table: Table, settings: ReadSettings) -> None:
+    """A footer, or a row of totals, has ids that come nowhere else. It stands apart, or lacks an end."""
+    if not table.separator or settings.skip_footer is not None or len(listing.sources) < 3:
+        return
+    ends = int(listing.sources[-1]), int(listing.targets[-1])
+    cells = [listing.nodes[end] for end in ends]
+    named = [end for end, cell in zip(ends, cells, strict=True) if cell]
+    if not named or any((column[:-1] == end).any() for end in named for column in (listing.sources, listing.targets)):
+        return
+    if count := table.footer_rows() or int(not cells[1] and settings.missing is None):
+        place = table.locate(len(listing.sources) - count, [0, 1])
+        cause = f"{listed(cells)} may be part of a footer or of the totals, or an edge"
+        raise Question(place, cause, {"skip_footer": count}, {"skip_footer": 0})
 
 
 def _with_node_rows(listing: Listing, table: Table, columns: EdgeColumns) -> Listing:
     """Neo4j exports nodes and edges as one table, in which a node's row has an id and no ends."""
-    free = [at for at in range(table.width if table.names else 0) if at not in columns.used]
-    named = [at for at in free if is_id(table.name(at))]
+    free = [at for at in range(table.width) if at not in columns.used]
+    named = table.named(IDS, free)
     if not named or "" not in listing.nodes:
         return listing
     nothing = listing.nodes.index("")
@@ -111,64 +157,3 @@ def _with_node_rows(listing: Listing, table: Table, columns: EdgeColumns) -> Lis
     }
     listing = replace(listing, nodes=nodes, attributes=attributes, facts={"node_rows": len(rows)}).only(~of_nodes)
     return listing if np.logical_or(*ends_of(listing))[nothing] else listing.renamed({"": None})
-
-
-def _with_true_ids(listing: Listing, table: Table, columns: EdgeColumns, settings: ReadSettings) -> Listing:
-    """Without the rows that lack an end, whose other end stays a node, and with one spelling of each number."""
-    locate = partial(table.locate_cell, wanted=[columns.source, columns.target])
-    text = "".join(listing.nodes)
-    if text.encode().isdigit() and all(listing.nodes) and settings.missing is None:
-        return listing
-    if "\n" in text:
-        broken = {node for node in listing.nodes if "\n" in node}
-        raise InputError(f"{locate(broken)}: an id runs over several lines; check the quotation marks")
-    last = [listing.nodes[ends[-1]] for ends in (listing.sources, listing.targets) if len(ends)]
-    if "" in last and is_total(max(last)):
-        raise InputError(f"{locate({max(last)})}: a row of totals is no edge; delete it")
-    if marks := missing_marks(listing.nodes, settings, locate, of_ids=True):
-        whole = listing.renamed(dict.fromkeys(marks))
-        listing = replace(whole, facts=whole.facts | {"missing_ends": len(listing.sources) - len(whole.sources)})
-    if settings.ids is None and ("." in text or "+" in text):
-        check_spelling(listing.nodes, locate)
-    if settings.ids == "numbers":
-        listing = listing.renamed({node: as_number(node) for node in listing.nodes})
-    return listing
-
-
-def _counted_apart(listing: Listing, ends: Sequence[NDArray[np.bool_]]) -> bool:
-    """Whether each end runs from the same start through every number, one of them much further than the other."""
-    fewer, more = sorted(ends, key=np.count_nonzero)
-    if not 5 <= fewer.sum() <= 0.9 * more.sum() or not more.all() or not _are_numbers(listing.nodes):
-        return False
-    numbers = np.fromiter(map(int, listing.nodes), np.int64, len(listing.nodes))
-    counted = all(
-        side.min() == numbers.min() <= 1 and len(side) == np.ptp(side) + 1 for side in (numbers[fewer], numbers)
-    )
-    steps = numbers[listing.targets] - numbers[listing.sources]
-    return counted and bool(steps.min() < 0 < steps.max())  # Else each edge is listed under its lower end.
-
-
-def _are_numbers(ids: list[str]) -> bool:
-    return all(node.isdecimal() and len(node) < 19 for node in ids)
-
-
-def _ask_about_sides(listing: Listing, table: Table, columns: EdgeColumns) -> None:
-    """User 1 and film 1 must not become one node. Where two sides are numbered alike, rows such as (1, 1) come up."""
-    names = table.name(columns.source), table.name(columns.target)
-    two_kinds = are_two_kinds(*names)
-    unknown_names = all(names) and not are_one_kind(*names)
-    has_loops = (listing.sources == listing.targets).any()
-    if not (unknown_names or has_loops):
-        return
-    ends = ends_of(listing)
-    if not (shared := ends[0] & ends[1]).any():
-        return
-    if not (
-        two_kinds or (unknown_names and has_loops and _are_numbers(listing.nodes)) or _counted_apart(listing, ends)
-    ):
-        return
-    cause = (
-        f"{listing.nodes[int(np.argmax(shared))]!r} stands in both column {table.title(columns.source)} and column "
-        f"{table.title(columns.target)}, which may hold different kinds of node, as users and films are"
-    )
-    raise ask(table.origin, cause, {"bipartite": True}, {"bipartite": False})

@@ -1,11 +1,17 @@
-"""Number the ids of an edge table as they arrive."""
+"""The ids of edges: numbered as they arrive, and cleared of the marks that name no node."""
 
 from collections import defaultdict
+from dataclasses import replace
 from itertools import count
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from eigenwalk.catalog.formats import ReadSettings
+from eigenwalk.core.errors import InputError
+from eigenwalk.readers.build import Listing
+from eigenwalk.readers.tables.values import Locate, as_number, check_spelling, missing_marks
 
 _PENDING_BYTES = 200_000_000
 
@@ -53,3 +59,21 @@ class IdNumbers:
         self._known, self._pending = encoded.chunks[-1].dictionary, []
         del encoded
         pa.default_memory_pool().release_unused()
+
+
+def with_true_ids(listing: Listing, settings: ReadSettings, locate: Locate) -> Listing:
+    """Without the rows that lack an end, whose other end stays a node, and with one spelling of each number."""
+    text = "".join(listing.nodes)
+    if text.encode().isdigit() and all(listing.nodes) and settings.missing is None:
+        return listing
+    if "\n" in text:
+        broken = {node for node in listing.nodes if "\n" in node}
+        raise InputError(f"{locate(broken)}: an id runs over several lines; check the quotation marks")
+    if marks := missing_marks(listing.nodes, settings, locate, of_ids=True):
+        whole = listing.renamed(dict.fromkeys(marks))
+        listing = replace(whole, facts=whole.facts | {"missing_ends": len(listing.sources) - len(whole.sources)})
+    if settings.ids is None and ("+" in text or ".0" in text):
+        check_spelling(listing.nodes, locate)
+    if settings.ids == "numbers":
+        listing = listing.renamed({node: as_number(node) for node in listing.nodes})
+    return listing

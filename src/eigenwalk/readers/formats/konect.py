@@ -10,9 +10,9 @@ from eigenwalk.core.errors import InputError
 from eigenwalk.readers.build import Listing
 from eigenwalk.readers.detect import KONECT_BANNER
 from eigenwalk.readers.files import InputFile
-from eigenwalk.readers.formats.edge_columns import choose_columns
 from eigenwalk.readers.formats.edge_list import check_values, read_edges
-from eigenwalk.readers.messages import ask
+from eigenwalk.readers.questions import Question
+from eigenwalk.readers.roles.edges import edge_columns
 from eigenwalk.readers.sides import keep_apart
 from eigenwalk.readers.tables.text import open_text
 
@@ -34,7 +34,7 @@ def read_konect(file: InputFile, settings: ReadSettings) -> Listing:
         chosen = settings.model_copy(update={"weight": 3, "time": 4 if table.width > 3 else settings.time})
     elif as_declared:
         chosen = settings.model_copy(update={"weight": 3 if table.width > 2 and kind != "unweighted" else False})
-    columns = choose_columns(table, chosen)
+    columns = edge_columns(table, chosen)
     listing = replace(read_edges(table, columns, settings), directed=structure == "asym", in_columns=False)
     listing = keep_apart(listing) if structure == "bip" else listing
     if has_events:
@@ -43,11 +43,11 @@ def read_konect(file: InputFile, settings: ReadSettings) -> Listing:
         columns = replace(columns, weight=None, time=columns.time if settings.time else None)
     elif kind == "positive" and as_declared and listing.weights is None:  # Each row is one of multiple edges.
         listing = replace(listing, weights=np.ones(len(listing.sources)))
-    check_values(listing, table, columns)
+    check_values(listing, table, columns, settings)
     if kind in ("weighted", "multiweighted") and listing.weights is not None:
         if not listing.weights.all():
             place = table.locate(int(np.argmin(listing.weights)), columns.used)
-            raise ask(place, "a rating of 0 is an edge, but a weight of 0 is none", {"weight": False})
+            raise Question(place, "a rating of 0 is an edge, but a weight of 0 is none", {"weight": False})
         listing = _mean_ratings(listing)
     return replace(listing, facts=table.facts | columns.facts(table) | listing.facts)
 

@@ -1,6 +1,7 @@
 """An adjacency matrix as a Listing, wherever it came from."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,14 @@ from scipy import sparse
 from eigenwalk.catalog.formats import ReadSettings
 from eigenwalk.core.errors import InputError
 from eigenwalk.core.graph import canonical_csr
-from eigenwalk.readers.build import Listing, numbered
+from eigenwalk.readers.build import Listing, check_weights, numbered
 from eigenwalk.readers.files import check_size
-from eigenwalk.readers.messages import ask
+from eigenwalk.readers.names import fold
+from eigenwalk.readers.questions import Question, listed
+from eigenwalk.readers.roles.header import with_header
+from eigenwalk.readers.roles.layout import has_row_names
 from eigenwalk.readers.sides import with_sides
-from eigenwalk.readers.weights import check_weights
+from eigenwalk.readers.tables.table import Table, all_differ
 
 
 def check_shape(shape: tuple[int, ...], settings: ReadSettings, place: object) -> None:
@@ -23,7 +27,7 @@ def check_shape(shape: tuple[int, ...], settings: ReadSettings, place: object) -
     check_size(place, nodes=shape[0] if shape[0] == shape[1] else sum(shape))
     if shape[0] != shape[1] and not settings.bipartite:
         cause = f"the matrix is not square but {size}, so its rows and columns can only be two sides"
-        raise ask(place, cause, {"bipartite": True})
+        raise Question(place, cause, {"bipartite": True})
 
 
 def matrix_listing(
@@ -44,6 +48,9 @@ def matrix_listing(
         raise InputError(f"{origin}: a matrix has no column of times")
     rounding = 8 * np.finfo(matrix.dtype if matrix.dtype == np.float32 else np.float64).eps
     arcs = canonical_csr(matrix.astype(np.float64))  # A copy: the caller's matrix stays as it is.
+    if settings.bipartite:  # A pivot has gaps where there is no edge.
+        arcs.data[np.isnan(arcs.data)] = 0
+        arcs.eliminate_zeros()
     if settings.weight is False:
         arcs.data[~np.isnan(arcs.data)] = 1
 
@@ -51,16 +58,53 @@ def matrix_listing(
         row, column = int(np.searchsorted(arcs.indptr, at, "right")) - 1, int(arcs.indices[at])
         return place(row, column) if place else f"{origin}, entry [{row}, {column}]"
 
-    check_weights(arcs.data, entry)
+    check_weights(arcs.data, entry, settings)
     rows = rows or numbered(arcs.shape[0])
     symmetric = _symmetrise(arcs, float(rounding))
     # A symmetric matrix with an empty diagonal has every node of both sides as a row and as a column.
     if settings.bipartite and not (symmetric and not arcs.diagonal().any() and columns in (None, rows)):
         entries, ids = arcs.tocoo(), rows + (columns or numbered(arcs.shape[1]))
         listing = Listing(ids, entries.row, entries.col + len(rows), _weights(entries))
-        return with_sides(listing, ids, len(rows), prefixed=len(set(ids)) < len(ids))
+        return with_sides(listing, ids, len(rows))
     entries = sparse.triu(arcs, format="coo") if symmetric else arcs.tocoo()
     return Listing(rows, entries.row, entries.col, _weights(entries), not symmetric, symmetric)
+
+
+def read_matrix_table(table: Table, settings: ReadSettings) -> Listing:
+    """An empty cell is no edge."""
+    table = with_header(table.without_empty_columns())
+    if not table.sample:
+        raise InputError(f"{table.origin}: no edges")
+    named = has_row_names(table)
+    columns = range(named, table.width)
+    if not columns:
+        raise InputError(f"{table.origin}: a matrix needs columns of numbers")
+    parts = (block.numbers(columns, "entry", gaps=True) for block in table.blocks(columns))
+    matrix = sparse.vstack([sparse.csr_array(np.nan_to_num(part)) for part in parts], format="csr")
+    check_shape(matrix.shape, settings, table.origin)
+    rows = table.ids(0, distinct=True) if named else None
+    headings = table.names[named:] if table.names else None
+    if headings and not (all(headings) and all_differ(headings)):
+        raise InputError(f"{table.origin}: every column needs a name of its own")
+    if not settings.bipartite:
+        matrix = matrix[:, _columns_of(rows, headings, table)] if rows and headings else matrix
+        rows = headings = rows or headings
+    listing = matrix_listing(matrix, settings, table.origin, rows, headings, lambda row, _: table.locate(row, [0]))
+    return replace(listing, facts=table.facts)
+
+
+def _columns_of(rows: list[str], headings: list[str], table: Table) -> list[int]:
+    """For each row, the column of the same name."""
+    column_of = {name: at for at, name in enumerate(headings)}
+    if column_of.keys() == set(rows):
+        return [column_of[name] for name in rows]
+    # R writes the column of "New York" as New.York, that of 7 as X7, and unnamed ones as V1, V2, ...
+    names = enumerate(zip(map(fold, headings), map(fold, rows), strict=True), 1)
+    if all(column in (row, f"x{row}", f"v{at}") for at, (column, row) in names):
+        return list(range(len(rows)))
+    odd = listed(sorted(set(headings) ^ set(rows)))
+    cause = f"the rows and columns are not the same nodes ({odd}), and may be two sides"
+    raise Question(table.origin, cause, {"bipartite": True})
 
 
 def _weights(entries: sparse.coo_array) -> Any:

@@ -9,15 +9,14 @@ from scipy import sparse
 
 from eigenwalk.catalog.formats import ReadSettings
 from eigenwalk.core.errors import InputError
-from eigenwalk.readers.build import Listing, numbered
+from eigenwalk.readers.build import Listing, check_weights, numbered
 from eigenwalk.readers.files import InputFile, check_size
-from eigenwalk.readers.formats.edge_columns import EdgeColumns
 from eigenwalk.readers.formats.edge_list import read_edges
 from eigenwalk.readers.formats.matrices import check_shape, matrix_listing
+from eigenwalk.readers.roles.edges import EdgeColumns
 from eigenwalk.readers.sides import with_sides
 from eigenwalk.readers.tables.table import Table
 from eigenwalk.readers.tables.text import open_text
-from eigenwalk.readers.weights import check_weights
 
 
 class Market(NamedTuple):
@@ -43,7 +42,7 @@ def read_matrix_market(file: InputFile, settings: ReadSettings) -> Listing:
 
     sources, targets, weights = sparse_entries(market, settings)
     if weights is not None:
-        check_weights(weights, lambda at: table.locate(at, [0, 1, 2]))
+        check_weights(weights, lambda at: table.locate(at, [0, 1, 2]), settings)
     listing = Listing(numbered(rows, 1), sources, targets, weights, two_way=market.symmetric)
     if market.symmetric:
         return listing
@@ -54,9 +53,7 @@ def read_matrix_market(file: InputFile, settings: ReadSettings) -> Listing:
         directed = bool((matrix != matrix.T).nnz)
         if not settings.bipartite or not (directed or matrix.diagonal().any()):
             return replace(listing, directed=directed)
-    return with_sides(
-        replace(listing, targets=targets + rows), listing.nodes + numbered(columns, 1), rows, prefixed=True
-    )
+    return with_sides(replace(listing, targets=targets + rows), listing.nodes + numbered(columns, 1), rows)
 
 
 def open_market(file: InputFile, settings: ReadSettings) -> Market:

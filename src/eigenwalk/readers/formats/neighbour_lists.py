@@ -13,8 +13,8 @@ from eigenwalk.readers.build import Listing
 from eigenwalk.readers.detect import NETWORKX_LINE
 from eigenwalk.readers.files import InputFile
 from eigenwalk.readers.formats.records import Records
-from eigenwalk.readers.messages import listed
-from eigenwalk.readers.tables.names import is_role, named_ends
+from eigenwalk.readers.names import IDS, fold, named_ends
+from eigenwalk.readers.questions import listed
 from eigenwalk.readers.tables.rows import SEPARATORS, Splitter
 from eigenwalk.readers.tables.table import Table
 
@@ -41,7 +41,7 @@ def read_adjacency_list(table: Table, settings: ReadSettings) -> Listing:
     """Each line is a node and its neighbours."""
     if table.sample and settings.header is not False:
         first, below = table.sample[0][1], {cell for _, cells in table.sample[1:] for cell in cells}
-        named = len(first) > 1 and is_role(first[0]) and is_role(first[1].removesuffix("s"))
+        named = len(first) > 1 and (fold(first[0]) in IDS or bool(named_ends(first)))
         table = table.without(bool(settings.header or (named and below.isdisjoint(first))))
     colons = bool(table.sample) and all(cells[0].endswith(":") for _, cells in table.sample)
     found = _Neighbours()

@@ -10,13 +10,12 @@ from scipy import sparse
 
 from eigenwalk.catalog.formats import ReadSettings
 from eigenwalk.core.errors import InputError
-from eigenwalk.readers.build import Listing, numbered
+from eigenwalk.readers.build import Listing, check_weights, numbered
 from eigenwalk.readers.files import InputFile, check_size
 from eigenwalk.readers.formats.records import name_nodes
-from eigenwalk.readers.messages import ask
-from eigenwalk.readers.tables.numbers import looks_numeric
+from eigenwalk.readers.questions import Question
+from eigenwalk.readers.tables.numbers import is_number
 from eigenwalk.readers.tables.rows import words
-from eigenwalk.readers.weights import check_weights
 
 _NODE_VALUES = ("*partition", "*vector")
 _UNUSED = ("*permutation", "*cluster", "*hierarchy")
@@ -60,31 +59,37 @@ class _Network:
     def take(self, cells: list[str], line: int) -> None:
         section = self.section
         if section in ("*edges", "*arcs"):
-            cells = cells[cells[0].endswith(":") :]  # The number of a relation.
-            if len(cells) < 2:
-                raise ValueError("1 field, but an edge needs two")
-            weighted = len(cells) > 2 and (cells[2][:1].isdigit() or looks_numeric(cells[2]))
-            self.has_weights |= weighted
-            weight = float(cells[2]) if weighted else 1.0
-            self._add(self._vertex(cells[0]), self._vertex(cells[1]), weight, section == "*arcs", line)
+            self._take_edge(cells, line)
         elif section in ("*edgeslist", "*arcslist"):
             source, *targets = (self._vertex(cell.lstrip("-")) for cell in cells)
             for target in targets:
                 self._add(source, target, 1.0, section == "*arcslist", line)
         elif section == "*matrix":
-            self.has_matrix = True
-            columns = self._matrix_shape()[1]
-            for at, weight in enumerate(map(float, cells), self.matrix_cells):
-                if weight:
-                    self.has_weights |= weight != 1
-                    self._add(at // columns, self.first_mode + at % columns, weight, not self.first_mode, line)
-            self.matrix_cells += len(cells)
+            self._take_entries(cells, line)
         elif section == "*vertices":
             self.labels[self._vertex(cells[0])] = "".join(cells[1:2]).replace("&#34;", '"')  # As igraph quotes.
         elif section in _NODE_VALUES:
             self.values.extend(cells)
         elif section not in _UNUSED:
             raise ValueError("expected *Vertices")
+
+    def _take_edge(self, cells: list[str], line: int) -> None:
+        cells = cells[cells[0].endswith(":") :]  # The number of a relation.
+        if len(cells) < 2:
+            raise ValueError("1 field, but an edge needs two")
+        weighted = len(cells) > 2 and (cells[2][:1].isdigit() or is_number(cells[2]))
+        self.has_weights |= weighted
+        weight = float(cells[2]) if weighted else 1.0
+        self._add(self._vertex(cells[0]), self._vertex(cells[1]), weight, self.section == "*arcs", line)
+
+    def _take_entries(self, cells: list[str], line: int) -> None:
+        self.has_matrix = True
+        columns = self._matrix_shape()[1]
+        for at, weight in enumerate(map(float, cells), self.matrix_cells):
+            if weight:
+                self.has_weights |= weight != 1
+                self._add(at // columns, self.first_mode + at % columns, weight, not self.first_mode, line)
+        self.matrix_cells += len(cells)
 
     def _matrix_shape(self) -> tuple[int, int]:
         return self.first_mode or self.size, max(self.size - self.first_mode, 1)
@@ -102,7 +107,7 @@ class _Network:
         self.lines.append(line)
 
 
-def read_pajek(file: InputFile, settings: ReadSettings) -> Listing:
+def _parse(file: InputFile) -> _Network:
     network, line = _Network(), 0
     try:
         for line, text in file.lines():
@@ -120,7 +125,11 @@ def read_pajek(file: InputFile, settings: ReadSettings) -> Listing:
         raise InputError(f"{file}, line {line}: {error}") from None
     if not network.lines:
         raise InputError(f"{file}: no edges")
+    return network
 
+
+def read_pajek(file: InputFile, settings: ReadSettings) -> Listing:
+    network = _parse(file)
     attributes = {name: values for name, values in network.attributes.items() if len(values) == network.size}
     if network.labels:
         attributes["label"] = list(map(network.labels.get, range(network.size)))
@@ -129,7 +138,7 @@ def read_pajek(file: InputFile, settings: ReadSettings) -> Listing:
     nodes, node_id = name_nodes(numbered(network.size, 1), attributes, ("label",), settings, file)
     weights = None
     if network.has_weights and settings.weight is not False:
-        weights = check_weights(np.asarray(network.weights), lambda at: f"{file}, line {network.lines[at]}")
+        weights = check_weights(np.asarray(network.weights), lambda at: f"{file}, line {network.lines[at]}", settings)
     sources, targets, arcs = np.asarray(network.sources), np.asarray(network.targets), np.asarray(network.arcs, bool)
     directed = bool(arcs.any())
     if network.has_matrix and arcs.all():
@@ -140,7 +149,7 @@ def read_pajek(file: InputFile, settings: ReadSettings) -> Listing:
     if sides is not None and (sides[sources] == sides[targets]).any():
         at = int(np.argmax(sides[sources] == sides[targets]))
         if settings.bipartite is not False:
-            raise ask(
+            raise Question(
                 f"{file}, line {network.lines[at]}", "this edge lies within one of the two modes", {"bipartite": False}
             )
     return Listing(

@@ -2,18 +2,20 @@
 
 from array import array
 from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
 
 from eigenwalk.catalog.formats import ReadSettings
 from eigenwalk.core.errors import InputError
-from eigenwalk.readers.build import Listing
-from eigenwalk.readers.messages import listed
-from eigenwalk.readers.tables.names import find_column, is_strength
-from eigenwalk.readers.tables.numbers import looks_numeric, mostly, parse_numbers
-from eigenwalk.readers.tables.times import parse_dates
-from eigenwalk.readers.weights import check_weights, find_weight
+from eigenwalk.readers.build import Listing, check_weights
+from eigenwalk.readers.names import STRENGTHS, WEIGHTS, fold
+from eigenwalk.readers.questions import listed
+from eigenwalk.readers.roles.edges import weight_column
+from eigenwalk.readers.tables.numbers import parse_numbers
+from eigenwalk.readers.tables.table import SAMPLE_ROWS, Table, find_column
+from eigenwalk.readers.tables.times import holds_numbers, parse_dates
 
 Values = dict[str, tuple["array[int]", list[str]]]
 """For each attribute, the nodes or edges that have it and their values."""
@@ -29,6 +31,7 @@ class Records:
         self._ends, self._lines, self._arcs = array("i"), array("i"), array("b")
         self._node_values: Values = {}
         self._edge_values: Values = {}
+        self._edge_attributes: set[str] = set()
 
     def add_node(self, node: str, attributes: Mapping[str, str], line: int = 0) -> None:
         at = self._index.setdefault(node, len(self._index))
@@ -38,6 +41,7 @@ class Records:
         _store(self._node_values, at, attributes)
 
     def add_edge(self, source: str, target: str, attributes: Mapping[str, str], directed: bool, line: int = 0) -> None:
+        self._edge_attributes.update(attributes)
         if self._settings.weight is not False or self._settings.time:
             _store(self._edge_values, len(self._lines), attributes)
         index = self._index
@@ -58,6 +62,8 @@ class Records:
         names, node_id = name_nodes(ids, attributes, names_in, self._settings, self._origin)
         time = None if self._settings.time is None else self._attribute(self._settings.time, "time")
         weights, facts = self._weights(time)
+        if unused := sorted(self._edge_attributes - {time, facts.get("weight_column")}):
+            facts["unused_columns"] = ", ".join(unused)
         arcs = np.asarray(self._arcs, bool)
         return Listing(
             names,
@@ -79,19 +85,14 @@ class Records:
     def _times(self, name: str) -> NDArray[np.float64]:
         cells = list(map(dict(zip(*self._edge_values[name], strict=True)).get, range(len(self._lines))))
         texts = [cell or "" for cell in cells]
-        if mostly(looks_numeric, texts[:1000]):
+        if holds_numbers(texts[:SAMPLE_ROWS], self._place(0), self._settings):
             return parse_numbers(texts, self._place, "time", self._settings.decimal)
-        if (gaps := np.isnan(times := parse_dates(texts, self._place, self._settings.day_first))).any():
+        if (gaps := np.isnan(times := parse_dates(texts, self._place, self._settings))).any():
             raise InputError(f"{self._place(int(np.argmax(gaps)))}: the time is missing")
         return times
 
     def _weights(self, time: str | None) -> tuple[NDArray[np.float64] | None, dict[str, int | str]]:
-        choice = self._settings.weight
-        if choice is None:
-            # These formats write true and false as 1 and 0.
-            free = {name: values for name, (_, values) in self._edge_values.items() if name != time}
-            flags = {name for name, values in free.items() if set(values) <= {"0", "1"} and not is_strength(name)}
-            choice = find_weight({name: free[name][:1000] for name in free if name not in flags}, self._origin)
+        choice = self._weight_attribute(time) if self._settings.weight is None else self._settings.weight
         if not choice or not self._lines:
             return None, {}
         name = self._attribute(choice, "weight")
@@ -101,7 +102,18 @@ class Records:
         facts: dict[str, int | str] = {"weight_column": name}
         if len(edges) < len(weights):
             facts["weights_taken_as_1"] = len(weights) - len(edges)
-        return check_weights(weights, self._place), facts
+        return check_weights(weights, self._place, self._settings), facts
+
+    def _weight_attribute(self, time: str | None) -> str | None:
+        """By the rule for a table's columns. These formats write true and false as 1 and 0, which are no weights."""
+        free = {
+            name: values[:SAMPLE_ROWS]
+            for name, (_, values) in self._edge_values.items()
+            if name != time and (fold(name) in WEIGHTS | STRENGTHS or not set(values) <= {"0", "1"})
+        }
+        rows = list(enumerate(map(list, zip_longest(*free.values(), fillvalue=""))))
+        table = Table(origin=self._origin, settings=self._settings, sample=rows, sample_is_all=False, names=list(free))
+        return None if (column := weight_column(table, range(len(free)))) is None else table.name(column)
 
     def _place(self, edge: int) -> str:
         if self._lines[edge]:

@@ -11,7 +11,7 @@ from eigenwalk.core.errors import InputError
 from eigenwalk.readers.build import Listing
 from eigenwalk.readers.files import InputFile
 from eigenwalk.readers.formats.records import Records
-from eigenwalk.readers.messages import ask
+from eigenwalk.readers.questions import Question
 
 
 @dataclass
@@ -188,7 +188,7 @@ def read_gexf(file: InputFile, settings: ReadSettings) -> Listing:
     reader.read()
     listing = reader.records.listing()
     if line := reader.changing.get(str(listing.facts.get("weight_column"))):
-        raise ask(
+        raise Question(
             f"{file}, line {line}", "the weight changes over time. Export one moment, or do without", {"weight": False}
         )
     return listing

@@ -1,1 +1,1 @@
-"""Text files as people save them: separators, quotes, comments, titles, headers and numbers."""
+"""The first stage of reading: text, sheets, Parquet and data frames become a Table."""

@@ -18,21 +18,9 @@ def plain_columns(
     import pyarrow.compute as pc
     from pyarrow import csv
 
-    quotes = text.count('"') if '"' in text else 0
-    if len(separator) > 1:
-        if quotes or "\x01" in text:
-            return None
-        text, separator = text.replace(separator, "\x01"), "\x01"
-    if quotes % 2 or (("#" in text or "%" in text) and re.search(r"\n[ \t]*[#%]| # ", "\n" + text)):
+    if not (prepared := _prepared(text, separator)):
         return None
-    if separator == WHITESPACE:
-        if not text.isascii() and re.search(r"[^\S \t\n]", text):
-            return None
-        if (spaced := _single_spaced(text)) != text and quotes:
-            return None
-        text = spaced
-    if quotes and separator in ("\t", WHITESPACE) and QUOTED_START.search(text.replace(separator, "\t")):
-        return None
+    text, separator = prepared
     names = [str(column) for column in range(width)]
     data = text.encode()
     try:
@@ -50,18 +38,36 @@ def plain_columns(
     if not parsed.num_rows:
         return None
     columns = {at: pc.utf8_trim_whitespace(parsed[names[at]].combine_chunks()) for at in wanted}
+    has_quotes = '"' in text
     for cells in columns.values():
         if not pc.min(pc.binary_length(cells)).as_py():
             return None
-        if quotes and any(pc.any(pc.match_substring(cells, mark)).as_py() for mark in '"\n'):
+        if has_quotes and any(pc.any(pc.match_substring(cells, mark)).as_py() for mark in '"\n'):
             return None
     if header and all(pc.any(pc.equal(cells, header[at])).as_py() for at, cells in columns.items()):
         return None
     return columns
 
 
-def plain_numbers(columns: Sequence[Any], commas: bool) -> NDArray[np.float64] | None:
-    """Arrow columns side by side, or None unless all are plain, finite numbers. `commas` are decimal marks."""
+def _prepared(text: str, separator: str) -> tuple[str, str] | None:
+    """The text with a separator of one character, or None if it has comments or quotes that Arrow reads otherwise."""
+    quotes = text.count('"') if '"' in text else 0
+    if quotes % 2 or (("#" in text or "%" in text) and re.search(r"\n[ \t]*[#%]| # ", "\n" + text)):
+        return None
+    if len(separator) > 1:
+        return None if quotes or "\x01" in text else (text.replace(separator, "\x01"), "\x01")
+    if separator == WHITESPACE:
+        spaced = _single_spaced(text)
+        if (quotes and spaced != text) or (not text.isascii() and re.search(r"[^\S \t\n]", text)):
+            return None
+        text = spaced
+    if quotes and separator in ("\t", WHITESPACE) and QUOTED_START.search(text.replace(separator, "\t")):
+        return None
+    return text, separator
+
+
+def plain_numbers(columns: Sequence[Any], commas: bool, gaps: bool) -> NDArray[np.float64] | None:
+    """Arrow columns side by side, or None unless all are plain numbers, or `gaps`. `commas` are decimal marks."""
     import pyarrow as pa
     import pyarrow.compute as pc
 
@@ -75,7 +81,7 @@ def plain_numbers(columns: Sequence[Any], commas: bool) -> NDArray[np.float64] |
         )
     except pa.ArrowException:
         return None
-    return values if np.isfinite(values).all() else None
+    return values if (~np.isinf(values) if gaps else np.isfinite(values)).all() else None
 
 
 def _single_spaced(text: str) -> str:

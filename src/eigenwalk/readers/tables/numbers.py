@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenwalk.core.errors import InputError
-from eigenwalk.readers.messages import ask
+from eigenwalk.readers.questions import Question
 from eigenwalk.readers.tables.values import PLACEHOLDERS
 
+FLAGS = {"1": 1, "1.0": 1, "true": 1, "0": 0, "0.0": 0, "false": 0}
 _GROUPED = {
     ".": re.compile(r"[-+]?[1-9]\d{0,2}([,' \u00a0\u202f’]\d{3})+(\.\d*)?"),
     ",": re.compile(r"[-+]?[1-9]\d{0,2}([.' \u00a0\u202f’]\d{3})+(,\d*)?"),
@@ -20,27 +21,43 @@ _NUMBER_LIKE = re.compile(
     r"\(?[-+−]?[$€£]?\s?(\.?\d[\d.,'’\s]*([eE][-+]?\d+)?|nan|inf|infinity)\s?[%$€£]?\)?-?", re.IGNORECASE
 )
 _DATE = re.compile(
-    r"\d{4}-\d\d?(-\d\d?)?([T ].*)?|\d{1,4}([-/.])\d\d?\3\d{2,4}([T ,].*)?|\d\d?:\d\d(:\d\d)?.*"
+    r"\d{4}-\d\d?(-\d\d?)?([T ].*)?|\d{1,4}([-/.])\d\d?\3\d{2,4}([T ,].*)?|\d\d?[. ] ?\d\d?[.,] \d{4}.*"
+    r"|\d\d?:\d\d(:\d\d)?.*"
     r"|(\d\d?[- ])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-,. ]+\d[-\d,: ]*",
     re.IGNORECASE,
 )
 
 
-def looks_numeric(cell: str) -> bool:
-    return cell.isdecimal() or (bool(_NUMBER_LIKE.fullmatch(cell)) and not looks_like_date(cell))
+def is_number(cell: str) -> bool:
+    return cell.isdecimal() or (bool(_NUMBER_LIKE.fullmatch(cell)) and not is_date(cell))
 
 
-def looks_like_date(cell: str) -> bool:
+def is_date(cell: str) -> bool:
     return bool(_DATE.fullmatch(cell))
 
 
 def is_fraction(cell: str) -> bool:
     """Whether it is a number and not a whole one."""
-    return not cell.isdigit() and any(_parse(cell, mark) % 1 > 0 for mark in ".,") and not _GROUPED["."].fullmatch(cell)
+    if cell.isdigit() or re.match(r"0\d", cell) or _GROUPED["."].fullmatch(cell):
+        return False
+    return any(_parse(cell, mark) % 1 > 0 for mark in ".,")
+
+
+def is_value(cell: str) -> bool:
+    return is_number(cell) or is_date(cell)
+
+
+def is_list(cell: str) -> bool:
+    """Whether it is several numbers: in brackets, or between commas or spaces in a way that no one number is."""
+    items = re.findall(r"[^\s,;\[\]]+", cell[:200])
+    if cell.startswith("["):
+        return bool(items) and is_number(items[0])
+    is_one = np.isfinite([_parse(cell, mark) for mark in ".,"]).any() or is_date(cell)
+    return len(items) > 1 and not is_one and all(_PLAIN["."].fullmatch(item) for item in items[:10])
 
 
 def is_word(cell: str) -> bool:
-    return cell not in PLACEHOLDERS and not looks_numeric(cell)
+    return cell not in PLACEHOLDERS and not is_value(cell)
 
 
 def mostly(test: Callable[[str], object], cells: Sequence[str]) -> bool:
@@ -65,7 +82,8 @@ def parse_numbers(
             raise ValueError
         values = np.array(joined.replace(",", ".").split("\0") if mark == "," and cells else cells, np.float64)
     except ValueError:
-        values = np.array([_parse(cell, mark) for cell in cells], np.float64)
+        parsed = {cell: _parse(cell, mark) for cell in set(cells)}
+        values = np.fromiter(map(parsed.__getitem__, cells), np.float64, len(cells))
     for at in np.flatnonzero(~np.isfinite(values)).tolist():
         if not (gaps and cells[at] in PLACEHOLDERS):
             cause = "is missing, or" if cells[at] in PLACEHOLDERS else f"{cells[at][:40]!r} is"
@@ -77,7 +95,7 @@ def _parse(cell: str, mark: str) -> float:
     cell = cell.replace("−", "-")
     if _GROUPED[mark].fullmatch(cell):
         cell = re.sub(rf"[^-+\d{mark}]", "", cell)
-    return float(cell.replace(",", ".")) if _PLAIN[mark].fullmatch(cell) else np.nan
+    return float(cell.replace(",", ".")) if _PLAIN[mark].fullmatch(cell) else FLAGS.get(cell.lower(), np.nan)
 
 
 def _decimal_mark(cells: Sequence[str], joined: str, place: Callable[[int], str], separator: str) -> str:
@@ -94,5 +112,5 @@ def _decimal_mark(cells: Sequence[str], joined: str, place: Callable[[int], str]
     for at, cell in enumerate(cells):
         if _parse(cell, ".") < _parse(cell, ",") or _parse(cell, ".") > _parse(cell, ","):
             cause = f"{cell!r} may be {_parse(cell, '.'):.12g} or {_parse(cell, ','):.12g}"
-            raise ask(place(at), cause, {"decimal": "."}, {"decimal": ","})
+            raise Question(place(at), cause, {"decimal": "."}, {"decimal": ","}, ranked=False)
     return "."

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import PurePath
 from typing import Any, Self
 
 import numpy as np
@@ -12,11 +13,12 @@ from numpy.typing import NDArray
 
 from eigenwalk.catalog.formats import Column, TextSettings
 from eigenwalk.core.errors import InputError
-from eigenwalk.readers.files import cell_text
+from eigenwalk.readers.names import are_default_names, fold
+from eigenwalk.readers.questions import listed
 from eigenwalk.readers.tables.bulk import plain_numbers
-from eigenwalk.readers.tables.names import find_column, fold
-from eigenwalk.readers.tables.numbers import parse_numbers
+from eigenwalk.readers.tables.numbers import is_list, parse_numbers
 from eigenwalk.readers.tables.rows import Row
+from eigenwalk.readers.tables.values import cell_text
 
 SAMPLE_ROWS = 1000
 
@@ -40,13 +42,13 @@ class Table:
         """Rows of exactly `width` cells."""
         return self.ragged_rows()
 
-    def blocks(self, wanted: Sequence[int], advice: str = "") -> Iterator["Block"]:
-        """The wanted columns, some rows at a time. `advice` goes with the refusal of a row of another width."""
+    def blocks(self, wanted: Sequence[int]) -> Iterator["Block"]:
+        """The wanted columns, some rows at a time."""
         raise NotImplementedError
 
-    def with_header(self, is_header: Callable[[Self], bool]) -> Self:
-        """Set aside any title, and take the first row as the header if the user or else `is_header` says so."""
-        return self
+    def footer_rows(self) -> int:
+        """How many rows at the end stand apart from the table, below an empty line."""
+        return 0
 
     def place(self, line: int) -> str:
         return f"{self.origin}, row {line}"
@@ -73,6 +75,43 @@ class Table:
     def find(self, choice: Column, option: str) -> int:
         return find_column(choice, self.names, self.width, option, self.origin)
 
+    def named(self, names: Container[str], among: Iterable[int]) -> list[int]:
+        """The columns that have one of these conventional names."""
+        return [at for at in among if fold(self.names[at]) in names] if self.names else []
+
+    def unused(self, used: Collection[int | None]) -> str:
+        """The other columns, for the line that says how the table was read."""
+        others = sorted(set(range(self.width)).difference(used))
+        return self.titles([at for at in others if self.name(at) or (not self.names and any(self.sampled(at)))])
+
+    def read_as(self, ids: int | None, columns: Sequence[int]) -> str:
+        """How a table of nodes was read."""
+        joined = "by row" if ids is None else f"by the ids in column {self.title(ids)}"
+        unused = self.unused([ids, *columns])
+        return f"{self.titles(columns)}, {joined}" + (f"; unused columns: {unused}" if unused else "")
+
+    def key(self, column: int) -> str:
+        """What tells that two readings take the same column: its name, or else its file and its number."""
+        return self.name(column) if self._has_own_names else f"{PurePath(str(self.origin)).name} {column + 1}"
+
+    @cached_property
+    def _has_own_names(self) -> bool:
+        return bool(self.names) and not any(are_default_names((self.names or [])[start:]) for start in (0, 1))
+
+    def titles(self, columns: Sequence[int]) -> str:
+        titles = list(map(self.title, columns))
+        return ", ".join(titles) if len(titles) <= 12 else f"{', '.join(titles[:6])}, ..., {titles[-1]} ({len(titles)})"
+
+    def preview(self) -> str:
+        """The first rows as they are cut into cells, to follow a question."""
+        rows = ([self.names] if self.names else []) + [cells for _, cells in self.sample[:4]]
+        rows = [[cell[:24] for cell in cells[:12]] + ["..."] * (len(cells) > 12) for cells in rows]
+        widths = [
+            max(len(cells[at]) for cells in rows if at < len(cells)) for at in range(max(map(len, rows), default=0))
+        ]
+        lines = (" | ".join(map(str.ljust, cells, widths)).rstrip() for cells in rows)
+        return "\nThe first rows:" + "".join(f"\n    {line}" for line in lines) if rows else ""
+
     def name(self, column: int) -> str:
         return self.names[column] if self.names else ""
 
@@ -88,11 +127,6 @@ class Table:
     def sampled(self, column: int) -> list[str]:
         return [cells[column] if column < len(cells) else "" for _, cells in self.sample]
 
-    def first_row_names(self, choices: Sequence[object]) -> bool:
-        """Whether the first row holds a name by which the user chose a column."""
-        chosen = {fold(name) for name in choices if isinstance(name, str)}
-        return bool(chosen) and not chosen.isdisjoint(map(fold, self.sample[0][1]))
-
     def without(self, count: int) -> Self:
         """The table below its first rows."""
         return replace(self, sample=self.sample[count:])
@@ -107,13 +141,40 @@ class Table:
         sample = [(line, cells[:width]) for line, cells in self.sample]
         return replace(self, sample=sample, names=self.names and self.names[:width])
 
-    def texts(self, wanted: Sequence[int], advice: str = "") -> list[list[str]]:
+    def texts(self, wanted: Sequence[int]) -> list[list[str]]:
         """Whole columns."""
         columns: list[list[str]] = [[] for _ in wanted]
-        for block in self.blocks(wanted, advice):
+        for block in self.blocks(wanted):
             for cells, column in zip(columns, wanted, strict=True):
                 cells += block.texts(column)
         return columns
+
+    def measures(self, columns: Sequence[int], what: str) -> NDArray[np.floating]:
+        """A row of numbers for each row. A cell with a list of numbers gives several."""
+        if not columns:
+            raise InputError(f"{self.origin}: no column of numbers to take as {what}s. Check `separator:`")
+        first = self.sample[0][1]
+        lists = [at for at in columns if at < len(first) and is_list(first[at])]
+        plain = [at for at in columns if at not in lists]
+        parts = []
+        for block in self.blocks(columns):
+            numbers = [block.numbers(plain, what)] if plain else []
+            parts.append(np.hstack(numbers + [block.vectors(at, what) for at in lists]))
+            if parts[-1].shape[1] != parts[0].shape[1]:
+                raise InputError(f"{block.place(0)}: the list of numbers is not as long as those above")
+        return np.concatenate(parts)
+
+    def ids(self, column: int, distinct: bool = False) -> list[str]:
+        """A whole column, in which no cell may be empty."""
+        (ids,) = self.texts([column])
+        if not all(ids):
+            raise InputError(f"{self.locate(ids.index(''), [column])}: the id is missing")
+        if distinct and not all_differ(ids):
+            first_row: dict[str, int] = {}
+            row = next(at for at, node in enumerate(ids) if first_row.setdefault(node, at) != at)
+            earlier = self.locate(first_row[ids[row]], [column]).rpartition(", ")[2]
+            raise InputError(f"{self.locate(row, [column])}: the id {ids[row]!r} was already used on {earlier}")
+        return ids
 
     def locate(self, row: int, wanted: Sequence[int]) -> str:
         """The place of a row, counted from 0. The table is read again, so this is for messages."""
@@ -162,7 +223,7 @@ class Block:
         decimal, separator = self.table.settings.decimal, self.table.separator
         if not isinstance(self.columns[wanted[0]], list):
             commas = bool(separator) and (decimal or ("," if separator == ";" else ".")) == ","
-            if (values := plain_numbers([self.columns[at] for at in wanted], commas)) is not None:
+            if (values := plain_numbers([self.columns[at] for at in wanted], commas, gaps)) is not None:
                 return values
         cells = [cell for at in wanted for cell in self.texts(at)]
         decimal = decimal or (None if separator else ".")
@@ -179,3 +240,24 @@ class Block:
                 raise InputError(f"{self.place(at)}: the list of numbers {cause}")
         cells = [cell for row in rows for cell in row]
         return parse_numbers(cells, lambda at: self.place(at // length), what).reshape(len(rows), length)
+
+
+def all_differ(cells: Sequence[str]) -> bool:
+    return len(set(cells)) == len(cells)
+
+
+def find_column(choice: Column, names: Sequence[str] | None, width: int, option: str, place: object) -> int:
+    """The position of a column that the user chose by name, or by number from 1."""
+    if isinstance(choice, int):
+        if not 1 <= abs(choice) <= width:
+            raise InputError(f"{place}: `{option}: {choice}` is out of range; the columns are 1 to {width}")
+        return choice - 1 if choice > 0 else width + choice
+    if names is None:
+        raise InputError(f"{place}: `{option}: {choice}` is a name, but there is no header; give the column's number")
+    matches = [at for at, name in enumerate(names) if name == choice]
+    matches = matches or [at for at, name in enumerate(names) if fold(name) == fold(choice)]
+    if len(matches) > 1:
+        raise InputError(f"{place}: several columns are named {choice!r}; give `{option}:` a number")
+    if not matches:
+        raise InputError(f"{place}: `{option}: {choice}` is not among {listed(names)}")
+    return matches[0]

@@ -1,7 +1,8 @@
-"""A column of times: numbers as they are, and dates as seconds since 1970 in UTC."""
+"""A column of times, read in one format: numbers as they are, and dates as seconds since 1970 in UTC."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -9,94 +10,146 @@ from numpy.typing import NDArray
 
 from eigenwalk.catalog.formats import ReadSettings
 from eigenwalk.core.errors import InputError
-from eigenwalk.readers.messages import ask
-from eigenwalk.readers.tables.numbers import looks_numeric, mostly
-from eigenwalk.readers.tables.table import Block
+from eigenwalk.readers.questions import Question
+from eigenwalk.readers.tables.numbers import is_number, mostly
+from eigenwalk.readers.tables.table import Block, Table
 from eigenwalk.readers.tables.values import PLACEHOLDERS
 
-_YEAR_LAST = r"^(\d\d?)([./-])(\d\d?)\2(\d{4}|\d\d)(?!\d),?(.*)"
-_HAS_YEAR = r"(?<![\d:+])\d{4}|^\d\d?[- ][^\W\d]{3,}[- ]\d\d\b(?!:)"
-"""The parser would fill in today's."""
-_CLOCK = r"\d+:\d\d(:\d\d(\.\d+)?)?"
+Seconds = NDArray[np.float64]
+Place = Callable[[int], str]
+
+_ISO, _DURATION = "ISO8601", "%H:%M:%S"
+_DATES_OF_DIGITS = {
+    "%d%m%Y": re.compile(r"([012]?\d|3[01])(0[1-9]|1[012])(19|20)\d\d"),
+    "%m%d%Y": re.compile(r"(0?[1-9]|1[012])([012]\d|3[01])(19|20)\d\d"),
+    "%m.%Y": re.compile(r"(0?[1-9]|1[012])\.(19|20)\d\d"),
+}
+# What the parts of a date may be written as, in the order in which they are looked for.
+_PARTS = {
+    r"(?<![\d:+-])\d\d?(?=:\d\d[\d:.]* ?[ap]m\b)": ["%I"],
+    r"(?<![\d+-])\d\d?(?=:\d\d(?!\d))": ["%H"],
+    r"(?<=%[HI]:)\d\d": ["%M"],
+    r"(?<=%M:)\d\d": ["%S"],
+    r"(?<=%S[.,])\d+": ["%f"],
+    r"[ap]m\b": ["%p"],
+    r"((?<=%[MSfp]|MT|TC)|(?<= ))([+-]\d\d:?\d\d|Z)\b": ["%z"],
+    r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*": ["%a", "%A"],
+    r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*": ["%b", "%B"],
+}
 
 
 class TimeColumn:
-    """Takes the column block by block. Whether days come before months is decided by all of its dates."""
+    """Takes a table's times block by block. The format of dates is decided by all of them."""
 
-    def __init__(self) -> None:
-        self._numbers: list[NDArray[np.float64]] = []
+    def __init__(self, table: Table, column: int, settings: ReadSettings) -> None:
+        self._table, self._column, self._settings = table, column, settings
+        self._are_numbers = holds_numbers(table.sampled(column), table.place(table.sample[0][0]), settings)
+        self._numbers: list[Seconds] = []
         self._dates: list[str] = []
 
-    def add(self, block: Block, column: int) -> None:
-        if self._numbers or (not self._dates and mostly(looks_numeric, block.table.sampled(column))):
-            self._numbers.append(block.numbers([column], "time", gaps=True)[:, 0])
+    def add(self, block: Block) -> None:
+        if self._are_numbers:
+            self._numbers.append(block.numbers([self._column], "time", gaps=True)[:, 0])
         else:
-            self._dates += block.texts(column)
+            self._dates += block.texts(self._column)
 
-    def finish(self, place: Callable[[int], str], settings: ReadSettings) -> NDArray[np.float64]:
-        """A missing time is NaN. `place` says where a row is."""
-        if not self._dates:
-            return np.concatenate([np.empty(0), *self._numbers])
-        return parse_dates(self._dates, place, settings.day_first)
+    def finish(self) -> Seconds:
+        if self._are_numbers:
+            return np.concatenate(self._numbers)
+        return parse_dates(self._dates, lambda row: self._table.locate(row, [self._column]), self._settings)
 
 
-def parse_dates(cells: list[str], place: Callable[[int], str], day_first: bool | None) -> NDArray[np.float64]:
+def holds_numbers(cells: Sequence[str], place: str, settings: ReadSettings) -> bool:
+    """Whether times that start with these cells are numbers. Dates such as 14032024 would be out of order as such."""
+    if settings.time_format is not None:
+        return settings.time_format == "number"
+    given = [cell for cell in cells if cell not in PLACEHOLDERS]
+    formats = [name for name, pattern in _DATES_OF_DIGITS.items() if given and all(map(pattern.fullmatch, given))]
+    if formats:
+        answers = ({"time_format": each} for each in (*formats, "number"))
+        raise Question(place, f"the time {given[0]!r} may be a date or a number", *answers, ranked=len(formats) == 1)
+    return mostly(is_number, given)
+
+
+def parse_dates(cells: list[str], place: Place, settings: ReadSettings) -> Seconds:
+    """A missing time is NaN. `place` says where a row is."""
     import pandas as pd
 
     rows, distinct = pd.factorize(np.array(cells, object))
-    texts = pd.Series(distinct, dtype=object)
-
-    def first(chosen: Any) -> tuple[str, str]:
-        at = int(np.argmax(chosen))
-        return place(int(np.argmax(rows == at))), repr(distinct[at][:40])
-
-    given = ~texts.isin(PLACEHOLDERS).to_numpy()
-    if not given.any():
-        return np.full(len(cells), np.nan)
-    if all(re.fullmatch(_CLOCK, text) for text in texts[given]):
-        clocks = texts.where(given).str.replace(r"^(\d+:\d\d)$", r"\1:00", regex=True)
-        seconds = pd.to_timedelta(clocks, errors="coerce").dt.total_seconds().to_numpy()
-    else:
-        seconds = _seconds(_year_first(texts, day_first, first).where(given))
-    if (faulty := given & np.isnan(seconds)).any():
-        where, text = first(faulty)
-        raise InputError(f"{where}: the time {text} is not a date, or is spelled unlike the others")
+    given = np.flatnonzero(~pd.Index(distinct).isin(PLACEHOLDERS))
+    seconds = np.full(len(distinct), np.nan)
+    if len(given):
+        # JavaScript adds the zone's name in brackets, after the offset.
+        texts = pd.Series(distinct[given], dtype=str).str.replace(r"(\d{4}) \(.*\)$", r"\1", regex=True)
+        seconds[given] = _in_one_format(texts, lambda at: place(int(np.argmax(rows == given[at]))), settings)
     return seconds[rows]
 
 
-def _year_first(texts: Any, day_first: bool | None, first: Callable[[Any], tuple[str, str]]) -> Any:
-    parts = texts.str.extract(_YEAR_LAST).dropna()
-    if parts.empty:
-        return texts
-    one, other, year = (parts[at].astype(int) for at in (0, 2, 3))
-    if day_first is None:
-        # No country puts the month first between dots.
-        day_first = bool((one > 12).any() or ((parts[1] == ".").all() and (other <= 12).all()))
-        if not day_first and (other <= 12).all() and (one != other).any():
-            where, text = first(texts.index.isin(parts.index[one != other]))
-            raise ask(where, f"{text} may start with the day or the month", {"day_first": True}, {"day_first": False})
-    year = year.where(year > 99, year + np.where(year < 69, 2000, 1900))  # As POSIX reads two digits.
-    month, day = (other, one) if day_first else (one, other)
-    written = year.astype(str) + "-" + month.astype(str).str.zfill(2) + "-" + day.astype(str).str.zfill(2) + parts[4]
-    return texts.mask(texts.index.isin(parts.index), written.where(month <= 12, "?").reindex(texts.index))
+def _in_one_format(texts: Any, place: Place, settings: ReadSettings) -> Seconds:
+    formats = [settings.time_format] if settings.time_format else _common_formats(texts[0], settings.day_first)
+    readings = {each: _seconds(texts, each) for each in formats}
+    fitting = {each: seconds for each, seconds in readings.items() if not np.isnan(seconds).any()}
+    if not fitting:
+        faults = {each: int(np.argmax(np.isnan(seconds))) for each, seconds in readings.items()}
+        at = max(faults.values(), default=0)
+        cause = "is no date in the format of the times above it" if at else "is in no common format"
+        cause = f"does not fit {settings.time_format!r}" if settings.time_format else f"{cause}; see `time_format`"
+        raise InputError(f"{place(at)}: the time {texts[at][:50]!r} {cause}")
+    first = next(iter(fitting.values()))
+    if (differing := np.any([seconds != first for seconds in fitting.values()], axis=0)).any():
+        at = int(np.argmax(differing))
+        cause = f"the order of day, month and year in {texts[at][:50]!r} is not evident"
+        cause += " (day_first can say it too)" if len(fitting) == 2 and settings.day_first is None else ""
+        raise Question(place(at), cause, *({"time_format": each} for each in fitting), ranked=False)
+    return first
 
 
-def _seconds(texts: Any) -> NDArray[np.float64]:
+def _common_formats(text: str, day_first: bool | None) -> list[str]:
+    """Those in which this one time may be written.
+
+    >>> _common_formats("Mon 01/04/2024 3:09 PM", day_first=True)
+    ['%a %d/%m/%Y %I:%M %p', '%A %d/%m/%Y %I:%M %p']
+    """
+    if re.match(r"\d{4}-\d\d|\d{8}T", text):
+        return [_ISO]
+    if re.fullmatch(r"\d+:\d\d(:\d\d(\.\d+)?)?", text):
+        return [_DURATION]
+    templates = [text.replace("%", "%%")]
+    for pattern, codes in _PARTS.items():
+        templates = [re.sub(pattern, code, each, count=1, flags=re.I) for each, code in product(templates, codes)]
+    # Any other word may be a zone, such as EST, which would pass for UTC.
+    known = [each for each in templates if not re.search(r"[a-z]", re.sub(r"%\w|GMT|UTC|T|\bat\b", "", each), re.I)]
+    formats = list(dict.fromkeys(each for template in known for each in _with_date(template)))
+    start = {True: "%d", False: "%m", None: "%"}[day_first]
+    return [each for each in formats if re.findall("%[dmYy]|$", each)[0].startswith(start)] or formats
+
+
+def _with_date(template: str) -> Iterator[str]:
+    """The template with its remaining numbers as day, month and year, in each order that people use."""
+    if re.search(r"\d{6}", template):
+        yield from (re.sub(r"\d+", each, template, count=1) for each in ("%y%m%d", "%d%m%y", "%Y%m%d", "%d%m%Y"))
+        return
+    numbers = re.findall(r"\d+", template)
+    if re.search("%[bB]", template):
+        orders = ["Y", "dy", "dY", "Yd"]
+    else:  # No country puts the month first between dots.
+        orders = ["mY", "Ym", "dmy", "dmY", "ymd", "Ymd"] + ([] if re.search(r"\d\.", template) else ["mdy", "mdY"])
+    for order in orders:
+        if [code == "Y" for code in order] == [len(number) == 4 for number in numbers]:
+            yield re.sub(r"\d+", "%{}", re.sub("[{}]", "", template)).format(*order)
+
+
+def _seconds(texts: Any, time_format: str) -> Seconds:
+    """NaN where the format does not fit."""
     import pandas as pd
 
-    def parse(texts: Any, spelling: str) -> NDArray[np.float64]:
-        dates = pd.to_datetime(texts, format=spelling, utc=True, errors="coerce")
-        return (dates - pd.Timestamp("1970-01-01", tz="UTC")).dt.total_seconds().to_numpy(np.float64, copy=True)
-
-    # A bare number among dates is a fault, and so are "now" and "today".
-    texts = texts.where(texts.str.contains(_HAS_YEAR, na=False) & ~texts.str.fullmatch(r"[\d.]{1,7}|\d+", na=False))
-    seconds = parse(texts, "ISO8601")
-    # The lenient parser would turn the month 13 into a day.
-    rest = (
-        np.isnan(seconds)
-        & texts.notna().to_numpy()
-        & ~texts.str.match(r"\d{4}\D(1[3-9]|[2-9]\d)\D", na=False).to_numpy()
-    )
-    if rest.any():
-        seconds[rest] = parse(texts[rest], "mixed")
-    return seconds
+    if time_format == _DURATION:
+        spans = pd.to_timedelta(texts.str.replace(r"^(\d+:\d\d)$", r"\1:00", regex=True), errors="coerce")
+        return spans.dt.total_seconds().to_numpy(np.float64)
+    # Whatever the format, pandas takes "now" and "today" for dates, and in ISO 8601 a bare year too.
+    texts = texts.where(texts.str.contains(r"\d\D+\d" if time_format == _ISO else r"\d"))
+    try:
+        dates = pd.to_datetime(texts, format=time_format, utc=True, errors="coerce")
+    except (ValueError, re.error) as error:
+        raise InputError(f"`time_format: {time_format}` is no format of dates ({error})") from None
+    return (dates - pd.Timestamp("1970-01-01", tz="UTC")).dt.total_seconds().to_numpy(np.float64)

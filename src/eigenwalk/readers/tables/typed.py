@@ -1,9 +1,9 @@
-"""Tables whose columns have types: Parquet files, pandas frames and arrays."""
+"""Tables whose columns have types: Parquet files, data frames and arrays."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -14,9 +14,10 @@ from numpy.typing import NDArray
 
 from eigenwalk.catalog.formats import TextSettings
 from eigenwalk.core.errors import InputError
-from eigenwalk.readers.files import InputFile, cell_text, check_size
+from eigenwalk.readers.files import InputFile, check_size
 from eigenwalk.readers.tables.rows import Row
 from eigenwalk.readers.tables.table import SAMPLE_ROWS, Block, Table
+from eigenwalk.readers.tables.values import cell_text
 
 _CELLS_AT_ONCE = 1 << 21
 _SAMPLE_CELLS = 100_000
@@ -32,11 +33,11 @@ class TypedTable(Table):
         for block in self.blocks(range(self.width)):
             yield from zip(block.lines(), map(list, zip(*map(block.texts, block.columns), strict=True)), strict=True)
 
-    def blocks(self, wanted: Sequence[int], advice: str = "") -> Iterator[Block]:
+    def blocks(self, wanted: Sequence[int]) -> Iterator[Block]:
         first = 1
         for arrays in self.batches(wanted, max(1, _CELLS_AT_ONCE // len(wanted))):
             lines = partial(range, first, first := first + len(arrays[0]))
-            yield _TypedBlock(self, dict(zip(wanted, arrays, strict=True)), lines)
+            yield _TypedBlock(self, dict(zip(wanted, map(_decoded, arrays), strict=True)), lines)
 
 
 class _TypedBlock(Block):
@@ -65,6 +66,22 @@ class _TypedBlock(Block):
         return super().vectors(column, what)
 
 
+def _decoded(array: Any) -> Any:
+    """Categories as their values, and bytes and UUIDs as text."""
+    if isinstance(array, pa.ChunkedArray):
+        array = array.combine_chunks()
+    if pa.types.is_dictionary(array.type):
+        array = array.dictionary.cast(pa.string()).take(array.indices) if _is_view(array) else array.dictionary_decode()
+    if isinstance(array.type, pa.BaseExtensionType) or "binary" in str(array.type):
+        return pa.array(map(cell_text, array.to_pylist()), pa.string())
+    return array
+
+
+def _is_view(categories: Any) -> bool:
+    """polars holds text so, and Arrow cannot look values up in it."""
+    return pa.types.is_string_view(categories.type.value_type)
+
+
 def _table(origin: object, settings: TextSettings, names: list[str] | None, width: int, batches: Batches) -> Table:
     wanted = min(SAMPLE_ROWS, max(60, _SAMPLE_CELLS // max(width, 1)))
     arrays = next(iter(batches(range(width), wanted)), [])
@@ -85,7 +102,7 @@ def parquet_table(file: InputFile, settings: TextSettings) -> Table:
     def opened() -> Iterator[pq.ParquetFile]:
         try:
             with file.open() as raw:
-                yield pq.ParquetFile(raw)
+                yield pq.ParquetFile(raw, arrow_extensions_enabled=True)
         except pa.ArrowException as error:
             raise InputError(f"{file}: not a readable Parquet table ({error})") from None
 
@@ -110,26 +127,41 @@ def parquet_table(file: InputFile, settings: TextSettings) -> Table:
     return _table(file, settings, names, len(names), batches)
 
 
-def frame_table(frame: Any, settings: TextSettings, origin: object) -> Table:
-    def batches(wanted: Sequence[int], rows: int) -> Iterator[list[Any]]:
-        for start in range(0, len(frame), rows):
-            yield [_from_pandas(frame.iloc[start : start + rows, at]) for at in wanted]
+def is_frame(source: Any) -> bool:
+    """Of pandas, or of any other library that has Arrow's interface. A single column is none."""
+    is_table = hasattr(source, "columns") or hasattr(source, "schema")
+    return is_table and (hasattr(source, "iloc") or hasattr(source, "__arrow_c_stream__"))
 
-    return _table(origin, settings, [str(name) for name in frame.columns], frame.shape[1], batches)
+
+def frame_table(frame: Any, settings: TextSettings, origin: object, with_index: bool = True) -> Table:
+    """The index of pandas comes first, as in a saved file."""
+    if not hasattr(frame, "iloc"):
+        arrow = pa.table(frame)
+        return array_table(arrow.columns, arrow.column_names, settings, origin)
+    levels = [frame.index.get_level_values(at) for at in range(frame.index.nlevels if with_index else 0)]
+    columns = [*levels, *(column for _, column in frame.items())]
+    # A pivot of several values has a tuple for each name.
+    names = [cell_text(each.name[-1] if isinstance(each.name, tuple) else each.name) for each in columns]
+    return array_table(columns, names, settings, origin)
 
 
 def array_table(columns: Sequence[Any], names: list[str] | None, settings: TextSettings, origin: object) -> Table:
+    converted = cache(lambda at: _as_arrow(columns[at]))
+
     def batches(wanted: Sequence[int], rows: int) -> Iterator[list[Any]]:
-        for start in range(0, len(columns[0]), rows):
-            yield [pa.array(columns[at][start : start + rows]) for at in wanted]
+        for start in range(0, len(columns[0]) if columns else 0, rows):
+            yield [converted(at)[start : start + rows] for at in wanted]
 
     return _table(origin, settings, names, len(columns), batches)
 
 
-def _from_pandas(column: Any) -> Any:
-    if column.dtype == "category" and column.cat.categories.dtype.kind == "f":
-        column = column.astype(float)
+def _as_arrow(column: Any) -> Any:
+    if isinstance(column, pa.ChunkedArray):
+        return column
+    if not hasattr(column, "to_numpy"):
+        return pa.array(column)
     # Ids of mixed types, or too large for 64 bits, have no Arrow type but text.
     plain = column.dtype.kind in "biufM" or column.dtype == "string"
-    array = pa.array(column if plain else column.astype(object).map(str, na_action="ignore"), from_pandas=True)
-    return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+    if plain and hasattr(column.array, "sp_values"):
+        column = column.to_numpy()
+    return pa.array(column if plain else column.astype(object).map(cell_text, na_action="ignore"), from_pandas=True)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from decimal import Decimal
 
 from eigenwalk.catalog.formats import MissingSettings
-from eigenwalk.readers.messages import ask, listed
+from eigenwalk.readers.questions import Question, listed
 
 R_MISSING = "<NA>"
 """What R's bare NA among quoted text is read as."""
@@ -14,12 +14,23 @@ NO_VALUE = frozenset((*ERROR_CELLS, R_MISSING, "\\N"))
 _WORDS = frozenset(("NA", "na", "nan", "NaN", "NAN", "null", "NULL", "Null", "None", "none"))
 _SIGNS = frozenset(("-", "--", "–", "—", "?", ".", "N/A", "n/a"))
 PLACEHOLDERS = NO_VALUE | _WORDS | _SIGNS | {""}
+_UNKNOWN = frozenset(("null", "NULL", "unknown", "Unknown", "UNKNOWN", "unlabeled", "unlabelled"))
 _NEGATIVE = frozenset(f"-{number}{end}" for number in (1, 9, 99, 100, 999, 9999) for end in ("", ".0"))
 _WHOLE = re.compile(r"(0|[1-9]\d*)(\.0+)?")
 _AS_FLOAT = re.compile(r"-?\d+\.0+|-?\d(\.\d+)?[eE]\+\d\d")
+_ROUNDED = re.compile(r"\d(\.\d{1,14})?E\+(1[1-9]|[2-9]\d)")
 _PLAIN = re.compile(r"0|-?[1-9]\d*")
 Locate = Callable[[Collection[str]], object]
 """Says where the first of some cells is."""
+
+
+def cell_text(value: object) -> str:
+    """A typed cell as text. Spreadsheets and pandas hold the id 7 as 7.0."""
+    if isinstance(value, float):
+        return "" if value != value else repr(float(value)).removesuffix(".0")
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace").strip()
+    return "" if value is None else str(value).strip()
 
 
 def missing_marks(values: Collection[str], settings: MissingSettings, locate: Locate, *, of_ids: bool) -> set[str]:
@@ -30,27 +41,38 @@ def missing_marks(values: Collection[str], settings: MissingSettings, locate: Lo
     if settings.missing is not None:
         given = settings.missing if isinstance(settings.missing, list) else [settings.missing or ""]
         return {"", *map(str, given)}.intersection(values)
-    found = set((PLACEHOLDERS | _NEGATIVE).intersection(values))
-    if not found:
-        return found
-    several = len(values) - len(found) > 1
-    numbered = several and all(_WHOLE.fullmatch(value) for value in values if value not in found)
-    negative = found & _NEGATIVE if numbered and len(found & _NEGATIVE) == 1 else set()
-    missing, marks = found & NO_VALUE, found - _NEGATIVE - NO_VALUE | negative
-    if of_ids:
-        doubtful = marks if numbered else marks - _WORDS
-    else:
-        missing |= marks if numbered else found & {"", "nan", "NaN"}
-        doubtful = found & (_SIGNS | {"null", "NULL"}) - missing if several else set()
+    missing, doubtful = _marks_among_ids(values) if of_ids else _marks_among_classes(values)
     if not doubtful:
         return missing
     marks = missing - {""} | doubtful
     answer = {"missing": min(marks) if len(marks) == 1 else sorted(marks)}
     if doubtful == {""}:
-        raise ask(locate(doubtful), "an id is missing. To drop and count such rows, say so", answer)
-    what = "a node" if of_ids else "a class"
-    cause = f"{listed(sorted(doubtful - {''}))} may be {what}, or stand for a missing value"
-    raise ask(locate(doubtful - {""}), cause, answer, {"missing": sorted(missing - {""}) or False})
+        raise Question(locate(doubtful), "an id is missing. Such rows can be dropped and counted", answer, ranked=False)
+    cause = f"{listed(sorted(doubtful - {''}))} may be a {'node' if of_ids else 'class'}, or stand for a missing value"
+    raise Question(locate(doubtful - {""}), cause, answer, {"missing": sorted(missing - {""}) or False})
+
+
+def _marks_among_numbers(values: Collection[str]) -> set[str] | None:
+    """None unless the other values are two or more numbers from 0."""
+    found = set((PLACEHOLDERS | _NEGATIVE).intersection(values))
+    if not found or len(values) - len(found) < 2 or not all(_WHOLE.fullmatch(v) for v in values if v not in found):
+        return None
+    return found if len(found & _NEGATIVE) == 1 else found - _NEGATIVE
+
+
+def _marks_among_ids(values: Collection[str]) -> tuple[set[str], set[str]]:
+    """Those that are missing, and those in doubt."""
+    marks = _marks_among_numbers(values) or set((PLACEHOLDERS - _WORDS).intersection(values))
+    return marks & NO_VALUE, marks - NO_VALUE
+
+
+def _marks_among_classes(values: Collection[str]) -> tuple[set[str], set[str]]:
+    if marks := _marks_among_numbers(values):
+        return marks, set()
+    missing = set((NO_VALUE | {"", "nan", "NaN"}).intersection(values))
+    words = {value for value in values if not _WHOLE.fullmatch(value.lstrip("+-"))} - missing
+    doubtful = words if len(words) == 1 and min(words).isalpha() else words & (_SIGNS | _UNKNOWN)
+    return missing, doubtful if len(values) - len(missing | doubtful) > 1 else set()
 
 
 def as_number(node: str) -> str:
@@ -61,15 +83,19 @@ def as_number(node: str) -> str:
 
 
 def check_spelling(ids: Sequence[str], locate: Locate) -> None:
-    """Asks if some whole numbers were saved as floats and others not, since one node would then become two."""
+    """Asks if whole numbers were saved as floats, since one node may then become two, or two nodes one."""
+    if rounded := next(filter(_ROUNDED.fullmatch, ids), None):
+        cause = f"a spreadsheet has rounded the id {rounded!r}, so it has lost digits and nodes may have merged"
+        raise Question(locate({rounded}), f"{cause}. Save the column as text", {"ids": "text"}, ranked=False)
     if not all(_PLAIN.fullmatch(node) or _AS_FLOAT.fullmatch(node) for node in ids):
         return
     spelled = {node: number for node in ids if (number := as_number(node)) != node}
     plain = set(ids) - spelled.keys()
     for node, number in spelled.items():
-        if plain and re.fullmatch(r"\d\.\d{4,5}E\+(1[1-9]|[2-9]\d)", node):
-            cause = f"a spreadsheet has rounded the id {node!r}, and may have merged nodes. Save the column as text"
-            raise ask(locate({node}), f"{cause}, or go on with the ids as they are", {"ids": "text"})
         if number in plain or (plain and "+" in node):
-            cause = f"the id {node!r} may be the node {number} written as a float, or a name of its own"
-            raise ask(locate({node}), cause, {"ids": "numbers"}, {"ids": "text"})
+            raise ask_about_float(locate({node}), node, number)
+
+
+def ask_about_float(place: object, node: str, number: str) -> Question:
+    cause = f"the id {node!r} may be the node {number} written as a float, or a name of its own"
+    return Question(place, cause, {"ids": "numbers"}, {"ids": "text"})

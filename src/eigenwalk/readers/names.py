@@ -1,0 +1,83 @@
+"""The conventional names of columns. A name counts only if it is one of these, apart from case and punctuation."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import product
+
+
+def fold(name: str) -> str:
+    """A name without case, spaces or punctuation."""
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def _spellings(words: str, *patterns: str) -> frozenset[str]:
+    return frozenset(pattern.format(word) for word in words.split() for pattern in ("{}", *patterns))
+
+
+_NODES = "node vertex user person member customer author actor paper gene protein sample point word"
+ITEMS = _spellings(
+    "item movie film product book isbn asin song track artist album game anime business venue tag event drug disease",
+    "{}id",
+)
+"""Things that are tied to nodes of another kind, as films are to users."""
+IDS = _spellings("id ids name nodes", "node{}") | _spellings(_NODES, "{}id", "{}name") | ITEMS
+ROW_NUMBERS = frozenset(("", "index", "row", "level0", "unnamed0", "unnamed01", "unnamed02"))
+LABELS = _spellings(
+    "label labels class classes group community cluster category target species club faction",
+    "{}id",
+    "true{}",
+    "node{}",
+)
+SPLITS = _spellings("split train val valid validation test", "{}mask")
+WEIGHTS = frozenset(("weight", "weights", "edgeweight", "combinedscore"))
+STRENGTHS = _spellings(
+    "strength count counts frequency freq similarity sim score rating bookrating stars confidence value amount volume "
+    "flow n w gewicht poids peso"
+)
+TIMES = _spellings("time times timestamp date datetime t ts year month day week createdat datum zeit")
+DESCRIPTIONS = _spellings(
+    "relation rel r relationship predicate interaction type kind label id edgeid key networkxkey nxmultiedgekey suid "
+    "rootindex name sharedname timeset"
+)
+"""What an edge may carry that is neither an end nor a weight."""
+
+
+def _pairs(words: str, *patterns: str) -> Iterable[tuple[str, str]]:
+    for pair, pattern in product(words.split(), patterns):
+        source, target = pair.split("/")
+        yield pattern.format(source), pattern.format(target)
+
+
+_OPPOSITES = (
+    "source/target source/destination src/dst src/dest src/tgt src/trg from/to origin/destination origin/dest "
+    "start/end head/tail subject/object sender/receiver sender/recipient caller/callee citing/cited "
+    "follower/followee user/friend ego/alter von/nach quelle/ziel origen/destino source/cible"
+)
+_ENDS = frozenset(
+    (
+        *_pairs(_OPPOSITES, "{}", "{}id", "{}node", "{}nodeid", "{}name", "{}user", "{}userid", "node{}", "id{}"),
+        *_pairs("1/2 2/1 a/b b/a", *(f"{noun}{{}}{end}" for noun in ("id", *_NODES.split()) for end in ("", "id"))),
+        *_pairs("x/y", "{}id", "{}index"),
+        *_pairs("u/v i/j", "{}"),
+    )
+)
+END_IDS = frozenset(name for pair in _ENDS for name in pair if name.endswith("id"))
+
+
+def named_ends(names: Sequence[str]) -> tuple[int, int] | None:
+    """The columns named source and target, or else the leftmost pair such as from and to, or node1 and node2."""
+    at = {fold(name): column for column, name in reversed(list(enumerate(names[:200])))}
+    if "source" in at and "target" in at:
+        return at["source"], at["target"]
+    return min(((at[source], at[target]) for source, target in _ENDS if source in at and target in at), default=None)
+
+
+def counts_up(cells: Sequence[str]) -> bool:
+    """Whether they are the numbers from 0 or from 1."""
+    start = int(cells[0] == "1") if cells else 0
+    return bool(cells) and all(cell == str(number) for number, cell in enumerate(cells, start))
+
+
+def are_default_names(names: Sequence[str]) -> bool:
+    """Whether they are what pandas, polars, R or Excel calls columns without names: 0, column_1, V1, X1."""
+    return counts_up([re.sub(r"^(v|x|column)(?=\d)", "", fold(name)) for name in names if name])

@@ -1,0 +1,190 @@
+"""Which columns of a table of edges hold the two ends, the weight and the time.
+
+A role comes from an option, from a conventional name, or from the table's shape. What the cells look like never
+assigns a role: it only rules a column out, or raises a question.
+"""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+from eigenwalk.catalog.formats import PairSettings, ReadSettings
+from eigenwalk.core.errors import InputError
+from eigenwalk.readers.names import (
+    DESCRIPTIONS,
+    END_IDS,
+    IDS,
+    ROW_NUMBERS,
+    STRENGTHS,
+    TIMES,
+    WEIGHTS,
+    are_default_names,
+    fold,
+    named_ends,
+)
+from eigenwalk.readers.questions import Options, PointsError, Question, listed
+from eigenwalk.readers.tables.numbers import is_date, is_fraction, is_number, is_value, mostly
+from eigenwalk.readers.tables.table import Table, all_differ
+
+DIRECTION_WORDS = {"directed": True, "undirected": False, "mutual": False}
+POINTS_ADVICE = "If each row is a point, give the file as `points:` in a study"
+_MOST_COLUMNS = 200
+_NO_ENDS = ROW_NUMBERS | WEIGHTS | STRENGTHS | TIMES | (DESCRIPTIONS - IDS)
+_YEAR_OR_LONG = re.compile(r"(19|20)\d\d(\.0)?|\d{7,}(\.\d*)?|.*[eE]\+?0?9")
+Pair = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class EdgeColumns:
+    source: int
+    target: int
+    weight: int | None = None
+    direction: int | None = None
+    """Gephi's Type column, which says of each edge whether it is directed."""
+    time: int | None = None
+
+    @property
+    def used(self) -> list[int]:
+        return [at for at in (self.source, self.target, self.weight, self.direction, self.time) if at is not None]
+
+    def facts(self, table: Table) -> dict[str, int | str]:
+        roles = {"source": self.source, "target": self.target, "weight": self.weight, "time": self.time}
+        facts: dict[str, int | str] = {
+            f"{role}_column": table.title(at) for role, at in roles.items() if at is not None
+        }
+        return facts | ({"unused_columns": unused} if (unused := table.unused(self.used)) else {})
+
+
+def edge_columns(table: Table, settings: ReadSettings) -> EdgeColumns:
+    weight = table.find(settings.weight, "weight") if settings.weight else None
+    time = None if settings.time is None else table.find(settings.time, "time")
+    source, target = end_columns(table, settings, taken=(weight, time))
+    free = [at for at in range(min(table.width, _MOST_COLUMNS)) if at not in (source, target, time)]
+    if settings.weight is None:
+        weight = weight_column(table, free, third=target + 1 if target == source + 1 else None)
+    types = [at for at in free if fold(table.name(at)) == "type"]
+    directions = [at for at in types if mostly(lambda cell: cell.lower() in DIRECTION_WORDS, table.sampled(at))]
+    return EdgeColumns(source, target, weight, directions[0] if directions else None, time)
+
+
+def end_columns(table: Table, settings: PairSettings, taken: Collection[int | None] = ()) -> Pair:
+    source = None if settings.source is None else table.find(settings.source, "source")
+    target = None if settings.target is None else table.find(settings.target, "target")
+    free = [at for at in range(min(table.width, _MOST_COLUMNS)) if at not in taken]
+    if len(free) < 2 or ({source, target} - {None}) & set(taken):
+        raise InputError(f"{table.origin}: the two ends need columns of their own, apart from `weight:` and `time:`")
+    names = _names(table)
+    # Two columns are the ends whatever they are called.
+    possible = [at for at in free if not (names and fold(names[at]) in _NO_ENDS) and any(table.sampled(at))]
+    possible = possible if len(possible) > 1 else [at for at in free if not table.names or table.name(at)] + free
+    if source is None and target is None:
+        return _by_name(table, possible) or _by_shape(table, list(dict.fromkeys(possible)), settings)
+    usual = [*(named_ends(names) or ()), *possible]
+    if source is None:
+        source = next(at for at in usual if at != target)
+    if target is None:
+        target = next(at for at in (usual[1], *usual) if at != source)
+    if source == target:
+        raise InputError(f"{table.origin}: `source:` and `target:` are the same column")
+    return source, target
+
+
+def _names(table: Table) -> list[str]:
+    return [] if are_default_names(table.names or []) else table.names or []
+
+
+def _by_name(table: Table, possible: list[int]) -> Pair | None:
+    names = _names(table)
+    if (ends := named_ends(names)) is None:
+        if "sharedname" in map(fold, names):
+            raise InputError(f"{table.origin}: Cytoscape's edge table has both ends in one cell. Export it as SIF")
+        return None
+    # Behind two other columns, `from` and `to` are as often the years of a tie. Neo4j's names are its own.
+    before = [at for at in possible if at < min(ends) and fold(names[at]) not in DESCRIPTIONS]
+    if len(before) > 1 and names[ends[0]].casefold() in ("from", "start", "u", "i"):
+        pairs = [ends, (before[0], before[1])]
+        raise _ask_about_ends(table, pairs[::-1] if mostly(is_value, table.sampled(ends[0])) else pairs)
+    return ends
+
+
+def _by_shape(table: Table, possible: list[int], settings: PairSettings) -> Pair:
+    """The first two columns that hold neither fractions nor dates."""
+    if table.names and not table.name(possible[0]) and len(possible) > 2:
+        possible = possible[1:]  # The row numbers of pandas and R.
+    cells = {at: table.sampled(at) for at in possible[:20]}
+    fractions = [at for at in cells if settings.ids is None and mostly(is_fraction, cells[at][:200])]
+    if len(fractions) > 1 and fractions[0] in possible[:2]:
+        cause = f"the columns {listed([table.title(at) for at in fractions], 4)} hold fractions, as coordinates do"
+        raise PointsError(table.origin, f"{cause}. {POINTS_ADVICE}", {"ids": "text"})
+    ids = [at for at in cells if at not in fractions and not mostly(is_date, cells[at][:200])]
+    ids = ids if len(ids) > 1 else list(cells)
+    if rivals := _rival_ends({at: set(cells[at]) - {""} for at in ids[:6]}):
+        raise _ask_about_ends(table, [*rivals[:2], (ids[0], ids[1])])
+    if not table.names and len(ids) > 2 and _holds_more_ends(*(cells[at] for at in ids[:3])):
+        raise _ask_about_ends(table, [(ids[0], ids[1]), (ids[0], ids[2])])
+    return ids[0], ids[1]
+
+
+def _rival_ends(values: dict[int, set[str]]) -> list[Pair]:
+    """Pairs of columns with far more values in common than the first two, as in (a, relation, b) or (time, a, b)."""
+    first, *others = combinations(values, 2)
+
+    def overlap(pair: Pair) -> float:
+        one, other = values[pair[0]], values[pair[1]]
+        return len(one & other) / max(len(one | other), 1)
+
+    # Whole weights and classes have values in common too, but they have few.
+    varied = [pair for pair in others if all(2 * len(values[at]) > len(values[first[1]]) for at in pair)]
+    return sorted((pair for pair in varied if overlap(pair) > max(2 * overlap(first), 0.03)), key=overlap, reverse=True)
+
+
+def _holds_more_ends(sources: list[str], targets: list[str], third: list[str]) -> bool:
+    return not mostly(is_value, third) and mostly(set(sources + targets).__contains__, third)
+
+
+def _ask_about_ends(table: Table, pairs: Sequence[Pair]) -> Question:
+    answers: list[Options] = [{"source": table.choice(one), "target": table.choice(other)} for one, other in pairs]
+    sources = table.sampled(0)
+    if not table.names and all_differ(sources) and not set(sources).isdisjoint(table.sampled(1)):
+        answers.append({"format": "adjlist"})
+    columns = listed([table.title(at) for at in sorted({at for pair in pairs for at in pair})])
+    return Question(table.origin, f"it is not evident which of the columns {columns} hold the two ends", *answers)
+
+
+def weight_column(table: Table, free: Sequence[int], third: int | None = None) -> int | None:
+    """The one that is named so, or without names the `third` of three. Any other numbers are a question."""
+    if table.names and not _names(table):
+        free = [at for at in free if table.name(at)]
+        table = replace(table, names=None)
+    if named := table.named(WEIGHTS, free):
+        return named[0]
+    described = table.named(ROW_NUMBERS | TIMES | DESCRIPTIONS | END_IDS, free)
+    values = [at for at in free if at not in described and mostly(is_value, table.sampled(at)[:200])]
+    strengths = table.named(STRENGTHS, values)
+    if len(strengths) == 1:
+        return strengths[0]
+    if not values:
+        return None
+    follows_ends = not table.names and values[0] == third
+    doubt = _unlike_weights(table.sampled(values[0])) if follows_ends else "no name says so"
+    if not doubt and len(values) == 1:
+        return values[0]
+    answers: list[Options] = [{"weight": table.choice(at)} for at in (strengths or values)[:3]]
+    answers.insert(len(answers) if strengths or not doubt else 0, {"weight": False})
+    cause = f"column {table.title(values[0])} may hold the weights, but {doubt}"
+    if len(values) > 1:
+        cause = f"any of the columns {listed([table.title(at) for at in strengths or values])} may hold the weights"
+    raise Question(table.origin, cause, *answers)
+
+
+def _unlike_weights(cells: Sequence[str]) -> str:
+    """Why these may be something else, or nothing."""
+    if not mostly(is_number, cells) or mostly(_YEAR_OR_LONG.fullmatch, cells):
+        return f"values such as {max(cells)[:40]} are as often times or ids"
+    if len(cells) < 10 or not all(cell.isdecimal() and len(cell) < 99 for cell in cells):
+        return ""
+    values = list(map(int, cells))
+    if 0 in values:
+        return "whole numbers from 0 are as often codes, and a weight of 0 is no edge"
+    return "numbers that only rise are as often times" if len(set(values)) > 5 and values == sorted(values) else ""

@@ -1,0 +1,169 @@
+"""How a table is laid out: an edge or a node in each row, a matrix, two long rows, or lists of any length."""
+
+from eigenwalk.catalog.formats import LabelSettings, ReadSettings
+from eigenwalk.core.errors import InputError
+from eigenwalk.readers.join import NodeIds
+from eigenwalk.readers.names import (
+    IDS,
+    STRENGTHS,
+    TIMES,
+    WEIGHTS,
+    are_default_names,
+    counts_up,
+    fold,
+    named_ends,
+)
+from eigenwalk.readers.questions import Options, PointsError, Question, count_fields, listed
+from eigenwalk.readers.roles.edges import POINTS_ADVICE
+from eigenwalk.readers.roles.header import with_header
+from eigenwalk.readers.tables.numbers import is_fraction, is_number, is_word, mostly
+from eigenwalk.readers.tables.rows import WHITESPACE
+from eigenwalk.readers.tables.table import Table, all_differ
+from eigenwalk.readers.tables.values import as_number
+
+_WIDER_THAN_EDGES = 8
+_AS_MATRIX: Options = {"format": "matrix", "bipartite": True}
+_AS_EDGES: Options = {"format": "edgelist"}
+_NO_ENTRY = ("0", "", "0.0")
+
+
+def find_layout(table: Table, settings: ReadSettings) -> str:
+    """A key of FORMATS."""
+    if settings.source or settings.target or settings.weight or settings.time:
+        return "edgelist"
+    if _runs_sideways(table):
+        return "edge_index"
+    table = with_header(table.without_empty_columns())
+    _refuse_ragged(table)
+    names = table.names or []
+    if len(table.sample) < 2 or table.width < 3 or named_ends(names):
+        return "edgelist"
+    named = has_row_names(table)
+    rows = [(cells + [""] * table.width)[named : table.width] for _, cells in table.sample]
+    columns = zip(*(row[:100] for row in rows[:20]), strict=True)
+    if any(mostly(is_word, column) for column in columns) or (named and not all_differ(table.sampled(0))):
+        return "edgelist"
+    if _is_square(table, rows, named):
+        return "matrix"
+    if len(rows[0]) < 3 or (WEIGHTS | STRENGTHS | TIMES) & set(map(fold, names)):
+        return "edgelist"
+    return _rectangle_layout(table, rows[:200], named, settings)
+
+
+def has_row_names(table: Table) -> bool:
+    """Whether the first column of a matrix names its rows: it holds words, or its name is not like the others."""
+    firsts = table.sampled(0)
+    if mostly(is_word, firsts) or not table.names:
+        return mostly(is_word, firsts)
+    corner, *others = table.names
+    heads_numbers = is_word(corner) and all(map(is_number, others))
+    return not corner or heads_numbers or (all_differ(firsts) and (fold(corner) in IDS or set(others) >= set(firsts)))
+
+
+def _refuse_ragged(table: Table) -> None:
+    lengths = {sum(map(bool, cells)) for _, cells in table.sample}
+    if table.names is None and len(lengths) > 2 and all_differ(table.sampled(0)) and table.separator:
+        line, cells = next(row for row in table.sample if len(row[1]) != table.width or not all(row[1]))
+        cause = f"{count_fields(cells)}, and other lines differ in length too. Each may be a node and its neighbours"
+        raise Question(table.place(line), cause, {"format": "adjlist"}, _AS_EDGES, _AS_MATRIX)
+
+
+def long_rows(table: Table) -> list[list[str]]:
+    """Without the numbers that pandas puts above and before them, or the names source and target."""
+    rows = [cells for _, cells in table.ragged_rows()] if table.separator else []
+    rows = [cells[: max((at + 1 for at, cell in enumerate(cells) if cell), default=0)] for cells in rows]
+    named = len(rows) > 1 and named_ends([cells[0] for cells in rows]) == (0, 1)
+    if len(rows) > 2 and counts_up(rows[0][not rows[0][0] :]):
+        named, rows = not rows[0][0], rows[1:]
+    return [list(map(as_number, cells[named:])) for cells in rows]
+
+
+def _runs_sideways(table: Table) -> bool:
+    """Whether it is two long rows of ids. Shorter ones, or three, are a question."""
+    rows = long_rows(table) if table.sample_is_all and len(table.sample) < 5 else []
+    if len(rows) == 1 and len(rows[0]) > 50:
+        raise InputError(f"{table.place(table.sample[0][0])}: one row of {count_fields(rows[0])}, not a row per edge")
+    if len(rows) not in (2, 3) or len(rows[0]) < 5 or len(set(map(len, rows))) > 1:
+        return False
+    sources, targets = set(rows[0]), set(rows[1])
+    are_numbers = all(map(str.isdigit, sources | targets)) and not sources | targets <= {"0", "1"}
+    if not (are_numbers or 2 * len(set(filter(is_word, sources & targets))) > len(sources)) or rows[0] == rows[1]:
+        return False
+    if len(rows) == 2 and len(rows[0]) > 10 and len(sources | targets) > 6:
+        return True
+    cause = f"its {len(rows)} long rows may be the sources and the targets, a matrix, or {len(rows)} edges"
+    raise Question(table.origin, cause, {"format": "edge_index"}, _AS_MATRIX, _AS_EDGES)
+
+
+def _is_square(table: Table, rows: list[list[str]], named: bool) -> bool:
+    """Whether the rows and the columns are the same nodes."""
+    size, names = len(rows[0]), table.names or []
+    is_small = size <= 3 and (not names or are_default_names(names))
+    if named and set(names[1:]).issuperset(table.sampled(0)) and not is_small:
+        return True
+    if not table.sample_is_all or len(rows) != size or size < 3:
+        return not table.sample_is_all and size > max(50, len(rows))
+    diagonal = {row[at] for at, row in enumerate(rows)}
+    is_hollow = not any(cell.strip("0.,e+") for cell in diagonal)
+    is_symmetric = rows == list(map(list, zip(*rows, strict=True)))
+    if is_small and (is_hollow or (is_symmetric and len(diagonal) == 1)):
+        raise Question(table.origin, "3 rows of 3 numbers may be a matrix or edges", {"format": "matrix"}, _AS_EDGES)
+    return is_hollow or (size > 3 and (is_symmetric or _are_flags(rows))) or size > _WIDER_THAN_EDGES
+
+
+def _are_flags(rows: list[list[str]]) -> bool:
+    return all(cell in (*_NO_ENTRY, "1", "1.0") for row in rows for cell in row)
+
+
+def _rectangle_layout(table: Table, rows: list[list[str]], named: bool, settings: ReadSettings) -> str:
+    """Numbers that are not square are edges, or a matrix whose rows and columns are two sides."""
+    names = table.names or []
+    has_own_names = named and not (counts_up(table.sampled(0)) and are_default_names(names) and len(rows[0]) < 5)
+    # As edges, the rows of a matrix would often be self-loops, since its entries repeat.
+    often_loops = 5 * sum(row[0] == row[1] for row in rows) > len(rows) > 4
+    fractions = settings.ids is None and all(mostly(is_fraction, [row[at] for row in rows]) for at in (0, 1))
+    is_evident = often_loops or _are_flags(rows) or (has_own_names and _has_ids_for_names(table))
+    if settings.bipartite and (is_evident or fractions):
+        return "matrix"
+    if fractions:
+        cause = f"a table of fractions that is not square. {POINTS_ADVICE}. Its rows and columns may also be two sides"
+        raise PointsError(table.origin, cause, _AS_MATRIX)
+    if is_evident or len(rows[0]) > _WIDER_THAN_EDGES:
+        cause = "it may be a matrix whose rows and columns are two sides, or a table of edges"
+        as_lists = [{"format": "adjlist"}] if not names and all_differ(table.sampled(0)) else []
+        raise Question(table.origin, cause, _AS_MATRIX, _AS_EDGES, *as_lists)
+    return "edgelist"
+
+
+def _has_ids_for_names(table: Table) -> bool:
+    """Whether the rows are named by words, or the columns by numbers."""
+    return bool(table.names) and (mostly(is_word, table.sampled(0)) or is_number(table.name(1)))
+
+
+def find_label_layout(table: Table, known: NodeIds, settings: LabelSettings) -> str:
+    """A table, unless its rows differ in length or are full of nodes."""
+    rows = [list(filter(None, cells)) for _, cells in table.sample]
+    is_chosen = settings.column is not None or settings.id_column is not None or settings.row_ids is not None
+    if is_chosen or max(map(len, rows), default=0) <= 2:
+        return "table"
+    are_described = not any(cell in known or is_number(cell) for cells in rows for cell in cells[:2])
+    if are_described and table.separator == "\t" and mostly(known.__contains__, [c for row in rows for c in row[2:]]):
+        return "gmt"
+    others = [cell for cells in rows for cell in cells[1:]]
+    is_regular = len(set(map(len, rows))) == 1
+    if (table.names and table.width > 2) or (is_regular and set(others) == {"0", "1"}):
+        return "table"
+    all_nodes = sum(cell in known for cell in others) > 0.9 * len(others)
+    if all_nodes and (".cmty" in str(table.origin).lower() or all_differ(others)):
+        return "communities"
+    if is_regular:
+        return "table"
+    # Between spaces, a row with more words may hold one label such as "Mr. Hi".
+    are_whole_labels = all(map(str.isdigit, others)) or table.separator != WHITESPACE
+    has_few_classes = 2 * len(set(others)) < len(rows) and all_differ(table.sampled(0))
+    if are_whole_labels and (has_few_classes or not all_nodes) and sum(len(cells) > 2 for cells in rows) > 1:
+        return "lists"
+    line, cells = next(row for row in table.sample if sum(map(bool, row[1])) > 2)
+    cause = f"{listed(cells, 6)} is more than a node and a label. A label of several words needs quotes"
+    answers = [{"format": "communities"}, {"format": "lists"}] if all_nodes else [{"format": "lists"}]
+    raise Question(table.place(line), cause, *answers, ranked=all_nodes)

@@ -1,0 +1,123 @@
+"""Which columns of a table of nodes hold the ids, the labels, and the features or coordinates."""
+
+from collections.abc import Collection, Sequence
+
+from eigenwalk.catalog.formats import Column, LabelSettings
+from eigenwalk.core.errors import InputError
+from eigenwalk.readers.join import NodeIds
+from eigenwalk.readers.names import IDS, LABELS, ROW_NUMBERS, SPLITS, counts_up
+from eigenwalk.readers.questions import Question, listed
+from eigenwalk.readers.tables.numbers import FLAGS, is_fraction, is_list, is_number, is_word, mostly
+from eigenwalk.readers.tables.table import Table, all_differ
+
+_MOST_COLUMNS = 20
+
+
+def id_column(table: Table, known: NodeIds | None, choice: Column | None, taken: Collection[int] = ()) -> int | None:
+    """The column that holds the graph's ids, if any does. `known` is None for points, which bring their own.
+
+    A conventional name goes first. Row numbers fit any numbered graph, so they go last.
+    """
+    if choice is not None:
+        return table.find(choice, "id_column")
+    free = [at for at in range(table.width) if at not in taken]
+    named = table.named(IDS.union(known.column_names if known else ()) - LABELS, free)
+    others = [at for at in free[:_MOST_COLUMNS] if at not in named + table.named(LABELS, free)]
+    if known is None:
+        return next((at for at in named + others[:1] if _may_name_points(table, at)), None)
+    # Past the first column, numbered classes and measures would pass for ids too, but they repeat.
+    others = [at for at in others if at == 0 or _is_key(table, at, numbers=not named)]
+    found = {at: sum(cell in known for cell in set(table.sampled(at))) for at in named + others}
+    fitting = [at for at, count in found.items() if count and 2 * count >= max(found.values())]
+    if not fitting:
+        return named[0] if named else _unmatched_ids(table, others)
+    return _best_ids(table, [at for at in fitting if at in named] or fitting)
+
+
+def _may_name_points(table: Table, column: int) -> bool:
+    if table.named(IDS, [column]):
+        return True
+    cells = table.sampled(column)
+    is_index = table.named(ROW_NUMBERS, [column])
+    return column == 0 and all_differ(cells) and bool(is_index or not is_measure(table, column))
+
+
+def _is_key(table: Table, column: int, numbers: bool) -> bool:
+    cells = table.sampled(column)
+    return mostly(is_word, cells[:50]) or (numbers and all_differ(cells) and not any(map(is_fraction, cells[:50])))
+
+
+def _unmatched_ids(table: Table, columns: list[int]) -> int | None:
+    """A first column whose cells all differ holds ids, even if the first rows are about other nodes."""
+    if columns[:1] != [0] or not all_differ(cells := table.sampled(0)):
+        return None
+    return None if is_list(cells[0]) or any(map(is_fraction, cells[:50])) or "0.0" in cells else 0
+
+
+def _best_ids(table: Table, fitting: list[int]) -> int:
+    """The first. It is a question if that only counts the rows and another differs, or if it has no name."""
+    first, cells = fitting[0], table.sampled(fitting[0])
+    rivals = [at for at in fitting[1:] if all_differ(table.sampled(at)) and table.sampled(at) != cells]
+    if counts_up(cells) and rivals and (table.names or table.width > 2):
+        columns = [*rivals, first]
+    elif first and not table.names:
+        columns = [first, 0]
+    else:
+        return first
+    cause = f"any of the columns {listed([table.title(at) for at in columns])} may hold the ids of the nodes"
+    raise Question(table.origin, cause, *({"id_column": table.choice(at)} for at in columns))
+
+
+def label_columns(table: Table, ids: int | None, settings: LabelSettings) -> list[int]:
+    """The one that holds the labels, or several of 0 and 1 that each stand for a class."""
+    if settings.column is not None:
+        if (column := table.find(settings.column, "column")) == ids:
+            raise InputError(f"{table.origin}: `column:` and `id_column:` are the same column")
+        return [column]
+    free = [at for at in range(table.width) if at != ids]
+    free = [at for at in free if at not in table.named(ROW_NUMBERS, [at]) and any(table.sampled(at))] or free
+    is_unnamed = settings.format is None and not table.named(LABELS, free)
+    if len(free) == 1 or settings.format == "indicators" or (is_unnamed and holds_flags(table, free)):
+        return free
+    # A column whose values all differ holds names, as Gephi's Label does, and not classes.
+    repeating = [at for at in free if _repeats(table.sampled(at))] or free
+    # The citation graphs of LINQS have their class behind the numbers.
+    last_word = free[-1:] if len(free) > 10 and [at for at in free if not is_measure(table, at)] == free[-1:] else []
+    for candidates in (table.named(LABELS, repeating), repeating, last_word):
+        if len(candidates) == 1:
+            return candidates
+    cause = f"any of the columns {listed([table.title(at) for at in repeating])} may hold the labels"
+    by_line = [] if table.names else [{"format": "lists"}, {"format": "communities"}]
+    answers = [{"column": table.choice(at)} for at in repeating[::-1][: 5 - len(by_line)]]
+    raise Question(table.origin, cause, *answers, *by_line, ranked=False)
+
+
+def _repeats(cells: Sequence[str]) -> bool:
+    filled = list(filter(None, cells))
+    return len(set(filled)) < 0.9 * len(filled)
+
+
+def holds_flags(table: Table, columns: Sequence[int]) -> bool:
+    return all(cell.lower() in FLAGS for at in reversed(columns) for cell in table.sampled(at)[:200] if cell)
+
+
+def is_measure(table: Table, column: int) -> bool:
+    """Whether a column holds numbers, true and false, or lists of numbers."""
+    cells = [row[column] for _, row in table.sample[:200] if column < len(row)]
+    return any(mostly(_is_measured, part) for part in (cells[:20], cells))
+
+
+def _is_measured(cell: str) -> bool:
+    return is_number(cell) or cell.lower() in FLAGS or is_list(cell)
+
+
+def measure_columns(table: Table, chosen: Sequence[Column] | None, taken: Collection[int | None]) -> list[int]:
+    """The features or coordinates. `taken` are the columns of the ids and the labels."""
+    if chosen:
+        columns = [table.find(each, "columns") for each in chosen]
+        if not set(columns).isdisjoint(taken):
+            raise InputError(f"{table.origin}: `columns:` lists the column of the ids or of the labels")
+        return columns
+    # A column of numbered classes would hand every method the answer, so its name alone keeps it out.
+    reserved = {*taken, *table.named(IDS | LABELS | SPLITS | ROW_NUMBERS, range(table.width))}
+    return [at for at in range(table.width) if at not in reserved and is_measure(table, at)]
