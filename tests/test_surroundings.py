@@ -15,6 +15,7 @@ from eigenwalk.core.machine import memory_limit_mb
 from eigenwalk.wiring.launch import snakemake_arguments
 
 ARGUMENTS = {"SettingError": (("methods", 0), "wrong"), "DamagedError": (Path("file"),)}
+ARGUMENTS |= dict.fromkeys(("Question", "PointsError"), ("file", "two readings", {"header": True}))
 
 
 def test_every_error_crosses_processes():

@@ -25,7 +25,7 @@ def test_they_are_neither_drawn_nor_suggested(tmp_path_factory, seed, kind, stor
     if stored:
         write_graph(path := tmp_path_factory.getbasetemp() / "listed.parquet", graph)
         graph = open_graph(path)
-    arcs, ids = set(zip(rows.source, rows.target, strict=True)), np.array(graph.nodes, int)
+    arcs, ids = set(zip(rows.source, rows.target, strict=True)), np.array(graph.own_ids, int)
     listed = arcs | {arc[::-1] for arc in arcs}
     parts = split_of("link_prediction", graph, seed).parts
     for name in ("test_uniform", "test_degree"):

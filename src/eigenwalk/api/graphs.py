@@ -90,7 +90,11 @@ def as_graph(
     joining = {name: options.pop(name) for name in NODE_OPTIONS if name in options}
     for model in (LabelSettings, FeatureSettings):
         checked(model, {name: value for name, value in joining.items() if name in model.model_fields})
-    return call("readers.convert:as_graph", graph, **more, **joining, **checked(ReadSettings, options))
+    if options.get("format") == "long":  # It is a layout of features, and of no graph.
+        joining["format"] = options.pop("format")
+    settings = checked(ReadSettings, options)
+    joining |= {name: settings[name] for name in ("ids", "missing")}
+    return call("readers.convert:as_graph", graph, **more, joining=joining, **settings)
 
 
 def similarity_graph(

@@ -83,7 +83,7 @@ class Embedding:
 
     def __getitem__(self, nodes: Any) -> NDArray[np.floating]:
         """The vector of an id, or the vectors of a list of them. A number is an id too, never a row."""
-        several = not isinstance(nodes, tuple) and np.ndim(nodes) == 1
+        several = isinstance(nodes, list) or (not isinstance(nodes, tuple) and np.ndim(nodes) == 1)
         return self.vectors[list(map(self._row, nodes)) if several else self._row(nodes)]
 
     def to_frame(self) -> "pd.DataFrame":

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from eigenwalk.catalog.formats import NODE_OPTIONS, ReadSettings
+from eigenwalk.catalog.formats import ReadSettings
 from eigenwalk.core.errors import InputError
 from eigenwalk.core.graph import Graph
 from eigenwalk.readers.build import Listing, assemble, largest_component
@@ -17,6 +17,8 @@ from eigenwalk.readers.formats.arrays import edge_array_listing, is_edge_array
 from eigenwalk.readers.formats.edge_list import read_edge_list
 from eigenwalk.readers.formats.matrices import matrix_listing, read_matrix_table
 from eigenwalk.readers.formats.records import Records
+from eigenwalk.readers.names import named_ends
+from eigenwalk.readers.questions import Options
 from eigenwalk.readers.read import read_listing
 from eigenwalk.readers.roles.layout import find_layout
 from eigenwalk.readers.tables.table import all_differ
@@ -25,18 +27,24 @@ Reader = Callable[[Any, ReadSettings], Listing]
 _BESIDE = ("labels", "features", "node_split", "edge_split")
 
 
-def as_graph(source: Any, /, *, nodes: Iterable[Any] | None = None, **options: Any) -> Graph:
+def as_graph(
+    source: Any, /, *, nodes: Iterable[Any] | None = None, joining: Options | None = None, **options: Any
+) -> Graph:
     """A Graph that shares nothing changeable with `source`, unless that is a Graph already.
+
+    `joining` are the options for its labels and features.
 
     >>> as_graph(np.array([[0, 2], [2, 0]]))
     Graph(nodes=2, edges=1, directed=False, weighted=True)
     """
     data = {name: given for name in _BESIDE if (given := options.pop(name, None)) is not None}
-    joining = {name: value for name, value in options.items() if name in NODE_OPTIONS or name in ("ids", "missing")}
-    options = {name: value for name, value in options.items() if name not in NODE_OPTIONS}
     settings = ReadSettings(**options)
     if nodes is not None and not (sparse.issparse(source) or isinstance(source, np.ndarray)):
         raise InputError("`nodes` names the rows of a matrix; this graph has its own ids")
+    if hasattr(source, "__arrow_c_stream__"):
+        from eigenwalk.readers.tables.typed import reusable
+
+        source = reusable(source)
     order: list[str] | None
     if isinstance(source, Graph):
         graph, order = _adjusted(source, settings), source.nodes
@@ -50,7 +58,7 @@ def as_graph(source: Any, /, *, nodes: Iterable[Any] | None = None, **options: A
 
     from eigenwalk.readers.node_data import attach  # It takes pandas, which is slow to import.
 
-    return attach(graph, order, data, joining)
+    return attach(graph, order, data, joining or {})
 
 
 def _reader(source: Any, nodes: Iterable[Any] | None, settings: ReadSettings) -> tuple[str, Reader]:
@@ -128,7 +136,9 @@ def _from_frame(frame: Any, settings: ReadSettings) -> Listing:
     from eigenwalk.readers.tables.typed import frame_table
 
     table = frame_table(frame, settings, "the data frame")
-    if settings.format == "matrix" or (settings.format is None and find_layout(table, settings) == "matrix"):
+    is_pivot = hasattr(frame, "iloc") and all(frame.columns.names) and not named_ends(table.names or [])
+    layout = settings.format or ("matrix" if is_pivot and not settings.source else find_layout(table, settings))
+    if layout == "matrix":
         return read_matrix_table(table, settings)
     # After `groupby` the two ends are the index. Any other index only names the rows.
     levels = frame.index.names if hasattr(frame, "iloc") else []

@@ -1,6 +1,7 @@
 """Read labels from a file or a node attribute, and join them to a graph by id."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from itertools import product
@@ -18,7 +19,7 @@ from eigenwalk.readers.files import InputFile
 from eigenwalk.readers.formats.label_files import LabelListing, Pairs, read_label_file
 from eigenwalk.readers.join import NodeIds, composed
 from eigenwalk.readers.names import counts_up
-from eigenwalk.readers.questions import Options, Question, try_answers
+from eigenwalk.readers.questions import Options, Question, listed, try_answers
 from eigenwalk.readers.tables.numbers import is_fraction, is_number
 from eigenwalk.readers.tables.table import find_column
 from eigenwalk.readers.tables.text import preview
@@ -78,7 +79,15 @@ def join_labels(graph: Graph, listing: LabelListing, settings: LabelSettings, or
     rows, columns = (np.array(part, np.int32) for part in ([at for at, _ in found], [number[c] for _, c in found]))
     membership = sparse.csr_array((np.ones(len(found), bool), (rows, columns)), shape=(len(index), len(classes)))
     missing = len((marked - named) & index.keys())
-    return Labels(classes, membership, unknown, dropped, missing, listing.read_as, listing.columns)
+    return Labels(classes, membership, unknown, dropped, missing, listing.read_as + _alike(classes), listing.columns)
+
+
+def _alike(classes: list[str]) -> str:
+    """A remark on classes that may be one, typed in two ways."""
+    plain = [unicodedata.normalize("NFKC", label).casefold().rstrip(".") for label in classes]
+    counts = Counter(plain)
+    alike = [label for label, text in zip(classes, plain, strict=True) if counts[text] > 1]
+    return f"; {listed(alike, 6)} are spelled alike and stay apart" if alike else ""
 
 
 def _refuse_measurements(sizes: Counter[str], origin: object) -> None:

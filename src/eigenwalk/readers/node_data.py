@@ -22,7 +22,7 @@ from eigenwalk.readers.labels import count_labels, join_labels, labels_in_attrib
 from eigenwalk.readers.pairs import pairs_in_array
 from eigenwalk.readers.questions import Options, try_answers
 from eigenwalk.readers.tables.table import Table
-from eigenwalk.readers.tables.typed import frame_table, is_frame
+from eigenwalk.readers.tables.typed import frame_table, is_frame, reusable
 from eigenwalk.readers.tables.values import cell_text
 
 Order = list[str] | None
@@ -31,6 +31,7 @@ Order = list[str] | None
 
 def attach(graph: Graph, order: Order, data: Mapping[str, Any], options: Options) -> Graph:
     """`data` are the arguments of `as_graph`, and `options` those that say how to join them."""
+    data = {name: reusable(given) for name, given in data.items()}
     if "edge_split" in data:  # First, since it may add nodes.
         origins = {part: f"edge_split.{part}" for part in data["edge_split"]}
         ids = {part: pairs_in_array(graph, _pairs(data["edge_split"][part], at), at) for part, at in origins.items()}
@@ -40,12 +41,18 @@ def attach(graph: Graph, order: Order, data: Mapping[str, Any], options: Options
     if "node_split" in data:
         joining = {name: value for name, value in options.items() if name in NodeSettings.model_fields}
         graph = replace(graph, node_split=_labels(graph, order, data["node_split"], joining, "node_split"))
-    return graph.with_features(_features(graph, order, data["features"], options)) if "features" in data else graph
+    if "features" in data:
+        return graph.with_features(_features(graph, order, data["features"], options))
+    if "labels" in data and graph.features is not None:  # The new labels may be among them.
+        return replace(graph, features=_features(graph, graph.nodes, graph.features, options).values)
+    return graph
 
 
 def _labels(graph: Graph, order: Order, given: Any, options: Options, what: str) -> Labels:
     def read(options: Options) -> Labels:
-        settings = LabelSettings(**{name: options[name] for name in options.keys() & LabelSettings.model_fields})
+        settings = LabelSettings(
+            **{name: options[name] for name in options.keys() & LabelSettings.model_fields.keys() - {"format"}}
+        )
         if isinstance(given, str):
             listing = labels_in_attribute(graph, given)
         elif is_frame(given):
@@ -73,7 +80,8 @@ def _pairs_of(graph: Graph, order: Order, given: Any, what: str) -> Pairs:
 
 
 def _labels_of(value: Any) -> list[str]:
-    if isinstance(value, np.ndarray) and value.size > 1 and np.isin(value, (0, 1)).all():
+    is_row = value.size > 1 if isinstance(value, np.ndarray) else isinstance(value, list) and len(value) > 2
+    if is_row and all(each in (0, 1) for each in np.ravel(value)):
         return list(map(str, np.flatnonzero(value)))  # A row of indicators.
     if isinstance(value, Iterable) and not isinstance(value, str | bytes):
         return [label for each in value for label in _labels_of(each)]

@@ -7,6 +7,8 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any, TypeVar
 
+from pydantic import ValidationError
+
 from eigenwalk.core.errors import InputError
 
 Options = dict[str, Any]
@@ -54,6 +56,8 @@ class _Trials:
                     yield from self._complete(chosen | answer)
         except InputError as fault:
             self.faults.append(fault)
+        except ValidationError:  # Not every kind of table takes every option.
+            return
         else:
             yield chosen, outcome
 

@@ -79,8 +79,12 @@ def read_matrix_table(table: Table, settings: ReadSettings) -> Listing:
     columns = range(named, table.width)
     if not columns:
         raise InputError(f"{table.origin}: a matrix needs columns of numbers")
-    parts = (block.numbers(columns, "entry", gaps=True) for block in table.blocks(columns))
-    matrix = sparse.vstack([sparse.csr_array(np.nan_to_num(part)) for part in parts], format="csr")
+    parts, gaps = [], 0
+    for block in table.blocks(columns):
+        entries = block.numbers(columns, "entry", gaps=True)
+        gaps += int(np.isnan(entries).sum())
+        parts.append(sparse.csr_array(np.nan_to_num(entries)))
+    matrix = sparse.vstack(parts, format="csr")
     check_shape(matrix.shape, settings, table.origin)
     rows = table.ids(0, distinct=True) if named else None
     headings = table.names[named:] if table.names else None
@@ -90,7 +94,7 @@ def read_matrix_table(table: Table, settings: ReadSettings) -> Listing:
         matrix = matrix[:, _columns_of(rows, headings, table)] if rows and headings else matrix
         rows = headings = rows or headings
     listing = matrix_listing(matrix, settings, table.origin, rows, headings, lambda row, _: table.locate(row, [0]))
-    return replace(listing, facts=table.facts)
+    return replace(listing, facts=table.facts | ({"empty_entries": gaps} if gaps else {}))
 
 
 def _columns_of(rows: list[str], headings: list[str], table: Table) -> list[int]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,7 @@ from eigenwalk.readers.roles.header import with_header
 from eigenwalk.readers.roles.nodes import holds_flags, id_column, is_measure, measure_columns
 from eigenwalk.readers.tables.table import Table, all_differ
 from eigenwalk.readers.tables.text import open_table
+from eigenwalk.readers.tables.values import cell_text
 
 _VECTOR_NAMES = ("vectors", "embeddings", "embedding", *FEATURE_NAMES)
 _LIBSVM_LINE = re.compile(rb"^[-+\d.,]*( qid:\d+)?([ \t]+\d+:[-+.\deE]+)+[ \t]*(#.*|\r)?$", re.MULTILINE)
@@ -43,7 +44,11 @@ def read_node_numbers(
     """`withheld` are the keys of the columns that hold the labels."""
     layout = settings.format if isinstance(settings, FeatureSettings) else None
     if layout == "libsvm" or (layout is None and is_libsvm(file)):
-        return NodeNumbers(None, read_libsvm(file)[0], "LIBSVM by row, without its classes")
+        values, classes = read_libsvm(file)
+        firsts = [cell_text(each[0]) if each else "" for each in classes]
+        if settings.row_ids is None and all_differ(firsts) and any(cell in known for cell in firsts):
+            return NodeNumbers(known.match(firsts, settings, file), values, "LIBSVM by the ids in place of classes")
+        return NodeNumbers(None, values, "LIBSVM by row, without its classes")
     if file.name.suffix == ".mtx" or b"%matrixmarket" in file.start[:20].lower():
         return NodeNumbers(None, _read_market(file), "a matrix by row")
     if file.name.suffix == ".mat" or (file.start.startswith((b"\x93NUMPY", b"PK\3\4")) and not file.is_workbook):
@@ -56,6 +61,7 @@ def numbers_in_table(table: Table, known: NodeIds, settings: VectorSettings, wit
     table = with_header(table, [settings.id_column, *(settings.columns or ())], known)
     if not table.sample:
         raise InputError(f"{table.origin}: holds no vectors")
+    table = replace(table, fewest_cells=2)
     labels = [at for at in range(table.width) if table.key(at) in withheld]
     if isinstance(settings, FeatureSettings) and settings.format == "long":
         return _from_long_table(table, known, settings)

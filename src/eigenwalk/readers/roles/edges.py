@@ -161,7 +161,8 @@ def weight_column(table: Table, free: Sequence[int], third: int | None = None) -
         return named[0]
     described = table.named(ROW_NUMBERS | TIMES | DESCRIPTIONS | END_IDS, free)
     values = [at for at in free if at not in described and mostly(is_value, table.sampled(at)[:200])]
-    strengths = table.named(STRENGTHS, values)
+    # A sheet whose formulas were never computed has an empty column.
+    strengths = table.named(STRENGTHS, values or [at for at in free if not any(table.sampled(at))])
     if len(strengths) == 1:
         return strengths[0]
     if not values:
@@ -175,7 +176,7 @@ def weight_column(table: Table, free: Sequence[int], third: int | None = None) -
     cause = f"column {table.title(values[0])} may hold the weights, but {doubt}"
     if len(values) > 1:
         cause = f"any of the columns {listed([table.title(at) for at in strengths or values])} may hold the weights"
-    raise Question(table.origin, cause, *answers)
+    raise Question(table.origin, cause, *answers, ranked=len(strengths or values) < 5)
 
 
 def _unlike_weights(cells: Sequence[str]) -> str:

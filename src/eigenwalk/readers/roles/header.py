@@ -10,6 +10,8 @@ from itertools import pairwise
 from eigenwalk.readers.names import (
     IDS,
     LABELS,
+    STRENGTHS,
+    TIMES,
     WEIGHTS,
     are_default_names,
     counts_up,
@@ -24,6 +26,7 @@ from eigenwalk.readers.tables.text import TextTable
 
 _MOST_TITLE_ROWS = 10
 _MOST_COLUMNS = 50
+_CONVENTIONAL = IDS | LABELS | WEIGHTS | {name for name in STRENGTHS | TIMES if len(name) > 1}
 Known = Container[str] | None
 """The graph's ids, for a table with a row for each of its nodes."""
 
@@ -92,11 +95,13 @@ def _heads_edges(table: Table, body: Table) -> bool:
     ends, ids = [first[at] for at in columns if at < len(first)], {cell for at in columns for cell in body.sampled(at)}
     if len(ends) < 2 or ids.issuperset(ends):
         return False
-    if _heads_numbers(first, body):
+    # The corner of a pivot is a word too, though the other names may be numbers.
+    is_pivot = len(first) > 3 and is_word(first[0]) and all(map(is_number, body.sampled(0)))
+    if is_pivot or _heads_numbers(first, body) or _heads_codes(ends, ids):
         return True
     # Below node1 and node2 may come node3.
     comes_again = not set(map(_without_numbers, ids)).isdisjoint(map(_without_numbers, ends))
-    if _is_conventional(first, body):
+    if _is_conventional(first, body) and (ids.isdisjoint(ends) or named_ends(first)):
         if comes_again and not is_number(ends[1]):
             raise _ask(table, likelier=ids.isdisjoint(ends) or not ends[0][-1:].isdigit())
         return True
@@ -110,13 +115,22 @@ def _heads_edges(table: Table, body: Table) -> bool:
 
 def _is_conventional(first: list[str], body: Table) -> bool:
     names = {fold(cell) for at, cell in enumerate(first[:_MOST_COLUMNS]) if at < 2 or cell not in body.sampled(at)}
-    return bool(named_ends(first) or names & (IDS | LABELS | WEIGHTS))
+    return bool(named_ends(first) or names & _CONVENTIONAL)
 
 
 def _heads_numbers(first: list[str], body: Table) -> bool:
     """Whether only words stand above the columns of numbers and dates."""
     cells = [cell for at, cell in enumerate(first[:_MOST_COLUMNS]) if mostly(is_value, body.sampled(at)[:50])]
     return any(map(is_word, cells)) and not any(map(is_value, cells))
+
+
+def _heads_codes(ends: list[str], ids: set[str]) -> bool:
+    """Whether two words without digits stand above ids that all have some, such as p17."""
+    return (
+        len(ids) > 2
+        and all(re.fullmatch(r"\D{2,}", cell) for cell in ends)
+        and all(re.search(r"\d", cell) for cell in ids)
+    )
 
 
 def _is_data(first: list[str], body: Table) -> bool:
@@ -138,10 +152,10 @@ def _ask(table: Table, likelier: bool) -> Question:
 
 
 def _rows_above_names(table: Table) -> int:
-    """Whatever stands above a row that names the two ends, or a node's id below an empty line, is a title."""
+    """Whatever stands above a row that names the two ends, or a node's id below a gap, is a title."""
     lines, rows = zip(*table.sample, strict=True)
     for at, cells in enumerate(rows[: min(_MOST_TITLE_ROWS + 1, len(rows) - 1)]):
-        is_apart = at == 0 or lines[at] > lines[at - 1] + 1
+        is_apart = at == 0 or lines[at] > lines[at - 1] + 1 or not all(rows[at - 1])
         if named_ends(cells) or (is_apart and fold(cells[0]) in IDS and sum(map(bool, cells)) > 1):
             upper = {_without_numbers(cell) for row in rows[:at] for cell in row[:1] if cell}
             lower = {_without_numbers(cell) for row in rows[at + 1 :] for cell in row[:2]}
@@ -151,14 +165,14 @@ def _rows_above_names(table: Table) -> int:
 
 
 def _lone_rows(table: Table) -> int:
-    """Leading rows of one cell, or of a sentence between spaces, or words that an empty line sets apart from words."""
+    """Leading rows of one cell, or of a sentence between spaces, or headings with a gap above a row of names."""
     filled = [sum(map(bool, cells)) for _, cells in table.sample]
     usual = Counter(reversed(filled)).most_common(1)[0][0]
     for at, ((line, cells), (following_line, following)) in enumerate(pairwise(table.sample[: _MOST_TITLE_ROWS + 2])):
         is_lone = filled[at] == 1 < usual and cells[0]
         is_sentence = table.separator == WHITESPACE and filled[at] > usual and not is_number(cells[0])
-        is_apart = following_line > line + 1 and is_word(cells[0]) and _heads_numbers(following, table.without(at + 2))
-        if not (is_lone or is_sentence or is_apart):
+        is_heading = (following_line > line + 1 or not all(cells)) and is_word(next(filter(None, cells)))
+        if not (is_lone or is_sentence or (is_heading and _heads_numbers(following, table.without(at + 2)))):
             return at
     return len(filled) - 1 if len(filled) <= _MOST_TITLE_ROWS else 0
 

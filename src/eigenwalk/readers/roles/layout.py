@@ -39,6 +39,8 @@ def find_layout(table: Table, settings: ReadSettings) -> str:
     if len(table.sample) < 2 or table.width < 3 or named_ends(names):
         return "edgelist"
     named = has_row_names(table)
+    if named and len(table.sample) > 3 and set(names[1:]).issuperset(table.sampled(0)):
+        return "matrix"
     rows = [(cells + [""] * table.width)[named : table.width] for _, cells in table.sample]
     columns = zip(*(row[:100] for row in rows[:20]), strict=True)
     if any(mostly(is_word, column) for column in columns) or (named and not all_differ(table.sampled(0))):

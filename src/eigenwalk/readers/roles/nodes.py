@@ -55,10 +55,14 @@ def _unmatched_ids(table: Table, columns: list[int]) -> int | None:
 
 
 def _best_ids(table: Table, fitting: list[int]) -> int:
-    """The first. It is a question if that only counts the rows and another differs, or if it has no name."""
+    """The first. It is a question if that may only count the rows and another differs, or if it has no name."""
     first, cells = fitting[0], table.sampled(fitting[0])
-    rivals = [at for at in fitting[1:] if all_differ(table.sampled(at)) and table.sampled(at) != cells]
-    if counts_up(cells) and rivals and (table.names or table.width > 2):
+    is_index = bool(table.named(ROW_NUMBERS, [first]))
+    if is_index and len(cells) > 10 and (copies := [at for at in fitting[1:] if table.sampled(at) == cells]):
+        return copies[0]
+    rivals = [at for at in fitting[1:] if all_differ(other := table.sampled(at)) and other != cells]
+    rivals = [at for at in rivals if counts_up(cells) or (is_index and not counts_up(table.sampled(at)))]
+    if rivals and (table.names or table.width > 2):
         columns = [*rivals, first]
     elif first and not table.names:
         columns = [first, 0]

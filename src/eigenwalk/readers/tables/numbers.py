@@ -49,7 +49,7 @@ def is_value(cell: str) -> bool:
 
 def is_list(cell: str) -> bool:
     """Whether it is several numbers: in brackets, or between commas or spaces in a way that no one number is."""
-    items = re.findall(r"[^\s,;\[\]]+", cell[:200])
+    items = re.findall(r"[^\s,;|\[\]]+", cell[:200])
     if cell.startswith("["):
         return bool(items) and is_number(items[0])
     is_one = np.isfinite([_parse(cell, mark) for mark in ".,"]).any() or is_date(cell)

@@ -232,7 +232,7 @@ class Block:
 
     def vectors(self, column: int, what: str) -> NDArray[np.floating]:
         """From cells that each hold a list of numbers, as Python, numpy or JSON print them."""
-        rows = [re.findall(r"[^\s,;\[\]]+", cell) for cell in self.texts(column)]
+        rows = [re.findall(r"[^\s,;|\[\]]+", cell) for cell in self.texts(column)]
         length = len(rows[0])
         for at, row in enumerate(rows):
             if len(row) != length or "..." in row:

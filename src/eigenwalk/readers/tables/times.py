@@ -22,7 +22,16 @@ _ISO, _DURATION = "ISO8601", "%H:%M:%S"
 _DATES_OF_DIGITS = {
     "%d%m%Y": re.compile(r"([012]?\d|3[01])(0[1-9]|1[012])(19|20)\d\d"),
     "%m%d%Y": re.compile(r"(0?[1-9]|1[012])([012]\d|3[01])(19|20)\d\d"),
+    "%d%m%y": re.compile(r"(0[1-9]|[12]\d|3[01])(0[1-9]|1[012])\d\d"),
+    "%y%m%d": re.compile(r"\d\d(0[1-9]|1[012])(0[1-9]|[12]\d|3[01])"),
     "%m.%Y": re.compile(r"(0?[1-9]|1[012])\.(19|20)\d\d"),
+}
+# strptime knows neither JavaScript's name of the zone after the offset, nor 1st, Sept or GMT+2.
+_RESPELLED = {
+    r"(\d{4}) \(.*\)$": r"\1",
+    r"\b(\d\d?)(?:st|nd|rd|th)\b": r"\1",
+    r"\bSept\b": "Sep",
+    r"(GMT|UTC)([+-])(\d)$": r"\1\g<2>0\3:00",
 }
 # What the parts of a date may be written as, in the order in which they are looked for.
 _PARTS = {
@@ -79,8 +88,9 @@ def parse_dates(cells: list[str], place: Place, settings: ReadSettings) -> Secon
     given = np.flatnonzero(~pd.Index(distinct).isin(PLACEHOLDERS))
     seconds = np.full(len(distinct), np.nan)
     if len(given):
-        # JavaScript adds the zone's name in brackets, after the offset.
-        texts = pd.Series(distinct[given], dtype=str).str.replace(r"(\d{4}) \(.*\)$", r"\1", regex=True)
+        texts = pd.Series(distinct[given], dtype=str)
+        for pattern, plain in _RESPELLED.items():
+            texts = texts.str.replace(pattern, plain, regex=True)
         seconds[given] = _in_one_format(texts, lambda at: place(int(np.argmax(rows == given[at]))), settings)
     return seconds[rows]
 
@@ -99,7 +109,7 @@ def _in_one_format(texts: Any, place: Place, settings: ReadSettings) -> Seconds:
     if (differing := np.any([seconds != first for seconds in fitting.values()], axis=0)).any():
         at = int(np.argmax(differing))
         cause = f"the order of day, month and year in {texts[at][:50]!r} is not evident"
-        cause += " (day_first can say it too)" if len(fitting) == 2 and settings.day_first is None else ""
+        cause += " (day_first can tell too)" if any(re.search(r"%m\W*%d\W*%[yY]", each) for each in fitting) else ""
         raise Question(place(at), cause, *({"time_format": each} for each in fitting), ranked=False)
     return first
 
@@ -110,7 +120,7 @@ def _common_formats(text: str, day_first: bool | None) -> list[str]:
     >>> _common_formats("Mon 01/04/2024 3:09 PM", day_first=True)
     ['%a %d/%m/%Y %I:%M %p', '%A %d/%m/%Y %I:%M %p']
     """
-    if re.match(r"\d{4}-\d\d|\d{8}T", text):
+    if re.fullmatch(r"(\d{4}-\d\d(-\d\d)?|\d{8}(?=T))([T ]\d\d[\d:.]* ?(Z|[+-][\d:]+)?)?", text):
         return [_ISO]
     if re.fullmatch(r"\d+:\d\d(:\d\d(\.\d+)?)?", text):
         return [_DURATION]

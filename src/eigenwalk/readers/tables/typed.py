@@ -128,16 +128,20 @@ def parquet_table(file: InputFile, settings: TextSettings) -> Table:
 
 
 def is_frame(source: Any) -> bool:
-    """Of pandas, or of any other library that has Arrow's interface. A single column is none."""
-    is_table = hasattr(source, "columns") or hasattr(source, "schema")
-    return is_table and (hasattr(source, "iloc") or hasattr(source, "__arrow_c_stream__"))
+    """Of pandas, or of any other library that has Arrow's interface. A single column has a type, and is none."""
+    is_column = any(hasattr(type(source), name) for name in ("dtype", "type"))
+    return hasattr(source, "__arrow_c_stream__") and not is_column
+
+
+def reusable(source: Any) -> Any:
+    """An Arrow stream can be read only once."""
+    return pa.table(source) if is_frame(source) and not hasattr(type(source), "iloc") else source
 
 
 def frame_table(frame: Any, settings: TextSettings, origin: object, with_index: bool = True) -> Table:
     """The index of pandas comes first, as in a saved file."""
-    if not hasattr(frame, "iloc"):
-        arrow = pa.table(frame)
-        return array_table(arrow.columns, arrow.column_names, settings, origin)
+    if isinstance(frame, pa.Table):
+        return array_table(frame.columns, frame.column_names, settings, origin)
     levels = [frame.index.get_level_values(at) for at in range(frame.index.nlevels if with_index else 0)]
     columns = [*levels, *(column for _, column in frame.items())]
     # A pivot of several values has a tuple for each name.
