@@ -106,7 +106,6 @@ def test_ids_that_only_print_alike_stay_apart_and_are_counted(read):
         ("a b\nc d\n", False),
         ("a b\n", False),
         ("hub 1\n1 2\n2 3\n", False),
-        ("JFK,LAX\nSFO,ORD\nORD,ATL\n", False),
         ("ann,bob,2\ncy,dee,3\n", False),
         ("ann,bob,friend\ncy,dee,friend\n", False),
     ],

@@ -50,27 +50,28 @@ def _detect_format(file: InputFile) -> str:
     refuse_foreign(file)
     if by_suffix and FORMATS[by_suffix].magic and (b"\0" in start or suffix != ".mat"):
         return by_suffix
+    return _text_format(file) or (by_suffix if by_suffix and not FORMATS[by_suffix].magic else "table")
 
+
+def _text_format(file: InputFile) -> str | None:
     lines = [line for _, text in islice(file.blocks(), 1) for line in text[: 1 << 16].split("\n")]
-    opening = next((line for line in lines if line.strip()), "")
+    opening = next(filter(str.strip, lines), "")
     body = [line.strip() for line in lines if line.strip() and not line.lstrip().startswith(("#", "%"))][:100]
     text = "\n".join(body)
-    if re.match(r"%+\s*matrixmarket", opening, re.IGNORECASE):
-        return "mtx"
-    if KONECT_BANNER.fullmatch(opening):
-        return "konect"
-    if re.match(r"\*(vertices|network)\b", text, re.IGNORECASE):
-        return "pajek"
-    if _GML_START.match(text):
-        return "gml"
-    if len(lines) > 1 and _NETWORKX_STAMP.fullmatch(lines[1]):
-        return "adjlist"
-    if body and NETWORKX_LINE.fullmatch(body[0]):
-        return "networkx"
+    signs = {
+        "mtx": re.match(r"%+\s*matrixmarket", opening, re.IGNORECASE),
+        "konect": KONECT_BANNER.fullmatch(opening),
+        "pajek": re.match(r"\*(vertices|network)\b", text, re.IGNORECASE),
+        "gml": _GML_START.match(text),
+        "adjlist": _NETWORKX_STAMP.fullmatch("".join(lines[1:2])),
+        "networkx": NETWORKX_LINE.fullmatch("".join(body[:1])),
+    }
+    if found := next(filter(signs.get, signs), None):
+        return found
     for pattern, cause in _REFUSED_STARTS.items():
         if re.match(pattern, text, re.IGNORECASE):
             raise InputError(f"{file}: {cause}")
-    return by_suffix if by_suffix and not FORMATS[by_suffix].magic else "table"
+    return None
 
 
 def refuse_foreign(file: InputFile) -> None:

@@ -57,8 +57,10 @@ def labels_in_attribute(graph: Graph, attribute: str) -> LabelListing:
     return LabelListing(pairs, f"attribute {name}", columns=(name,))
 
 
-def join_labels(graph: Graph, listing: LabelListing, settings: LabelSettings, origin: object) -> Labels:
-    known, index = NodeIds.of(graph), {node: at for at, node in enumerate(graph.nodes)}
+def _given_labels(
+    known: NodeIds, listing: LabelListing, settings: LabelSettings, origin: object
+) -> tuple[Pairs, set[str]]:
+    """One label to a pair, and the nodes that have a mark for a missing label."""
     nodes = known.match([node for node, _ in listing.pairs], settings, origin, listing.id_name)
     pairs = _split_cells([(node, pair[1]) for node, pair in zip(nodes, listing.pairs, strict=True)], settings, origin)
     marks = missing_marks({label for _, label in pairs}, settings, lambda _: origin, of_ids=False)
@@ -66,7 +68,12 @@ def join_labels(graph: Graph, listing: LabelListing, settings: LabelSettings, or
     pairs = [(node, label if label.isascii() else composed(label)) for node, label in pairs if label not in marks]
     if not pairs:
         raise InputError(f"{origin}: no labels; every one is missing")
+    return pairs, marked
 
+
+def join_labels(graph: Graph, listing: LabelListing, settings: LabelSettings, origin: object) -> Labels:
+    known, index = NodeIds.of(graph), {node: at for at, node in enumerate(graph.nodes)}
+    pairs, marked = _given_labels(known, listing, settings, origin)
     found = [(index[node], label) for node, label in pairs if node in index]
     named = {node for node, _ in pairs}
     unknown, dropped = _in_order(named - known.exact), len(named.intersection(graph.dropped_nodes))
@@ -76,7 +83,7 @@ def join_labels(graph: Graph, listing: LabelListing, settings: LabelSettings, or
         _refuse_measurements(Counter(label for _, label in pairs), origin)
     classes = _in_order(label for _, label in found)
     number = {label: at for at, label in enumerate(classes)}
-    rows, columns = (np.array(part, np.int32) for part in ([at for at, _ in found], [number[c] for _, c in found]))
+    rows, columns = np.array([(at, number[label]) for at, label in found], np.int32).reshape(-1, 2).T
     membership = sparse.csr_array((np.ones(len(found), bool), (rows, columns)), shape=(len(index), len(classes)))
     missing = len((marked - named) & index.keys())
     return Labels(classes, membership, unknown, dropped, missing, listing.read_as + _alike(classes), listing.columns)

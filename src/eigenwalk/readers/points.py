@@ -65,7 +65,7 @@ def _read_table(path: Path, label_column: Column | None, settings: PointSettings
     chosen = [table.find(column, "columns") for column in settings.columns or ()]
     ids = id_column(table, None, settings.id_column, labels + chosen)
     axes = measure_columns(table, settings.columns, [ids, *labels])
-    if ids is None and not chosen and axes[:1] == [0] and len(axes) > 2 and _only_rises(table):
+    if ids is None and not chosen and _starts_with_serials(table, axes):
         cause = f"column {table.title(0)} may number the rows, or be a coordinate"
         raise Question(path, cause, {"id_column": table.choice(0)}, {"columns": list(map(table.choice, axes))})
 
@@ -88,10 +88,14 @@ def _read_table(path: Path, label_column: Column | None, settings: PointSettings
     return _PointTable(names, coordinates, attributes, table.facts | facts)
 
 
-def _only_rises(table: Table) -> bool:
+def _starts_with_serials(table: Table, axes: list[int]) -> bool:
     """Whether the first column goes up in steps of one, as row numbers and serial ids do."""
     cells = table.sampled(0)
-    if len(cells) < 3 or not all(cell.isdecimal() and len(cell) < 19 for cell in cells):
+    if (
+        axes[:1] != [0]
+        or min(len(axes), len(cells)) < 3
+        or not all(cell.isdecimal() and len(cell) < 19 for cell in cells)
+    ):
         return False
     return bool((np.diff(np.array(cells, np.int64)) == 1).all())
 

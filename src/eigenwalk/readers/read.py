@@ -1,6 +1,6 @@
 """Read a graph from a file."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -101,20 +101,28 @@ def _with_node_list(listing: Listing, path: Path, options: Options) -> Listing:
     if listing.prefixed and not all(node.startswith(SIDE_PREFIXES) for node in added):
         raise Question(path, "nothing says on which side its nodes are", {"side": "left"}, {"side": "right"})
 
+    attributes = {
+        table.title(at): {node: cells[at] for node, cells in rows.items() if cells[at]}
+        for at in range(table.width)
+        if at != column and (table.name(at) or any(table.sampled(at)))
+    }
+    listing = _with_nodes(listing, added, rows, settings.side)
+    columns = {name: list(map(values.get, listing.nodes)) for name, values in attributes.items()}
+    return replace(listing, attributes=listing.attributes | columns)
+
+
+def _with_nodes(listing: Listing, added: list[str], listed: Collection[str], side: str | None) -> Listing:
     nodes = listing.nodes + added
     attributes = {name: values + [None] * len(added) for name, values in listing.attributes.items()}
-    for at in range(table.width):
-        if at != column and (table.name(at) or any(cells[at] for cells in rows.values())):
-            attributes[table.title(at)] = [(rows[node][at] or None) if node in rows else None for node in nodes]
     labels, sides = listing.labels, listing.sides
     if labels is not None:
         labels = replace(labels, membership=labels.membership.copy())
         labels.membership.resize((len(nodes), len(labels.classes)))
     if sides is not None:
         # New nodes go to the side of the other listed ones.
-        listed = sides[[node in rows for node in listing.nodes]]
-        right = settings.side == "right" if settings.side else bool(len(listed) and listed.all())
+        others = sides[[node in listed for node in listing.nodes]]
+        right = side == "right" if side else bool(len(others) and others.all())
         new = [node.startswith(SIDE_PREFIXES[1]) if listing.prefixed else right for node in added]
         sides = np.r_[sides, np.array(new, bool)]
-    facts = listing.facts | {"nodes_added": len(added), "nodes_not_listed": len(nodes) - len(rows)}
+    facts = listing.facts | {"nodes_added": len(added), "nodes_not_listed": len(nodes) - len(listed)}
     return replace(listing, nodes=nodes, attributes=attributes, labels=labels, sides=sides, facts=facts)

@@ -11,6 +11,7 @@ from eigenwalk.core.graph import SIDE_PREFIXES
 from eigenwalk.readers.build import Listing, pick
 from eigenwalk.readers.names import IDS, ITEMS, are_default_names, fold, named_ends
 from eigenwalk.readers.questions import Question
+from eigenwalk.readers.tables.numbers import FLAGS
 
 Mask = NDArray[np.bool_]
 _SIDE_ATTRIBUTES = ("bipartite", "type")
@@ -23,12 +24,8 @@ def settle_sides(listing: Listing, settings: ReadSettings, origin: object) -> Li
         return replace(listing, sides=None, prefixed=False)
     if listing.sides is not None or not len(listing.sources):
         return listing
-    for name in _SIDE_ATTRIBUTES:
-        values = [str(value).lower() for value in listing.attributes.get(name, ())]
-        if values and set(values) <= {"0", "1", "false", "true", "0.0", "1.0"}:
-            sides = np.isin(values, ("1", "true", "1.0"))
-            if (sides[listing.sources] != sides[listing.targets]).all():
-                return replace(listing, sides=sides)
+    if (sides := _declared_sides(listing)) is not None:
+        return replace(listing, sides=sides)
     if listing.in_columns:
         is_source, is_target = ends_of(listing)
         shared = is_source & is_target
@@ -39,6 +36,16 @@ def settle_sides(listing: Listing, settings: ReadSettings, origin: object) -> Li
         if settings.bipartite is None:
             _ask_about_sides(listing, is_source, is_target, origin)
     return replace(listing, sides=_two_colours(listing, origin)) if settings.bipartite else listing
+
+
+def _declared_sides(listing: Listing) -> Mask | None:
+    for name in _SIDE_ATTRIBUTES:
+        values = [str(value).lower() for value in listing.attributes.get(name, ())]
+        if values and set(values) <= FLAGS.keys():
+            sides = np.array([FLAGS[value] for value in values], bool)
+            if (sides[listing.sources] != sides[listing.targets]).all():
+                return sides
+    return None
 
 
 def _ask_about_sides(listing: Listing, is_source: Mask, is_target: Mask, origin: object) -> None:

@@ -175,23 +175,27 @@ def edge_array_listing(array: Any, settings: ReadSettings, origin: object, weigh
     return read_edge_list(array_table(columns, names, settings, origin), settings)
 
 
-def _listing(variables: Mapping[str, Any], file: InputFile, settings: ReadSettings) -> Listing:
+def _with_paired_ends(variables: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Two vectors such as src and dst, or row and col, become one array of edges."""
     vectors = [name for name, value in variables.items() if value.ndim == 1]
     renamed = [{"row": "source", "col": "target"}.get(name, name) for name in vectors]
-    if (ends := named_ends(renamed)) and len({len(variables[vectors[at]]) for at in ends}) == 1:
-        edges = np.column_stack([variables[vectors[at]] for at in ends])
-        variables = {name: value for name, value in variables.items() if name not in (vectors[at] for at in ends)} | {
-            "edges": edges
-        }
+    ends = [vectors[at] for at in named_ends(renamed) or ()]
+    if len({len(variables[name]) for name in ends}) != 1:
+        return variables
+    others = {name: value for name, value in variables.items() if name not in ends}
+    return others | {"edges": np.column_stack([variables[name] for name in ends])}
+
+
+def _likely_graphs(variables: Mapping[str, Any]) -> list[str]:
+    named = [name for name in _MATRIX_NAMES if name in variables]
     tables = [name for name, value in variables.items() if value.ndim == 2 and name not in _LABEL_NAMES + FEATURE_NAMES]
     square = [name for name in tables if variables[name].shape[0] == variables[name].shape[1] > 1]
-    likely = (
-        [name for name in _MATRIX_NAMES if name in variables][:1]
-        or square
-        or tables
-        or list(variables)[: len(variables) == 1]
-    )
-    name = choose_array(variables, settings.matrix, likely, file)
+    return named[:1] or square or tables or list(variables)[: len(variables) == 1]
+
+
+def _listing(variables: Mapping[str, Any], file: InputFile, settings: ReadSettings) -> Listing:
+    variables = _with_paired_ends(variables)
+    name = choose_array(variables, settings.matrix, _likely_graphs(variables), file)
     array = _checked(variables[name], file)
     others = {key: _checked(value, file) for key, value in variables.items() if key != name}
     if is_edge_array(array) or (

@@ -28,20 +28,17 @@ def read_konect(file: InputFile, settings: ReadSettings) -> Listing:
         raise InputError(f"{file}: no edges")
     structure, kind = banner.groups()
     table = replace(table, names=["source", "target", "weight", "time", *[""] * table.width][: table.width])
-    has_events, as_declared = kind == "dynamic" and table.width > 2, settings.weight is None
-    chosen = settings
-    if has_events:
-        chosen = settings.model_copy(update={"weight": 3, "time": 4 if table.width > 3 else settings.time})
-    elif as_declared:
-        chosen = settings.model_copy(update={"weight": 3 if table.width > 2 and kind != "unweighted" else False})
-    columns = edge_columns(table, chosen)
+    has_events = kind == "dynamic" and table.width > 2
+    columns = edge_columns(table, _as_declared(settings, kind, table.width))
     listing = replace(read_edges(table, columns, settings), directed=structure == "asym", in_columns=False)
     listing = keep_apart(listing) if structure == "bip" else listing
     if has_events:
         listing = _last_state(listing)
         listing = replace(listing, times=listing.times if settings.time else None)
         columns = replace(columns, weight=None, time=columns.time if settings.time else None)
-    elif kind == "positive" and as_declared and listing.weights is None:  # Each row is one of multiple edges.
+    elif (
+        kind == "positive" and settings.weight is None and listing.weights is None
+    ):  # Each row is one of multiple edges.
         listing = replace(listing, weights=np.ones(len(listing.sources)))
     check_values(listing, table, columns, settings)
     if kind in ("weighted", "multiweighted") and listing.weights is not None:
@@ -50,6 +47,14 @@ def read_konect(file: InputFile, settings: ReadSettings) -> Listing:
             raise Question(place, "a rating of 0 is an edge, but a weight of 0 is none", {"weight": False})
         listing = _mean_ratings(listing)
     return replace(listing, facts=table.facts | columns.facts(table) | listing.facts)
+
+
+def _as_declared(settings: ReadSettings, kind: str, width: int) -> ReadSettings:
+    """With the columns that the banner gives a meaning. Those of a dynamic network say what happened, and when."""
+    if kind == "dynamic" and width > 2:
+        return settings.model_copy(update={"weight": 3, "time": 4 if width > 3 else settings.time})
+    weight = 3 if width > 2 and kind != "unweighted" else False
+    return settings.model_copy(update={"weight": weight}) if settings.weight is None else settings
 
 
 def _pairs(listing: Listing) -> NDArray[np.int64]:

@@ -75,9 +75,8 @@ def _from_lines(lines: list[list[str]], layout: str, known: NodeIds) -> Pairs:
         return [(node, cells[0]) for cells in lines for node in cells[2:] if node]
     # Each line of SNAP's `.circles` starts with the community's name.
     are_named = not any(cells[0] in known or cells[0].isdigit() for cells in lines)
-    if are_named and all(cell in known or cell.isdigit() for cells in lines for cell in cells[1:] if cell):
-        return [(node, name) for name, *members in lines for node in members if node]
-    return [(node, str(at)) for at, members in enumerate(lines) for node in members if node]
+    groups = [(cells[0], cells[1:]) if are_named else (str(at), cells) for at, cells in enumerate(lines)]
+    return [(node, name) for name, members in groups for node in members if node]
 
 
 def labels_in_table(table: Table, graph: Graph, known: NodeIds, settings: LabelSettings) -> LabelListing:
@@ -99,16 +98,24 @@ def _id_column(table: Table, graph: Graph, known: NodeIds, settings: LabelSettin
     if settings.row_ids is not None or table.width == 1:
         return None
     taken = [] if settings.column is None else [table.find(settings.column, "column")]
-    is_of_points = graph.loading.get("columns") == table.titles(range(table.width))
-    if is_of_points and settings.id_column is None and (taken or table.width > int(graph.loading["dimensions"])):
+    if settings.id_column is None and _is_of_points(table, graph, bool(taken)):
         return position - 1 if (position := int(graph.loading["id_position"])) else None
     ids = id_column(table, known, settings.id_column, taken)
     if ids is not None and (settings.id_column is not None or table.named(IDS, [ids])):
         return ids
     if len(table.sample) > 4 and holds_flags(table, range(table.width)):
         return None
-    # In exactly one row for each node, ids that mostly repeat or are unknown are more likely none.
-    ids = next(at for at in range(table.width) if at not in taken) if ids is None else ids
+    return _unnamed_ids(table, known, int(0 in taken) if ids is None else ids)
+
+
+def _is_of_points(table: Table, graph: Graph, is_chosen: bool) -> bool:
+    """Whether the graph's points came from this table. The labels then take the same ids."""
+    is_alike = graph.loading.get("columns") == table.titles(range(table.width))
+    return is_alike and (is_chosen or table.width > int(graph.loading["dimensions"]))
+
+
+def _unnamed_ids(table: Table, known: NodeIds, ids: int) -> int:
+    """In exactly one row for each node, ids that mostly repeat or are unknown are more likely none."""
     cells = table.sampled(ids)
     unlike_ids = 2 * len({cell for cell in cells if cell in known}) < len(cells)
     if unlike_ids and (first := known.first_row_id(sum(1 for _ in table.ragged_rows()))) is not None:
@@ -159,13 +166,16 @@ def _from_json(file: InputFile) -> Pairs:
         raise InputError(f"{file}: the JSON is nested too deeply") from None
     if isinstance(found, dict) and isinstance(found.get("communities"), list):
         found = found["communities"]
-    if isinstance(found, list) and all(isinstance(members, list) for members in found):
-        pairs = [(node, str(at)) for at, members in enumerate(found) for node in members]
-    elif isinstance(found, dict):
-        listed_labels = ((node, value if isinstance(value, list) else [value]) for node, value in found.items())
-        pairs = [(node, label) for node, labels in listed_labels for label in labels if label not in (None, "")]
-    else:
-        pairs = [(None, "")]
+    pairs = _json_pairs(found)
     if not all(isinstance(node, str) and isinstance(label, str | bool) for node, label in pairs):
         raise InputError(f"{file}: expected a list of communities, or an object that gives each id its labels")
     return [(node, label if isinstance(label, str) else json.dumps(label)) for node, label in pairs]
+
+
+def _json_pairs(found: Any) -> list[tuple[Any, Any]]:
+    if isinstance(found, dict):
+        lists = ((node, value if isinstance(value, list) else [value]) for node, value in found.items())
+        return [(node, label) for node, labels in lists for label in labels if label not in (None, "")]
+    if isinstance(found, list) and all(isinstance(members, list) for members in found):
+        return [(node, str(at)) for at, members in enumerate(found) for node in members]
+    return [(None, None)]

@@ -6,7 +6,7 @@ assigns a role: it only rules a column out, or raises a question.
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations
 
 from eigenwalk.catalog.formats import PairSettings, ReadSettings
@@ -74,13 +74,10 @@ def end_columns(table: Table, settings: PairSettings, taken: Collection[int | No
     free = [at for at in range(min(table.width, _MOST_COLUMNS)) if at not in taken]
     if len(free) < 2 or ({source, target} - {None}) & set(taken):
         raise InputError(f"{table.origin}: the two ends need columns of their own, apart from `weight:` and `time:`")
-    names = _names(table)
-    # Two columns are the ends whatever they are called.
-    possible = [at for at in free if not (names and fold(names[at]) in _NO_ENDS) and any(table.sampled(at))]
-    possible = possible if len(possible) > 1 else [at for at in free if not table.names or table.name(at)] + free
+    possible = _possible_ends(table, free)
     if source is None and target is None:
-        return _by_name(table, possible) or _by_shape(table, list(dict.fromkeys(possible)), settings)
-    usual = [*(named_ends(names) or ()), *possible]
+        return _by_name(table, possible) or _by_shape(table, possible, settings)
+    usual = [*(named_ends(_names(table)) or ()), *possible]
     if source is None:
         source = next(at for at in usual if at != target)
     if target is None:
@@ -88,6 +85,13 @@ def end_columns(table: Table, settings: PairSettings, taken: Collection[int | No
     if source == target:
         raise InputError(f"{table.origin}: `source:` and `target:` are the same column")
     return source, target
+
+
+def _possible_ends(table: Table, free: list[int]) -> list[int]:
+    """Those that no name gives another role. The last two columns left are the ends, whatever they are called."""
+    filled = [at for at in free if any(table.sampled(at)) and (table.name(at) or not table.names)]
+    others = table.named(_NO_ENDS, filled) if _names(table) else []
+    return next(each for each in ([at for at in filled if at not in others], filled, free) if len(each) > 1)
 
 
 def _names(table: Table) -> list[str]:
@@ -110,8 +114,6 @@ def _by_name(table: Table, possible: list[int]) -> Pair | None:
 
 def _by_shape(table: Table, possible: list[int], settings: PairSettings) -> Pair:
     """The first two columns that hold neither fractions nor dates."""
-    if table.names and not table.name(possible[0]) and len(possible) > 2:
-        possible = possible[1:]  # The row numbers of pandas and R.
     cells = {at: table.sampled(at) for at in possible[:20]}
     fractions = [at for at in cells if settings.ids is None and mostly(is_fraction, cells[at][:200])]
     if len(fractions) > 1 and fractions[0] in possible[:2]:
@@ -154,9 +156,6 @@ def _ask_about_ends(table: Table, pairs: Sequence[Pair]) -> Question:
 
 def weight_column(table: Table, free: Sequence[int], third: int | None = None) -> int | None:
     """The one that is named so, or without names the `third` of three. Any other numbers are a question."""
-    if table.names and not _names(table):
-        free = [at for at in free if table.name(at)]
-        table = replace(table, names=None)
     if named := table.named(WEIGHTS, free):
         return named[0]
     described = table.named(ROW_NUMBERS | TIMES | DESCRIPTIONS | END_IDS, free)
@@ -167,16 +166,21 @@ def weight_column(table: Table, free: Sequence[int], third: int | None = None) -
         return strengths[0]
     if not values:
         return None
-    follows_ends = not table.names and values[0] == third
+    follows_ends = not _names(table) and values[0] == third
     doubt = _unlike_weights(table.sampled(values[0])) if follows_ends else "no name says so"
-    if not doubt and len(values) == 1:
-        return values[0]
-    answers: list[Options] = [{"weight": table.choice(at)} for at in (strengths or values)[:3]]
-    answers.insert(len(answers) if strengths or not doubt else 0, {"weight": False})
-    cause = f"column {table.title(values[0])} may hold the weights, but {doubt}"
-    if len(values) > 1:
-        cause = f"any of the columns {listed([table.title(at) for at in strengths or values])} may hold the weights"
-    raise Question(table.origin, cause, *answers, ranked=len(strengths or values) < 5)
+    if doubt or len(values) > 1:
+        raise _ask_about_weights(table, strengths or values, "" if strengths else doubt)
+    return values[0]
+
+
+def _ask_about_weights(table: Table, columns: list[int], doubt: str) -> Question:
+    """With a `doubt` about the first of the columns, no weights are the likeliest reading."""
+    answers: list[Options] = [{"weight": table.choice(at)} for at in columns[:3]]
+    answers.insert(0 if doubt else len(answers), {"weight": False})
+    cause = f"column {table.title(columns[0])} may hold the weights, but {doubt}"
+    if len(columns) > 1:
+        cause = f"any of the columns {listed(list(map(table.title, columns)))} may hold the weights"
+    return Question(table.origin, cause, *answers, ranked=len(columns) < 5)
 
 
 def _unlike_weights(cells: Sequence[str]) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
@@ -95,22 +95,30 @@ def _heads_edges(table: Table, body: Table) -> bool:
     ends, ids = [first[at] for at in columns if at < len(first)], {cell for at in columns for cell in body.sampled(at)}
     if len(ends) < 2 or ids.issuperset(ends):
         return False
-    # The corner of a pivot is a word too, though the other names may be numbers.
-    is_pivot = len(first) > 3 and is_word(first[0]) and all(map(is_number, body.sampled(0)))
-    if is_pivot or _heads_numbers(first, body) or _heads_codes(ends, ids):
+    if _heads_numbers(first, body):
         return True
-    # Below node1 and node2 may come node3.
-    comes_again = not set(map(_without_numbers, ids)).isdisjoint(map(_without_numbers, ends))
-    if _is_conventional(first, body) and (ids.isdisjoint(ends) or named_ends(first)):
-        if comes_again and not is_number(ends[1]):
-            raise _ask(table, likelier=ids.isdisjoint(ends) or not ends[0][-1:].isdigit())
+    if _is_conventional(first, body) and not _comes_again(ends, ids):
         return True
-    if is_word(ends[0]) and len(ids) > 2 and all(map(str.isdigit, ids)) and ids.isdisjoint(ends):
-        raise _ask(table, likelier=True)
-    are_codes = len(set(map(len, ids.union(ends)))) == 1 and (len(ends[0]) == 1 or "".join([*ids, *ends]).isupper())
-    if comes_again or are_codes or not ids or _is_data(first, body):
+    if named_ends(first):  # Below node1 and node2 may come node3.
+        raise _ask(table, likelier=ids.isdisjoint(ends) or not ends[0][-1].isdigit())
+    if is_word(ends[0]) and ids.isdisjoint(ends) and _are_numbers(body.sampled(0)):
+        raise _ask(table, likelier=True)  # A title such as "Network 2020", or a pivot's corner beside numbered items.
+    if _comes_again(ends, ids) or _is_data(first, body):
         return False
-    raise _ask(table, likelier=min(map(len, ends)) > 1 and not all(map(str.isupper, ids)))
+    raise _ask(table, likelier=not all(map(str.isupper, ids)))
+
+
+def _comes_again(cells: Iterable[str], below: Iterable[str]) -> bool:
+    """Whether one of the cells does, or another of its series: n2 for n1, or b for a."""
+
+    def series(cell: str) -> str:
+        return re.sub(r"\d+", "0", cell) if len(cell) > 1 or cell.isdigit() else "a" * len(cell)
+
+    return not set(map(series, below)).isdisjoint(series(cell) for cell in cells if is_word(cell))
+
+
+def _are_numbers(cells: list[str]) -> bool:
+    return len(cells) > 1 and all(map(is_number, cells))
 
 
 def _is_conventional(first: list[str], body: Table) -> bool:
@@ -124,25 +132,14 @@ def _heads_numbers(first: list[str], body: Table) -> bool:
     return any(map(is_word, cells)) and not any(map(is_value, cells))
 
 
-def _heads_codes(ends: list[str], ids: set[str]) -> bool:
-    """Whether two words without digits stand above ids that all have some, such as p17."""
-    return (
-        len(ids) > 2
-        and all(re.fullmatch(r"\D{2,}", cell) for cell in ends)
-        and all(re.search(r"\d", cell) for cell in ids)
-    )
-
-
 def _is_data(first: list[str], body: Table) -> bool:
     """Whether the row holds a value or a gap, or a cell that comes again anywhere below it."""
     if any(is_value(cell) or cell in body.sampled(at) for at, cell in enumerate(first[:_MOST_COLUMNS]) if cell):
         return True
     blocks = () if body.sample_is_all else body.without(1).blocks([0, 1])
-    return not all(first[:2]) or any(not set(first[:2]).isdisjoint(each.texts(0) + each.texts(1)) for each in blocks)
-
-
-def _without_numbers(cell: str) -> str:
-    return re.sub(r"\d+", "0", cell)
+    return not (body.sample and all(first[:2])) or any(
+        not set(first[:2]).isdisjoint(each.texts(0) + each.texts(1)) for each in blocks
+    )
 
 
 def _ask(table: Table, likelier: bool) -> Question:
@@ -154,13 +151,12 @@ def _ask(table: Table, likelier: bool) -> Question:
 def _rows_above_names(table: Table) -> int:
     """Whatever stands above a row that names the two ends, or a node's id below a gap, is a title."""
     lines, rows = zip(*table.sample, strict=True)
-    for at, cells in enumerate(rows[: min(_MOST_TITLE_ROWS + 1, len(rows) - 1)]):
+    for at, cells in enumerate(rows[:-1][: _MOST_TITLE_ROWS + 1]):
         is_apart = at == 0 or lines[at] > lines[at - 1] + 1 or not all(rows[at - 1])
-        if named_ends(cells) or (is_apart and fold(cells[0]) in IDS and sum(map(bool, cells)) > 1):
-            upper = {_without_numbers(cell) for row in rows[:at] for cell in row[:1] if cell}
-            lower = {_without_numbers(cell) for row in rows[at + 1 :] for cell in row[:2]}
-            own = set(map(_without_numbers, cells[:2]))
-            return at if lower.isdisjoint(upper | own) and upper.isdisjoint(own) else 0
+        if named_ends(cells) or (is_apart and fold(cells[0]) in IDS and any(cells[1:])):
+            upper, lower = [row[0] for row in rows[:at]], [cell for row in rows[at + 1 :] for cell in row[:2]]
+            is_edge = _comes_again([*upper, *cells[:2]], lower) or not all(map(is_word, filter(None, upper)))
+            return 0 if is_edge else at
     return 0
 
 

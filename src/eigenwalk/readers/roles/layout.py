@@ -3,16 +3,7 @@
 from eigenwalk.catalog.formats import LabelSettings, ReadSettings
 from eigenwalk.core.errors import InputError
 from eigenwalk.readers.join import NodeIds
-from eigenwalk.readers.names import (
-    IDS,
-    STRENGTHS,
-    TIMES,
-    WEIGHTS,
-    are_default_names,
-    counts_up,
-    fold,
-    named_ends,
-)
+from eigenwalk.readers.names import IDS, STRENGTHS, TIMES, WEIGHTS, are_default_names, counts_up, fold, named_ends
 from eigenwalk.readers.questions import Options, PointsError, Question, count_fields, listed
 from eigenwalk.readers.roles.edges import POINTS_ADVICE
 from eigenwalk.readers.roles.header import with_header
@@ -39,17 +30,23 @@ def find_layout(table: Table, settings: ReadSettings) -> str:
     if len(table.sample) < 2 or table.width < 3 or named_ends(names):
         return "edgelist"
     named = has_row_names(table)
-    if named and len(table.sample) > 3 and set(names[1:]).issuperset(table.sampled(0)):
+    if named and not all_differ(table.sampled(0)):
+        return "edgelist"
+    if named and set(names[1:]).issuperset(table.sampled(0)) and not _is_small(table, table.width - 1):
         return "matrix"
     rows = [(cells + [""] * table.width)[named : table.width] for _, cells in table.sample]
-    columns = zip(*(row[:100] for row in rows[:20]), strict=True)
-    if any(mostly(is_word, column) for column in columns) or (named and not all_differ(table.sampled(0))):
+    if len(rows[0]) < 3 or _holds_words(rows):
         return "edgelist"
-    if _is_square(table, rows, named):
-        return "matrix"
-    if len(rows[0]) < 3 or (WEIGHTS | STRENGTHS | TIMES) & set(map(fold, names)):
-        return "edgelist"
-    return _rectangle_layout(table, rows[:200], named, settings)
+    return "matrix" if _is_square(table, rows) else _rectangle_layout(table, rows[:200], named, settings)
+
+
+def _holds_words(rows: list[list[str]]) -> bool:
+    return any(mostly(is_word, column) for column in zip(*(row[:100] for row in rows[:20]), strict=True))
+
+
+def _is_small(table: Table, size: int) -> bool:
+    """Whether it has no more columns than weighted edges have, and no names of its own."""
+    return size <= 3 and (not table.names or are_default_names(table.names))
 
 
 def has_row_names(table: Table) -> bool:
@@ -97,18 +94,15 @@ def _runs_sideways(table: Table) -> bool:
     raise Question(table.origin, cause, {"format": "edge_index"}, _AS_MATRIX, _AS_EDGES)
 
 
-def _is_square(table: Table, rows: list[list[str]], named: bool) -> bool:
-    """Whether the rows and the columns are the same nodes."""
-    size, names = len(rows[0]), table.names or []
-    is_small = size <= 3 and (not names or are_default_names(names))
-    if named and set(names[1:]).issuperset(table.sampled(0)) and not is_small:
-        return True
-    if not table.sample_is_all or len(rows) != size or size < 3:
+def _is_square(table: Table, rows: list[list[str]]) -> bool:
+    """Whether the numbers form a square that no list of edges would."""
+    size = len(rows[0])
+    if not table.sample_is_all or len(rows) != size:
         return not table.sample_is_all and size > max(50, len(rows))
     diagonal = {row[at] for at, row in enumerate(rows)}
     is_hollow = not any(cell.strip("0.,e+") for cell in diagonal)
     is_symmetric = rows == list(map(list, zip(*rows, strict=True)))
-    if is_small and (is_hollow or (is_symmetric and len(diagonal) == 1)):
+    if _is_small(table, size) and (is_hollow or (is_symmetric and len(diagonal) == 1)):
         raise Question(table.origin, "3 rows of 3 numbers may be a matrix or edges", {"format": "matrix"}, _AS_EDGES)
     return is_hollow or (size > 3 and (is_symmetric or _are_flags(rows))) or size > _WIDER_THAN_EDGES
 
@@ -119,12 +113,12 @@ def _are_flags(rows: list[list[str]]) -> bool:
 
 def _rectangle_layout(table: Table, rows: list[list[str]], named: bool, settings: ReadSettings) -> str:
     """Numbers that are not square are edges, or a matrix whose rows and columns are two sides."""
-    names = table.names or []
-    has_own_names = named and not (counts_up(table.sampled(0)) and are_default_names(names) and len(rows[0]) < 5)
+    if table.named(WEIGHTS | STRENGTHS | TIMES, range(table.width)):
+        return "edgelist"
     # As edges, the rows of a matrix would often be self-loops, since its entries repeat.
     often_loops = 5 * sum(row[0] == row[1] for row in rows) > len(rows) > 4
     fractions = settings.ids is None and all(mostly(is_fraction, [row[at] for row in rows]) for at in (0, 1))
-    is_evident = often_loops or _are_flags(rows) or (has_own_names and _has_ids_for_names(table))
+    is_evident = often_loops or _are_flags(rows) or (named and _has_ids_for_names(table))
     if settings.bipartite and (is_evident or fractions):
         return "matrix"
     if fractions:
@@ -132,40 +126,50 @@ def _rectangle_layout(table: Table, rows: list[list[str]], named: bool, settings
         raise PointsError(table.origin, cause, _AS_MATRIX)
     if is_evident or len(rows[0]) > _WIDER_THAN_EDGES:
         cause = "it may be a matrix whose rows and columns are two sides, or a table of edges"
-        as_lists = [{"format": "adjlist"}] if not names and all_differ(table.sampled(0)) else []
+        as_lists = [{"format": "adjlist"}] if not table.names and all_differ(table.sampled(0)) else []
         raise Question(table.origin, cause, _AS_MATRIX, _AS_EDGES, *as_lists)
     return "edgelist"
 
 
 def _has_ids_for_names(table: Table) -> bool:
-    """Whether the rows are named by words, or the columns by numbers."""
-    return bool(table.names) and (mostly(is_word, table.sampled(0)) or is_number(table.name(1)))
+    """Whether the rows are named by words, or the columns by numbers. pandas numbers a few columns of edges too."""
+    if not table.names or (are_default_names(table.names) and table.width < 6):
+        return False
+    return mostly(is_word, table.sampled(0)) or is_number(table.name(1))
 
 
 def find_label_layout(table: Table, known: NodeIds, settings: LabelSettings) -> str:
     """A table, unless its rows differ in length or are full of nodes."""
     rows = [list(filter(None, cells)) for _, cells in table.sample]
-    is_chosen = settings.column is not None or settings.id_column is not None or settings.row_ids is not None
+    is_chosen = settings.column or settings.id_column or settings.row_ids is not None
     if is_chosen or max(map(len, rows), default=0) <= 2:
         return "table"
-    are_described = not any(cell in known or is_number(cell) for cells in rows for cell in cells[:2])
-    if are_described and table.separator == "\t" and mostly(known.__contains__, [c for row in rows for c in row[2:]]):
+    if table.separator == "\t" and _holds_named_sets(rows, known):
         return "gmt"
-    others = [cell for cells in rows for cell in cells[1:]]
-    is_regular = len(set(map(len, rows))) == 1
-    if (table.names and table.width > 2) or (is_regular and set(others) == {"0", "1"}):
+    if table.names and table.width > 2:
         return "table"
-    all_nodes = sum(cell in known for cell in others) > 0.9 * len(others)
+    others = [cell for cells in rows for cell in cells[1:]]
+    all_nodes = sum(map(known.__contains__, others)) > 0.9 * len(others) and set(others) != {"0", "1"}
     if all_nodes and (".cmty" in str(table.origin).lower() or all_differ(others)):
         return "communities"
-    if is_regular:
-        return "table"
+    return "table" if len(set(map(len, rows))) == 1 else _ragged_label_layout(table, others, all_nodes)
+
+
+def _holds_named_sets(rows: list[list[str]], known: NodeIds) -> bool:
+    """Whether each row is a name and a description, and then nodes."""
+    is_described = not any(cell in known or is_number(cell) for cells in rows for cell in cells[:2])
+    return is_described and mostly(known.__contains__, [cell for cells in rows for cell in cells[2:]])
+
+
+def _ragged_label_layout(table: Table, others: list[str], all_nodes: bool) -> str:
+    """`others` are the cells past the first of each row."""
+    firsts = table.sampled(0)
     # Between spaces, a row with more words may hold one label such as "Mr. Hi".
     are_whole_labels = all(map(str.isdigit, others)) or table.separator != WHITESPACE
-    has_few_classes = 2 * len(set(others)) < len(rows) and all_differ(table.sampled(0))
-    if are_whole_labels and (has_few_classes or not all_nodes) and sum(len(cells) > 2 for cells in rows) > 1:
+    has_few_classes = 2 * len(set(others)) < len(firsts) and all_differ(firsts)
+    if are_whole_labels and (has_few_classes or not all_nodes):
         return "lists"
-    line, cells = next(row for row in table.sample if sum(map(bool, row[1])) > 2)
+    line, cells = next(row for row in table.sample if any(row[1][2:]))
     cause = f"{listed(cells, 6)} is more than a node and a label. A label of several words needs quotes"
-    answers = [{"format": "communities"}, {"format": "lists"}] if all_nodes else [{"format": "lists"}]
-    raise Question(table.place(line), cause, *answers, ranked=all_nodes)
+    layouts = ["communities", "lists"] if all_nodes else ["lists"]
+    raise Question(table.place(line), cause, *({"format": each} for each in layouts), ranked=all_nodes)

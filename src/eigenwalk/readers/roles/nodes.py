@@ -27,11 +27,16 @@ def id_column(table: Table, known: NodeIds | None, choice: Column | None, taken:
         return next((at for at in named + others[:1] if _may_name_points(table, at)), None)
     # Past the first column, numbered classes and measures would pass for ids too, but they repeat.
     others = [at for at in others if at == 0 or _is_key(table, at, numbers=not named)]
-    found = {at: sum(cell in known for cell in set(table.sampled(at))) for at in named + others}
-    fitting = [at for at, count in found.items() if count and 2 * count >= max(found.values())]
+    fitting = _holding_nodes(table, named + others, known)
     if not fitting:
         return named[0] if named else _unmatched_ids(table, others)
     return _best_ids(table, [at for at in fitting if at in named] or fitting)
+
+
+def _holding_nodes(table: Table, columns: list[int], known: NodeIds) -> list[int]:
+    """Those with at least half as many of the graph's ids as the best."""
+    found = {at: sum(map(known.__contains__, set(table.sampled(at)))) for at in columns}
+    return [at for at, count in found.items() if count and 2 * count >= max(found.values())]
 
 
 def _may_name_points(table: Table, column: int) -> bool:
@@ -78,19 +83,23 @@ def label_columns(table: Table, ids: int | None, settings: LabelSettings) -> lis
         if (column := table.find(settings.column, "column")) == ids:
             raise InputError(f"{table.origin}: `column:` and `id_column:` are the same column")
         return [column]
-    free = [at for at in range(table.width) if at != ids]
-    free = [at for at in free if at not in table.named(ROW_NUMBERS, [at]) and any(table.sampled(at))] or free
+    others = [at for at in range(table.width) if at != ids]
+    free = [at for at in others if not table.named(ROW_NUMBERS, [at]) and any(table.sampled(at))] or others
     is_unnamed = settings.format is None and not table.named(LABELS, free)
     if len(free) == 1 or settings.format == "indicators" or (is_unnamed and holds_flags(table, free)):
         return free
-    # A column whose values all differ holds names, as Gephi's Label does, and not classes.
+    return [_column_of_classes(table, free)]
+
+
+def _column_of_classes(table: Table, free: list[int]) -> int:
+    """A column whose values all differ holds names, as Gephi's Label does, and not classes."""
     repeating = [at for at in free if _repeats(table.sampled(at))] or free
     # The citation graphs of LINQS have their class behind the numbers.
-    last_word = free[-1:] if len(free) > 10 and [at for at in free if not is_measure(table, at)] == free[-1:] else []
-    for candidates in (table.named(LABELS, repeating), repeating, last_word):
+    words = [at for at in free if not is_measure(table, at)] if len(free) > 10 else []
+    for candidates in (table.named(LABELS, repeating), repeating, words if words == free[-1:] else []):
         if len(candidates) == 1:
-            return candidates
-    cause = f"any of the columns {listed([table.title(at) for at in repeating])} may hold the labels"
+            return candidates[0]
+    cause = f"any of the columns {listed(list(map(table.title, repeating)))} may hold the labels"
     by_line = [] if table.names else [{"format": "lists"}, {"format": "communities"}]
     answers = [{"column": table.choice(at)} for at in repeating[::-1][: 5 - len(by_line)]]
     raise Question(table.origin, cause, *answers, *by_line, ranked=False)

@@ -205,17 +205,7 @@ def open_table(file: InputFile, settings: TextSettings, known_ids: NodeIds | Non
 def open_text(file: InputFile, settings: TextSettings, known_ids: NodeIds | None = None) -> TextTable:
     lines, exhausted = _first_lines(file, settings.skip_lines)
     plain = [line for line in lines if not line.lstrip().startswith(COMMENT_MARKS)]
-    tagged = [line for line in lines if re.match(r"\s*[#%]\w", line)]
-    if settings.separator or file.is_workbook:
-        separator = SEPARATORS[settings.separator or "tab"]
-    else:
-        separator = guess_separator(plain if len(plain) > 1 or len(tagged) < 2 else plain + tagged, known_ids)
-    spaced = known_ids.spaced if known_ids and separator == WHITESPACE else frozenset()
-    splitter = Splitter(file, separator, settings.comments is False, spaced)
-    if settings.comments is None:
-        marked = holds_tags(lines, separator) or any(splitter.cells(line)[0] in (known_ids or ()) for line in tagged)
-        splitter = replace(splitter, marked_ids=marked)
-
+    splitter = _splitter(file, lines, plain, settings, known_ids)
     first_row = next((at for at, line in enumerate(lines) if not splitter.is_comment(line)), len(lines))
     table = TextTable(
         origin=file,
@@ -224,13 +214,30 @@ def open_text(file: InputFile, settings: TextSettings, known_ids: NodeIds | None
         sample_is_all=exhausted,
         splitter=splitter,
         preamble=lines[:first_row],
-        quoted=not file.is_workbook and quotes_all_text(plain, separator),
+        quoted=not file.is_workbook and quotes_all_text(plain, splitter.separator),
         start=settings.skip_lines + 1,
     )
     if settings.skip_footer:
         table = replace(table, stop=min(table.last_lines(settings.skip_footer), default=None))
     rows = sum(not splitter.is_comment(line) for line in lines)
     return replace(table, sample=list(islice(table.ragged_rows(), rows)))
+
+
+def _splitter(
+    file: InputFile, lines: list[str], plain: list[str], settings: TextSettings, known: NodeIds | None
+) -> Splitter:
+    """`plain` are the lines that cannot be comments."""
+    tagged = [line for line in lines if re.match(r"\s*[#%]\w", line)]
+    if settings.separator or file.is_workbook:
+        separator = SEPARATORS[settings.separator or "tab"]
+    else:
+        separator = guess_separator(plain if len(plain) > 1 or len(tagged) < 2 else plain + tagged, known)
+    spaced = known.spaced if known and separator == WHITESPACE else frozenset()
+    splitter = Splitter(file, separator, settings.comments is False, spaced)
+    if settings.comments is not None:
+        return splitter
+    marked = holds_tags(lines, separator) or any(splitter.cells(line)[0] in (known or ()) for line in tagged)
+    return replace(splitter, marked_ids=marked)
 
 
 def _first_lines(file: InputFile, skipped: int) -> tuple[list[str], bool]:
