@@ -75,3 +75,14 @@ def test_a_node_list_takes_options_in_a_study(folder):
         'graphs: {g: {path: "a: #b.tsv", node_list: {path: labels.tsv, id_column: 1}}}\nmethods: {laplacian: {}}'
     )
     assert load_study(folder / "study.yaml").graphs["g"].options["node_list_options"] == {"id_column": 1}
+
+
+def test_init_writes_the_likeliest_answers_into_the_study_but_repairs_no_fault(folder, capsys):
+    (folder / "e.csv").write_text("user,item,minutes\n1,1,5\n1,2,3\n2,1,4\n3,2,4\n")
+    (folder / "l.csv").write_text("user,class\n1,1\n2,2\n3,unknown\n")
+    (folder / "foes.csv").write_text("from,to,weight\na,b,1\nb,c,-1\n")
+    assert main(["init", "foes.csv"]) == 2 and "`negative_weights: drop`" in capsys.readouterr().err
+    assert main(["init", "e.csv", "--labels", "l.csv"]) == 0 and "`weight: minutes`" in capsys.readouterr().out
+    entry = load_study(folder / "study.yaml").graphs["e"]
+    assert (entry.options["weight"], entry.options["bipartite"]) == (False, True)
+    assert entry.labels.options["missing"] == "unknown"

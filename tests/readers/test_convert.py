@@ -87,3 +87,19 @@ def test_a_graph_keeps_its_loops_and_follows_other_options(read):
 def test_what_is_no_graph_is_refused(source, message):
     with pytest.raises(InputError, match=message):
         as_graph(source)
+
+
+def test_networkx_nodes_that_pandas_made_of_gaps_and_floats():
+    source = nx.Graph([(1.0, 2.0), (2.0, float("nan")), (3.0, float("nan"))])
+    with pytest.raises(InputError, match="an id is missing"):
+        as_graph(source)
+    graph = as_graph(source, missing="", ids="numbers")
+    assert (graph.nodes, graph.edges, graph.loading["missing_ends"]) == (["1", "2", "3"], 1, 2)
+
+
+@pytest.mark.parametrize("gap", [np.nan, 0])
+def test_a_pivot_has_two_sides(edges_of, follow_advice, gap):
+    ratings = pd.DataFrame({"user": [1, 1, 2, 3], "item": [1, 2, 2, 1], "rating": [5, 3, 4, 1]})
+    pivot = ratings.pivot(index="user", columns="item", values="rating").fillna(gap)
+    graph, options = follow_advice(lambda **options: as_graph(pivot, **options))
+    assert options == {"bipartite": True} and edges_of(graph) == edges_of(as_graph(ratings, bipartite=True))

@@ -214,3 +214,9 @@ def test_a_missing_label_is_no_class_and_is_counted(read, save, cells, classes):
 def test_a_mark_among_named_classes_is_asked_about(read, save, follow_advice):
     labels, options = follow_advice(partial(read_labels, read("1 2\n2 3\n"), save("1,x\n2,y\n3,?\n", "labels.csv")))
     assert (labels.classes, options) == (["x", "y"], {"missing": "?"})
+
+
+def test_one_word_among_numbered_classes_is_asked_about(read, save, follow_advice):
+    path = save("1,1\n2,2\n3,pending\n", "labels.csv")
+    labels, options = follow_advice(partial(read_labels, read("1 2\n2 3\n"), path))
+    assert (labels.classes, options) == (["1", "2"], {"missing": "pending"})

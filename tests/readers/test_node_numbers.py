@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 import scipy.io
 from scipy import sparse
+from sklearn.datasets import dump_svmlight_file
 
 from eigenwalk.core.errors import InputError
 from eigenwalk.methods.foreign_vectors import read_vectors
@@ -47,6 +48,7 @@ DENSE = {
     "no ids.csv": pd.DataFrame(VALUES).to_csv(index=False),
     "lists.csv": in_one_cell(np.ndarray.tolist).to_csv(index=False),
     "arrays.csv": in_one_cell(np.array).to_csv(index=False),
+    "one cell.tsv": in_one_cell(lambda row: ",".join(map(str, row))).to_csv(index=False, sep="\t"),
     "lists.parquet": in_one_cell(np.array).to_parquet(),
     "named.npz": saved(np.savez, IDs=ORDER.astype(str), data=VALUES[ORDER]),
     "benchmark.npz": saved(np.savez, edges=np.ones((3, 2)), node_features=VALUES),
@@ -55,6 +57,7 @@ DENSE = {
 }
 SPARSE = {
     "sparse.mtx": saved(scipy.io.mmwrite, CSR),
+    "libsvm.txt": saved(lambda file: dump_svmlight_file(VALUES, np.arange(12) % 2, file, zero_based=False)),
     "scipy.npz": saved(sparse.save_npz, CSR.tocsc()),
     "parts.npz": saved(
         np.savez, attr_data=CSR.data, attr_indices=CSR.indices, attr_indptr=CSR.indptr, attr_shape=CSR.shape
@@ -121,3 +124,21 @@ def test_pairs_keep_their_order_and_repeats(read, save):
     for content, message in (("1,2\n3,\n", "line 2"), (saved(np.save, np.ones((3, 3))), "shape")):
         with pytest.raises(InputError, match=message):
             read_pairs(graph, save(content, "pairs"))
+
+
+def test_true_and_false_are_features(read, save):
+    path = save("id,age,north\n1,30,True\n0,40,FALSE\n", "features.csv")
+    assert read_features(read("0 1\n"), path).tolist() == [[40, 0], [30, 1]]
+
+
+@pytest.mark.parametrize("header", ["", "node_id,feature_id,value\n"])
+def test_a_row_for_each_feature_of_a_node(read, save, follow_advice, header):
+    entries = CSR.tocoo()
+    path = save(header + "".join(map("{},{},{}\n".format, *entries.coords, entries.data)), "features.csv")
+    features, options = follow_advice(partial(read_features, read(PATH), path))
+    assert options == {"format": "long"} and (features.toarray() == VALUES).all()
+
+
+def test_an_edge_with_its_own_non_edges_on_one_line(read, save):
+    pairs = read_pairs(read(PATH), save("(0,1)\t5\t6\n(2,3)\t7\t8\n", "test.negative"))
+    assert pairs.tolist() == [[["0", "5"], ["0", "6"]], [["2", "7"], ["2", "8"]]]

@@ -3,6 +3,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import eigenwalk
 from eigenwalk.core.errors import InputError
 from eigenwalk.pipeline.store.graphs import describe_graph, open_graph, write_graph
 from eigenwalk.readers.convert import as_graph
@@ -72,3 +73,42 @@ def test_sides_from_python(edges_of):
         ("left_ann", "right_y"): 3,
         ("left_ann", "right_z"): 1,
     }
+
+
+FRAME = pd.DataFrame(
+    [(user, 101 + (user + at) % 6) for user in range(1, 9) for at in range(3)], columns=["user", "item"]
+)
+LARGER = pd.concat([FRAME, pd.DataFrame({"user": [101], "item": [101]})])
+
+
+@pytest.mark.parametrize("bipartite", [True, None])
+def test_a_new_rating_leaves_every_node_its_vector(bipartite):
+    larger = eigenwalk.as_graph(LARGER, bipartite=True)
+    assert set(eigenwalk.as_graph(FRAME, bipartite=True).nodes) < set(larger.nodes)
+    known = eigenwalk.embed(eigenwalk.as_graph(FRAME, bipartite=bipartite), "adjacency", dim=3)
+    extended = eigenwalk.extend(known, larger)
+    assert (extended[[("left", 1), ("right", 101)]] == known[[1, 101]]).all() and extended["left", 101].any()
+    with pytest.raises(KeyError, match="both sides"):
+        extended[101]
+
+
+@pytest.mark.parametrize("bipartite", [True, None])
+def test_neighbours_are_of_the_same_side(tmp_path, bipartite):
+    embedding = eigenwalk.embed(eigenwalk.as_graph(FRAME, bipartite=bipartite), "adjacency", dim=3)
+    eigenwalk.save_embedding(embedding, tmp_path / "e.parquet")
+    found = eigenwalk.load_embedding(tmp_path / "e.parquet").neighbors(101, 99, side="right")
+    assert sorted(found.index) == ["102", "103", "104", "105", "106"]
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"labels": pd.Series(["a", "b"], pd.Index([101, 102], name="item"))},
+        {"labels": pd.DataFrame({"item": [101, 102], "genre": ["a", "b"]})},
+        {"labels": {101: "a", 102: "b"}, "side": "right"},
+        {"labels": {("right", 101): "a", ("right", 102): "b"}},
+    ],
+)
+def test_python_takes_plain_ids_with_a_side(given):
+    graph = eigenwalk.as_graph(LARGER, bipartite=True, **given)
+    assert np.array(graph.nodes)[graph.labels.labelled].tolist() == ["right_101", "right_102"]

@@ -1,10 +1,14 @@
 """Every reader of tables takes the same kinds of file."""
 
 import io
+import uuid
 import zipfile
 
 import numpy as np
+import openpyxl
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -17,8 +21,6 @@ from eigenwalk.readers.labels import read_labels
 from eigenwalk.readers.pairs import read_pairs
 from eigenwalk.readers.points import read_points
 
-SCHEMAS = "http://schemas.openxmlformats.org"
-
 
 def zipped(members):
     with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
@@ -27,31 +29,17 @@ def zipped(members):
     return buffer.getvalue()
 
 
-def workbook(**sheets):
-    """The least that is an .xlsx file. Tables start at B2."""
-
-    def cell(row, column, value):
-        content = f't="inlineStr"><is><t>{value}</t></is>' if isinstance(value, str) else f"><v>{value}</v>"
-        return f'<c r="{"BCDEF"[column]}{row}" {content}</c>'
-
-    names = "".join(f'<sheet name="{name}" sheetId="{at}" r:id="{name}"/>' for at, name in enumerate(sheets, 1))
-    kind = f"{SCHEMAS}/officeDocument/2006/relationships"
-    links = "".join(
-        f'<Relationship Id="{name}" Type="{kind}/worksheet" Target="worksheets/{name}.xml"/>' for name in sheets
-    )
-    members = {
-        "_rels/.rels": f'<Relationships><Relationship Id="w" Type="{kind}/officeDocument" Target="xl/workbook.xml"/>'
-        "</Relationships>",
-        "xl/workbook.xml": f'<workbook xmlns:r="{kind}"><sheets>{names}</sheets></workbook>',
-        "xl/_rels/workbook.xml.rels": f"<Relationships>{links}</Relationships>",
-    }
+def workbook(merged=(), **sheets):
+    """Tables start at B2."""
+    book = openpyxl.Workbook()
     for name, rows in sheets.items():
-        lines = (
-            f'<row r="{at}">{"".join(cell(at, *each) for each in enumerate(row))}</row>'
-            for at, row in enumerate(rows, 2)
-        )
-        members[f"xl/worksheets/{name}.xml"] = f"<worksheet><sheetData>{''.join(lines)}</sheetData></worksheet>"
-    return zipped(members)
+        sheet = book.create_sheet(name)
+        for row in [[], *rows]:
+            sheet.append([None, *row])
+    for cells in merged:
+        sheet.merge_cells(cells)
+    book.save(buffer := io.BytesIO())
+    return buffer.getvalue()
 
 
 SAVERS = {
@@ -152,3 +140,26 @@ def test_typed_columns_keep_their_gaps(read, save):
     frame = pd.DataFrame({"node": [1, 2, 3], "label": [1, np.nan, 0]})
     labels = read_labels(graph, save(frame.to_parquet(), "labels.parquet"))
     assert (labels.classes, labels.first_class.tolist(), labels.missing) == (["0", "1"], [1, -1, 0], 1)
+
+
+def test_merged_cells_and_headings_above_the_names(read, edges_of):
+    rows = [["Ties", None, "Data"], ["Vertex 1", "Vertex 2", "Edge Weight"], ["a", "b", 1], [None, "c", 2]]
+    assert edges_of(read(workbook(["B2:C2", "B4:B5"], data=rows), "x.xlsx")) == {("a", "b"): 1, ("a", "c"): 2}
+
+
+def test_a_stray_cell_far_to_the_right_is_not_loaded_with_all_before_it(read, monkeypatch):
+    monkeypatch.delattr("python_calamine.load_workbook")
+    rows = [["from", "to", *[None] * 16_000, " "], *([at, at + 1] for at in range(2000))]
+    assert read(workbook(data=rows), "x.xlsx").edges == 2000
+
+
+def test_ids_that_a_workbook_has_rounded_are_refused(read):
+    with pytest.raises(InputError, match=r"row 3.*lost digits"):
+        read(workbook(data=[["from", "to"], [1.31e18, 1.38700000001234e18]]), "x.xlsx")
+
+
+def test_uuids_in_parquet_are_ids(read):
+    ids = [uuid.UUID(int=at) for at in range(3)]
+    column = pa.array([each.bytes for each in ids], pa.uuid())
+    pq.write_table(pa.table({"source": column[:2], "target": column[1:]}), buffer := io.BytesIO(), store_schema=False)
+    assert read(buffer.getvalue(), "x.parquet").nodes == list(map(str, ids))

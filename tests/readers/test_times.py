@@ -54,6 +54,11 @@ def test_each_arc_keeps_its_first_time(tmp_path_factory, rows, directed):
         "%B %d, %Y %I:%M %p",
         "%a %b %d %H:%M:%S +0000 %Y",
         "%a, %d %b %Y %H:%M:%S GMT",
+        "%H:%M %d/%m/%Y",
+        "%a %d/%m/%Y %H:%M",
+        "%d. %m. %Y %H:%M",
+        "%m %d, %Y %H:%M",
+        "%Y-%m-%d %I:%M %p UTC",
     ],
 )
 def test_dates_as_people_spell_them(read, spelling):
@@ -87,6 +92,7 @@ def test_days_and_months_that_could_be_either_are_asked_about(read, follow_advic
         ("2020-01-01", "March 3"),
         ("2020-01-01", "March 13"),
         ("2020-01-01", ""),
+        ("14/03/2020", "14 March 2020"),
         ("5", "soon"),
         ("5", "NA"),
     ],
@@ -94,3 +100,31 @@ def test_days_and_months_that_could_be_either_are_asked_about(read, follow_advic
 def test_what_is_no_time_is_refused_by_line(read, cells):
     with pytest.raises(InputError, match="line 3: the time"):
         read(timed(*cells), time=3)
+
+
+@pytest.mark.parametrize("zone", ["GMT+0200", "GMT+0200 (Eastern European Time)", "UTC+02:00", "GMT+2", "+0200"])
+def test_an_offset_keeps_its_sign(read, zone):
+    assert read(timed(f"Thu Jan 01 1970 03:00:00 {zone}"), time=3, directed=True).times.tolist() == [3600]
+
+
+def test_a_zone_that_is_only_a_name_does_not_pass_for_utc(read):
+    with pytest.raises(InputError, match=r"line 2.*time_format"):
+        read(timed("Jan 1 1970 03:00 EST"), time=3)
+
+
+@pytest.mark.parametrize(
+    ("cells", "time_format"),
+    [(("23/11/28", "23/12/01"), "%y/%m/%d"), (("28112023", "01122023"), "%d%m%Y"), (("231128", "231201"), "%y%m%d")],
+)
+def test_formats_that_disagree_are_asked_about(read, cells, time_format):
+    with pytest.raises(InputError, match=f'`time_format: "{time_format}"` .[^)]*from 2023-11-28 to 2023-12-01'):
+        read(timed(*cells), time=3)
+    assert read(timed(*cells), time=3, time_format=time_format, directed=True).times.tolist() == [
+        1701129600,
+        1701388800,
+    ]
+
+
+def test_day_first_still_settles_the_order(read):
+    for day_first, day in ((True, 31), (False, 1)):
+        assert read(timed("01/02/70"), time=3, day_first=day_first, directed=True).times.tolist() == [day * 86400]

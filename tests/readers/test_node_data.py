@@ -1,0 +1,91 @@
+"""Labels and features that come from one table, or from Python."""
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+from scipy import sparse
+
+import eigenwalk
+from eigenwalk.readers.questions import Question
+
+RANDOM = np.random.default_rng(0)
+EDGES = nx.to_pandas_edgelist(nx.cycle_graph(40))
+CLASSES, NOISE = RANDOM.integers(0, 2, 40), RANDOM.normal(size=40).round(3)
+NODES = pd.DataFrame({"id": range(40), "noise": NOISE, "is_fraud": CLASSES}).sample(frac=1, random_state=0)
+
+
+class Stream:
+    """A frame of a library that offers nothing but Arrow's interface."""
+
+    def __init__(self, frame):
+        self._reader = pa.Table.from_pandas(frame, preserve_index=False).to_reader()
+
+    def __arrow_c_stream__(self, requested_schema=None):
+        return self._reader.__arrow_c_stream__(requested_schema)
+
+
+@pytest.fixture
+def from_files(save):
+    def from_files(text, column="is_fraud", **options):
+        path, edges = save(text, "nodes.csv"), save(EDGES.to_csv(index=False))
+        return eigenwalk.read_graph(edges, labels={"path": path, "column": column}, features={"path": path} | options)
+
+    return from_files
+
+
+def test_the_label_column_is_never_a_feature(from_files):
+    indexed = NODES.set_index("id")
+    for graph in (
+        from_files(NODES.to_csv(index=False)),
+        from_files(NODES.to_csv(index=False, header=False), column=3),
+        eigenwalk.as_graph(EDGES, labels=indexed.is_fraud, features=indexed),
+        eigenwalk.as_graph(EDGES, labels=NODES, column="is_fraud", features=NODES.reset_index(drop=True)),
+        eigenwalk.as_graph(Stream(EDGES), labels=Stream(NODES[["id", "is_fraud"]]), features=Stream(NODES)),
+    ):
+        assert (graph.features[:, 0] == NOISE).all() and graph.features.shape == (40, 1)
+        assert (graph.labels.first_class == CLASSES).all() and "unused columns" in graph.loading["features_read_as"]
+    with pytest.raises(eigenwalk.InputError, match="of the labels"):
+        from_files(NODES.to_csv(index=False), columns=["is_fraud"])
+
+
+def test_a_feature_that_determines_the_label_must_be_named(from_files):
+    text = NODES.assign(code=7 - 3 * NODES.is_fraud).to_csv(index=False)
+    with pytest.raises(Question, match="'code' determines the label") as refusal:
+        from_files(text)
+    assert [from_files(text, **answer).features.shape[1] for answer in refusal.value.answers] == [1, 2]
+    for features in (np.c_[NOISE, CLASSES], sparse.csr_array(np.c_[NOISE, CLASSES])):
+        with pytest.raises(Question, match="'2' determines the label"):
+            eigenwalk.as_graph(eigenwalk.as_graph(EDGES, features=features), labels=CLASSES)
+    assert eigenwalk.as_graph(EDGES, labels=CLASSES, features=NOISE + 10 * CLASSES).features.shape == (40, 1)
+
+
+def test_a_column_that_may_hold_the_ids_is_not_passed_over_for_the_index():
+    frame = NODES[["id", "noise"]].rename(columns={"id": "account"}).reset_index(drop=True)
+    with pytest.raises(Question, match="Set `id_column: account`"):
+        eigenwalk.as_graph(EDGES, features=frame)
+    assert (eigenwalk.as_graph(EDGES, features=frame, id_column="account").features[:, 0] == NOISE).all()
+
+
+@pytest.mark.parametrize("form", [np.asarray, np.ndarray.tolist, sparse.csr_array, sparse.coo_matrix, pd.DataFrame])
+def test_a_matrix_of_indicators_in_any_form(form):
+    labels = eigenwalk.as_graph(EDGES, labels=form(np.eye(4, dtype=int)[np.arange(40) % 4])).labels
+    assert (labels.classes, labels.first_class.tolist()) == (list("0123"), [0, 1, 2, 3] * 10)
+
+
+@pytest.mark.parametrize(("values", "classes"), [([1, -1], ["1", "-1"]), ([0, 1, 1, -1], ["0", "1"])])
+def test_minus_one_is_a_class_only_beside_plus_one(values, classes):
+    assert eigenwalk.as_graph(EDGES, labels=np.resize(values, 40)).labels.classes == classes
+
+
+@pytest.mark.parametrize("values", [NOISE, np.arange(40) // 2 * 37])
+def test_measurements_are_no_classes(values):
+    with pytest.raises(Question, match="measurements"):
+        eigenwalk.as_graph(EDGES, labels=np.r_[values[:-2], 5000, 6000])
+    assert eigenwalk.as_graph(EDGES, labels=values, as_classes=True).labels.labelled.all()
+
+
+def test_classes_that_are_spelled_alike_are_named(from_files):
+    graph = from_files(NODES.assign(is_fraud=np.resize(["yes", "no", "Yes"], 40)).to_csv(index=False))
+    assert "'Yes', 'yes' are spelled alike" in graph.labels.read_as
