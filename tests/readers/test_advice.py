@@ -157,7 +157,7 @@ def test_users_never_merge_with_films(read, follow_advice, text):
     )
 
 
-@pytest.mark.parametrize("header", ["", "source,target", "user_id,friend_id", "citing,cited", "u,v"])
+@pytest.mark.parametrize("header", ["", "source,target", "user_id,friend_id", "citing,cited", "u,v", "a,b"])
 def test_one_kind_of_node_is_not_asked_about(read, header):
     assert read(table(header, "{a},{b}", [*PAIRS, (3, 3)])).sides is None
 

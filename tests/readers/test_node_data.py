@@ -89,3 +89,8 @@ def test_measurements_are_no_classes(values):
 def test_classes_that_are_spelled_alike_are_named(from_files):
     graph = from_files(NODES.assign(is_fraud=np.resize(["yes", "no", "Yes"], 40)).to_csv(index=False))
     assert "'Yes', 'yes' are spelled alike" in graph.labels.read_as
+
+
+def test_a_word_that_may_name_ids_is_a_feature_where_its_values_repeat():
+    words = pd.DataFrame(RANDOM.integers(0, 3, (40, 3)), columns=["paper", "gene", "test"])
+    assert (eigenwalk.as_graph(EDGES, features=words).features == words.to_numpy()).all()

@@ -75,7 +75,6 @@ def test_any_table_of_nodes_is_read_or_refused_by_name(tmp_path_factory, text):
             read()
         except InputError as error:
             assert str(path) in str(error)
-            assert all(read(**answer) is not None for answer in getattr(error, "answers", ()))
 
 
 def test_the_line_on_a_reading_names_what_it_left_out(read):

@@ -61,8 +61,11 @@ def _given_labels(
     known: NodeIds, listing: LabelListing, settings: LabelSettings, origin: object
 ) -> tuple[Pairs, set[str]]:
     """One label to a pair, and the nodes that have a mark for a missing label."""
-    nodes = known.match([node for node, _ in listing.pairs], settings, origin, listing.id_name)
-    pairs = _split_cells([(node, pair[1]) for node, pair in zip(nodes, listing.pairs, strict=True)], settings, origin)
+    ids = [node for node, _ in listing.pairs]
+    nodes, pairs = known.match(ids, settings, origin, listing.id_name), listing.pairs
+    if nodes != ids:
+        pairs = [(node, label) for node, (_, label) in zip(nodes, pairs, strict=True)]
+    pairs = _split_cells(pairs, settings, origin)
     marks = missing_marks({label for _, label in pairs}, settings, lambda _: origin, of_ids=False)
     marked = {node for node, label in pairs if label in marks}
     pairs = [(node, label if label.isascii() else composed(label)) for node, label in pairs if label not in marks]
@@ -83,7 +86,7 @@ def join_labels(graph: Graph, listing: LabelListing, settings: LabelSettings, or
         _refuse_measurements(Counter(label for _, label in pairs), origin)
     classes = _in_order(label for _, label in found)
     number = {label: at for at, label in enumerate(classes)}
-    rows, columns = np.array([(at, number[label]) for at, label in found], np.int32).reshape(-1, 2).T
+    rows, columns = np.array([at for at, _ in found], np.int32), np.array([number[c] for _, c in found], np.int32)
     membership = sparse.csr_array((np.ones(len(found), bool), (rows, columns)), shape=(len(index), len(classes)))
     missing = len((marked - named) & index.keys())
     return Labels(classes, membership, unknown, dropped, missing, listing.read_as + _alike(classes), listing.columns)

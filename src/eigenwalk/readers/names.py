@@ -21,6 +21,8 @@ ITEMS = _spellings(
 )
 """Things that are tied to nodes of another kind, as films are to users."""
 IDS = _spellings("id ids name nodes", "node{}") | _spellings(_NODES, "{}id", "{}name") | ITEMS
+KINDS = frozenset(name for name in IDS - {"node", "nodes", "vertex"} if not name.endswith(("id", "ids", "name")))
+"""Names of ids that may as well name a class or a feature, as `drug` and `word` may."""
 ROW_NUMBERS = frozenset(("", "index", "row", "level0", "unnamed0", "unnamed01", "unnamed02"))
 LABELS = _spellings(
     "label labels class classes group community cluster category target species club faction",
@@ -28,7 +30,7 @@ LABELS = _spellings(
     "true{}",
     "node{}",
 )
-SPLITS = _spellings("split train val valid validation test", "{}mask")
+SPLITS = frozenset(("split", "trainmask", "valmask", "validmask", "testmask"))
 WEIGHTS = frozenset(("weight", "weights", "edgeweight", "combinedscore"))
 STRENGTHS = _spellings(
     "strength count counts frequency freq similarity sim score rating bookrating stars confidence value amount volume "
@@ -48,15 +50,22 @@ def _pairs(words: str, *patterns: str) -> Iterable[tuple[str, str]]:
         yield pattern.format(source), pattern.format(target)
 
 
+def _both_ways(pairs: Iterable[tuple[str, str]]) -> Iterable[tuple[str, str]]:
+    return (each for one, other in pairs for each in ((one, other), (other, one)))
+
+
 _OPPOSITES = (
     "source/target source/destination src/dst src/dest src/tgt src/trg from/to origin/destination origin/dest "
-    "start/end head/tail subject/object sender/receiver sender/recipient caller/callee citing/cited "
-    "follower/followee user/friend ego/alter von/nach quelle/ziel origen/destino source/cible"
+    "start/end head/tail subject/object sender/receiver sender/recipient caller/callee von/nach quelle/ziel "
+    "origen/destino source/cible"
 )
+_PEERS = "citing/cited follower/followee user/follower user/friend ego/alter parent/child node/neighbor row/col"
+"""These name two ends, but not which of them is the source."""
 _ENDS = frozenset(
     (
         *_pairs(_OPPOSITES, "{}", "{}id", "{}node", "{}nodeid", "{}name", "{}user", "{}userid", "node{}", "id{}"),
-        *_pairs("1/2 2/1 a/b b/a", *(f"{noun}{{}}{end}" for noun in ("id", *_NODES.split()) for end in ("", "id"))),
+        *_both_ways(_pairs(_PEERS, "{}", "{}id")),
+        *_both_ways(_pairs("1/2 a/b", *(f"{noun}{{}}{end}" for noun in ("id", *_NODES.split()) for end in ("", "id")))),
         *_pairs("x/y", "{}id", "{}index"),
         *_pairs("u/v i/j", "{}"),
     )

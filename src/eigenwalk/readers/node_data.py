@@ -39,7 +39,7 @@ def attach(graph: Graph, order: Order, data: Mapping[str, Any], options: Options
     if "labels" in data:
         graph = replace(graph, labels=_labels(graph, order, data["labels"], options, "labels"))
     if "node_split" in data:
-        joining = {name: value for name, value in options.items() if name in NodeSettings.model_fields}
+        joining = {name: value for name, value in options.items() if name in (*NodeSettings.model_fields, "missing")}
         graph = replace(graph, node_split=_labels(graph, order, data["node_split"], joining, "node_split"))
     if "features" in data:
         return graph.with_features(_features(graph, order, data["features"], options))

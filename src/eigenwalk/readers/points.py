@@ -69,8 +69,8 @@ def _read_table(path: Path, label_column: Column | None, settings: PointSettings
         cause = f"column {table.title(0)} may number the rows, or be a coordinate"
         raise Question(path, cause, {"id_column": table.choice(0)}, {"columns": list(map(table.choice, axes))})
 
-    coordinates = table.measures(axes, "coordinate")
-    names = numbered(len(coordinates)) if ids is None else table.ids(ids, distinct=True)
+    names, coordinates = table.measures(ids, axes, "coordinate")
+    names = names or numbered(len(coordinates))
     if names[-1].lower() in ("total", "sum") and settings.skip_footer is None:
         place = table.locate(len(names) - 1, axes)
         raise Question(place, "the last row may hold the totals", {"skip_footer": 1}, {"skip_footer": 0})

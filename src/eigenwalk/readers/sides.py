@@ -51,7 +51,8 @@ def _declared_sides(listing: Listing) -> Mask | None:
 def _ask_about_sides(listing: Listing, is_source: Mask, is_target: Mask, origin: object) -> None:
     """User 1 and film 1 must not become one node. Where two sides are numbered alike, rows such as (1, 1) come up."""
     names = [fold(str(listing.facts.get(f"{end}_column", "1"))) for end in ("source", "target")]
-    has_own_names = not (any(map(str.isdigit, names)) or are_default_names(names) or named_ends(names))
+    has_own_names = all(len(name) > 1 and not name.isdigit() for name in names)
+    has_own_names = has_own_names and not (are_default_names(names) or named_ends(names))
     has_loops = bool((listing.sources == listing.targets).any())
     if has_own_names and (ITEMS.intersection(names) or IDS.issuperset(names)):
         is_likelier = True

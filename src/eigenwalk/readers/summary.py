@@ -13,7 +13,7 @@ _CHANGES = {
     "nodes_dropped": "node{s} outside the largest component dropped",
     "title_rows": "title row{s} passed over",
     "footer_rows": "footer row{s} passed over",
-    "empty_entries": "empty cell{s} taken as no edge",
+    "empty_entries": "missing value{s} taken as no edge",
     "lookalike_ids": "id{s} kept apart from another that prints alike",
     "weights_taken_as_1": "absent weight{s} taken as 1",
 }

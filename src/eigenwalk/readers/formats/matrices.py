@@ -17,6 +17,7 @@ from eigenwalk.readers.questions import Question, listed
 from eigenwalk.readers.roles.header import with_header
 from eigenwalk.readers.roles.layout import has_row_names
 from eigenwalk.readers.sides import with_sides
+from eigenwalk.readers.tables.numbers import parse_numbers
 from eigenwalk.readers.tables.table import Table, all_differ
 
 
@@ -71,22 +72,17 @@ def matrix_listing(
 
 
 def read_matrix_table(table: Table, settings: ReadSettings) -> Listing:
-    """An empty cell is no edge."""
+    """An empty cell is no edge, and neither is one that is marked as missing."""
     table = with_header(table.without_empty_columns())
     if not table.sample:
         raise InputError(f"{table.origin}: no edges")
     named = has_row_names(table)
-    columns = range(named, table.width)
-    if not columns:
+    if table.width == named:
         raise InputError(f"{table.origin}: a matrix needs columns of numbers")
-    parts, gaps = [], 0
-    for block in table.blocks(columns):
-        entries = block.numbers(columns, "entry", gaps=True)
-        gaps += int(np.isnan(entries).sum())
-        parts.append(sparse.csr_array(np.nan_to_num(entries)))
-    matrix = sparse.vstack(parts, format="csr")
+    rows, matrix = _entries_in_text(table, named) if table.separator else _entries_in_columns(table, named)
     check_shape(matrix.shape, settings, table.origin)
-    rows = table.ids(0, distinct=True) if named else None
+    gaps = int(np.isnan(matrix.data).sum())
+    np.nan_to_num(matrix.data, copy=False)
     headings = table.names[named:] if table.names else None
     if headings and not (all(headings) and all_differ(headings)):
         raise InputError(f"{table.origin}: every column needs a name of its own")
@@ -95,6 +91,31 @@ def read_matrix_table(table: Table, settings: ReadSettings) -> Listing:
         rows = headings = rows or headings
     listing = matrix_listing(matrix, settings, table.origin, rows, headings, lambda row, _: table.locate(row, [0]))
     return replace(listing, facts=table.facts | ({"empty_entries": gaps} if gaps else {}))
+
+
+def _entries_in_text(table: Table, named: bool) -> tuple[list[str] | None, sparse.csr_array]:
+    """The names of the rows, and the entries. Row by row, since there are many columns and most cells are 0."""
+    lines, names, columns, cells = [], [], [], []
+    for line, row in table.rows():
+        filled = [at for at, cell in enumerate(row[named:]) if cell not in ("0", "", "0.0")]
+        lines.append(line)
+        names.append(row[0])
+        columns.append(np.array(filled, np.int32))
+        cells += [row[named + at] for at in filled]
+    starts = np.cumsum([0, *map(len, columns)])
+
+    def place(at: int) -> str:
+        return table.place(lines[int(np.searchsorted(starts, at, "right")) - 1])
+
+    entries = parse_numbers(cells, place, "entry", table.settings.decimal, table.separator, gaps=True)
+    matrix = sparse.csr_array((entries, np.concatenate(columns), starts), shape=(len(lines), table.width - named))
+    return table.checked_ids(names, 0, distinct=True) if named else None, matrix
+
+
+def _entries_in_columns(table: Table, named: bool) -> tuple[list[str] | None, sparse.csr_array]:
+    columns = range(named, table.width)
+    parts = [sparse.csr_array(block.numbers(columns, "entry", gaps=True)) for block in table.blocks(columns)]
+    return table.ids(0, distinct=True) if named else None, sparse.vstack(parts, format="csr")
 
 
 def _columns_of(rows: list[str], headings: list[str], table: Table) -> list[int]:

@@ -67,11 +67,11 @@ def numbers_in_table(table: Table, known: NodeIds, settings: VectorSettings, wit
         return _from_long_table(table, known, settings)
     ids = _id_column(table, known, settings, labels)
     columns = measure_columns(table, settings.columns, [ids, *labels])
-    values = table.measures(columns, "value")
+    names, values = table.measures(ids, columns, "value")
     if ids is None:
         nodes = known.number_rows(len(values), settings, table.origin)
     else:
-        nodes = known.match(table.ids(ids, distinct=True), settings, table.origin, table.name(ids))
+        nodes = known.match(names, settings, table.origin, table.name(ids))
     choices = list(map(table.choice, columns)) if len(columns) == values.shape[1] else []
     return NodeNumbers(nodes, values, table.read_as(ids, columns), True, choices)
 
@@ -105,7 +105,7 @@ def _from_long_table(table: Table, known: NodeIds, settings: FeatureSettings) ->
     names, columns = np.unique(table.ids(others[0]), return_inverse=True)
     are_numbers = all(name.isdecimal() and len(name) < 8 for name in names)
     number = names.astype(int) if are_numbers else np.argsort(canonical_order(names.tolist()))
-    values = table.measures(others[1:], "value")[:, 0] if others[1:] else np.ones(len(rows))
+    values = table.measures(None, others[1:], "value")[1][:, 0] if others[1:] else np.ones(len(rows))
     matrix = sparse.csr_array((values, (rows, number[columns])))
     if matrix.nnz < len(values) and others[1:]:
         raise InputError(f"{table.origin}: a node has several values for the same feature")

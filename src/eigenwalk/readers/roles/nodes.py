@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from eigenwalk.catalog.formats import Column, LabelSettings
 from eigenwalk.core.errors import InputError
 from eigenwalk.readers.join import NodeIds
-from eigenwalk.readers.names import IDS, LABELS, ROW_NUMBERS, SPLITS, counts_up
+from eigenwalk.readers.names import IDS, KINDS, LABELS, ROW_NUMBERS, SPLITS, counts_up
 from eigenwalk.readers.questions import Question, listed
 from eigenwalk.readers.tables.numbers import FLAGS, is_fraction, is_list, is_number, is_word, mostly
 from eigenwalk.readers.tables.table import Table, all_differ
@@ -21,7 +21,7 @@ def id_column(table: Table, known: NodeIds | None, choice: Column | None, taken:
     if choice is not None:
         return table.find(choice, "id_column")
     free = [at for at in range(table.width) if at not in taken]
-    named = table.named(IDS.union(known.column_names if known else ()) - LABELS, free)
+    named = sorted({*_named_ids(table, free), *table.named(set(known.column_names if known else ()) - LABELS, free)})
     others = [at for at in free[:_MOST_COLUMNS] if at not in named + table.named(LABELS, free)]
     if known is None:
         return next((at for at in named + others[:1] if _may_name_points(table, at)), None)
@@ -33,6 +33,11 @@ def id_column(table: Table, known: NodeIds | None, choice: Column | None, taken:
     return _best_ids(table, [at for at in fitting if at in named] or fitting)
 
 
+def _named_ids(table: Table, columns: Sequence[int]) -> list[int]:
+    kinds = table.named(KINDS, columns)
+    return [at for at in table.named(IDS, columns) if at not in kinds or all_differ(table.sampled(at))]
+
+
 def _holding_nodes(table: Table, columns: list[int], known: NodeIds) -> list[int]:
     """Those with at least half as many of the graph's ids as the best."""
     found = {at: sum(map(known.__contains__, set(table.sampled(at)))) for at in columns}
@@ -40,7 +45,7 @@ def _holding_nodes(table: Table, columns: list[int], known: NodeIds) -> list[int
 
 
 def _may_name_points(table: Table, column: int) -> bool:
-    if table.named(IDS, [column]):
+    if _named_ids(table, [column]):
         return True
     cells = table.sampled(column)
     is_index = table.named(ROW_NUMBERS, [column])
@@ -132,5 +137,6 @@ def measure_columns(table: Table, chosen: Sequence[Column] | None, taken: Collec
             raise InputError(f"{table.origin}: `columns:` lists the column of the ids or of the labels")
         return columns
     # A column of numbered classes would hand every method the answer, so its name alone keeps it out.
-    reserved = {*taken, *table.named(IDS | LABELS | SPLITS | ROW_NUMBERS, range(table.width))}
-    return [at for at in range(table.width) if at not in reserved and is_measure(table, at)]
+    every = range(table.width)
+    reserved = {*taken, *_named_ids(table, every), *table.named(LABELS | SPLITS | ROW_NUMBERS, every)}
+    return [at for at in every if at not in reserved and is_measure(table, at)]

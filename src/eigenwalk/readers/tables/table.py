@@ -149,24 +149,27 @@ class Table:
                 cells += block.texts(column)
         return columns
 
-    def measures(self, columns: Sequence[int], what: str) -> NDArray[np.floating]:
-        """A row of numbers for each row. A cell with a list of numbers gives several."""
+    def measures(self, ids: int | None, columns: Sequence[int], what: str) -> tuple[list[str], NDArray[np.floating]]:
+        """The ids, if they have a column, and a row of numbers for each. A cell with a list gives several numbers."""
         if not columns:
             raise InputError(f"{self.origin}: no column of numbers to take as {what}s. Check `separator:`")
         first = self.sample[0][1]
         lists = [at for at in columns if at < len(first) and is_list(first[at])]
         plain = [at for at in columns if at not in lists]
-        parts = []
-        for block in self.blocks(columns):
-            numbers = [block.numbers(plain, what)] if plain else []
-            parts.append(np.hstack(numbers + [block.vectors(at, what) for at in lists]))
+        names, parts = [], []
+        for block in self.blocks(columns if ids is None else [ids, *columns]):
+            names += [] if ids is None else block.texts(ids)
+            numbers = ([block.numbers(plain, what)] if plain else []) + [block.vectors(at, what) for at in lists]
+            parts.append(np.hstack(numbers) if len(numbers) > 1 else numbers[0])
             if parts[-1].shape[1] != parts[0].shape[1]:
                 raise InputError(f"{block.place(0)}: the list of numbers is not as long as those above")
-        return np.concatenate(parts)
+        return self.checked_ids(names, ids or 0, distinct=True), np.concatenate(parts)
 
     def ids(self, column: int, distinct: bool = False) -> list[str]:
-        """A whole column, in which no cell may be empty."""
-        (ids,) = self.texts([column])
+        return self.checked_ids(self.texts([column])[0], column, distinct)
+
+    def checked_ids(self, ids: list[str], column: int, distinct: bool) -> list[str]:
+        """The cells of a column, of which none may be empty."""
         if not all(ids):
             raise InputError(f"{self.locate(ids.index(''), [column])}: the id is missing")
         if distinct and not all_differ(ids):

@@ -148,6 +148,8 @@ class TextTable(Table):
     def below_header(self) -> Self:
         """With the first row as the names of the columns."""
         (line, names), rest = self.sample[0], self.without(1)
+        if all(cells == names for _, cells in rest.sample) and self.settings.header is None:
+            rest = rest.without(len(rest.sample))  # Empty files were appended to each other.
         names = ["", *names] if self.has_short_header else names
         while len(names) > max(rest.width, 1) and not names[-1]:
             names = names[:-1]

@@ -19,6 +19,7 @@ Seconds = NDArray[np.float64]
 Place = Callable[[int], str]
 
 _ISO, _DURATION = "ISO8601", "%H:%M:%S"
+_ISO_TIME = re.compile(r"(\d{4}-\d\d(-\d\d)?|\d{8}(?=T))([T ]\d\d[\d:.]* ?(Z|[+-][\d:]+)?)?")
 _DATES_OF_DIGITS = {
     "%d%m%Y": re.compile(r"([012]?\d|3[01])(0[1-9]|1[012])(19|20)\d\d"),
     "%m%d%Y": re.compile(r"(0?[1-9]|1[012])([012]\d|3[01])(19|20)\d\d"),
@@ -90,7 +91,7 @@ def parse_dates(cells: list[str], place: Place, settings: ReadSettings) -> Secon
     if len(given):
         texts = pd.Series(distinct[given], dtype=str)
         for pattern, plain in _RESPELLED.items():
-            texts = texts.str.replace(pattern, plain, regex=True)
+            texts = texts if _ISO_TIME.fullmatch(texts[0]) else texts.str.replace(pattern, plain, regex=True)
         seconds[given] = _in_one_format(texts, lambda at: place(int(np.argmax(rows == given[at]))), settings)
     return seconds[rows]
 
@@ -120,7 +121,7 @@ def _common_formats(text: str, day_first: bool | None) -> list[str]:
     >>> _common_formats("Mon 01/04/2024 3:09 PM", day_first=True)
     ['%a %d/%m/%Y %I:%M %p', '%A %d/%m/%Y %I:%M %p']
     """
-    if re.fullmatch(r"(\d{4}-\d\d(-\d\d)?|\d{8}(?=T))([T ]\d\d[\d:.]* ?(Z|[+-][\d:]+)?)?", text):
+    if _ISO_TIME.fullmatch(text):
         return [_ISO]
     if re.fullmatch(r"\d+:\d\d(:\d\d(\.\d+)?)?", text):
         return [_DURATION]
