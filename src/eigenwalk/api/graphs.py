@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator
 
-from eigenwalk.api.calling import FileName, call, checked, seed_and_threads
+from eigenwalk.api.calling import FileName, as_path, call, checked, seed_and_threads
 from eigenwalk.catalog.declarations import Settings
 from eigenwalk.catalog.formats import (
     NODE_OPTIONS,
@@ -63,7 +63,7 @@ def read_graph(
 def _file_and_options(given: FileWithOptions | None, model: type[Settings]) -> tuple[Path | None, dict[str, Any]]:
     options = dict(given) if isinstance(given, Mapping) else {"path": given}
     file = options.pop("path", None)
-    return None if file is None else Path(file), checked(model, options)
+    return None if file is None else as_path(file, "path"), checked(model, options)
 
 
 def as_graph(

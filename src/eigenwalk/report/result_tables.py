@@ -92,9 +92,10 @@ class RowCollector:
     def graph(self, graph: GraphInstance) -> Row:
         state, header = self._header(graph.path, "graph")
         found = dict(header.get("description", ()))
-        if graph.labels and header:
-            state, header = self._header(graph.labels, "labels")
-            found |= dict(header.get("description", ()))
+        for kind, path in (("labels", graph.labels), ("features", graph.features)):
+            if path and header:
+                state, header = self._header(path, kind)
+                found |= dict(header.get("description", ()))
         asked = {"requested_nodes" if name == "nodes" else name: value for name, value in graph.point.items()}
         drawn = {} if graph.replicate is None else {"replicate": graph.replicate}
         return {"graph": graph.entry.name} | found | drawn | asked | state | {"path": graph.path}
