@@ -26,7 +26,10 @@ def finished(tmp_path_factory):
     folder = StudyFolder(tmp_path_factory.mktemp("contract"))
     np.save(folder.folder / "features.npy", np.random.default_rng(0).normal(size=(34, 3)))
     graphs["karate"] = {"builtin": "karate", "features": "features.npy"}
-    tasks = dict.fromkeys(TASKS) | {"link_prediction": {"non_edges": ["degree", "all"]}}
+    np.savetxt(folder.folder / "points.csv", np.random.default_rng(0).normal(size=(40, 2)), delimiter=",")
+    graphs["points"] = {"points": "points.csv"}
+    tasks = dict.fromkeys(TASKS) | {"clustering": {"held_out": True}}
+    tasks |= {"link_prediction": {"non_edges": ["degree", "all"]}}
     folder.write(
         "study.yaml",
         json.dumps({"graphs": graphs, "methods": methods, "tasks": tasks, "figures": False}),
@@ -43,6 +46,7 @@ def test_a_method_is_estimated_scored_ranked_and_cited(finished, name):
     for task in tasks:
         own = scores[scores.task == task.name]
         first = own[(own.metric == task.metrics[0].name) & ((own.graph == "karate") | (not method.uses_features))]
+        first = first[first.graph != "points"]
         assert set(own.metric) == set(task.metric_names) and first.value.notna().all()
         assert set(ranking[ranking.task == task.name].metric) == set(own.dropna(subset="value").metric)
     costs = finished.table("costs").query("method == @name")

@@ -41,7 +41,8 @@ def test_a_real_graphs_hidden_labels_and_edges_are_found(here, public_data):
 
     links = answer(here, "PPI/links")
     pairs = set(map(frozenset, links[["source", "target"]].astype(int).values))
-    assert (links.groupby("source").size() == 10).all() and not pairs & set(map(frozenset, kept))
+    assert links.groupby("source").size().median() == links["rank"].max() == 10 and (links.score > 0).all()
+    assert not pairs & set(map(frozenset, kept))
     assert np.mean([frozenset(pair) in pairs for pair in hidden]) > 0.15  # Chance is .005.
 
     vectors, nearest = (

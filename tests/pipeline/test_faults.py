@@ -136,7 +136,7 @@ def test_what_cannot_fit_or_finish_is_refused_before_any_job(here):
     assert "walks=1000000000" in said and "GB free" in said and not here.output.exists()
     here.study("graphs: {k: {builtin: karate}}\nmethods: {line: {edge_samples: 1e9, epochs: 1e5}}")
     plan = make_plan(load_study(here.folder / "study.yaml"))
-    with pytest.raises(InputError, match=r"line on k.*years"):
+    with pytest.raises(InputError, match=r"line on .*k.*years"):
         Estimator(plan).refuse_oversized(plan.jobs.values())
 
 

@@ -108,7 +108,8 @@ def test_what_version_1_published_is_kept_when_it_is_replaced(tmp_path):
     cached = folder.cached()
     folder.command("clean", "-y")
     assert folder.cached() == cached
-    assert "report.html has been changed" in folder.command("tables", status=2) and noticed.read_text() == "edited"
+    assert "report.html has been changed" in folder.command("tables", "--force", status=2)
+    assert noticed.read_text() == "edited"
     for name, content in before.items():
         places = (folder.output / "earlier/1" / name, folder.output / name)
         assert next(place for place in places if place.exists()).read_bytes() == content

@@ -22,7 +22,7 @@ def test_worked_example(here, name, spectra, agreements):
     shutil.copytree(CHECKOUT / "studies", here.folder, ignore=shutil.ignore_patterns("results"), dirs_exist_ok=True)
     here.command("run", f"{name}.yaml", "--cores", 1, "--config", "output=results", "figures=false")
     for query, eigenvalues in spectra.items():
-        path = here.table("embeddings").query(query).path.item()
+        path = here.table("embeddings").query(f"{query} and trained_on == 'whole graph'").path.item()
         assert eigenwalk.load_embedding(here.output / path).eigenvalues == pytest.approx(eigenvalues, abs=1e-8)
     if agreements:
         assert here.table("expected").agrees.tolist() == [True] * agreements

@@ -38,7 +38,7 @@ def test_another_workflow_imports_ours_as_a_module(here, prefix):
             default_target: True
             input: "{prefix}results/tables/scores.csv"
             output: "modularity.txt"
-            shell: "grep modularity {{input}} > {{output}}"
+            shell: "grep ,modularity, {{input}} > {{output}}"
     """)  # fmt: skip
     if not prefix:
         here.run("--config", "tasks=")  # Its tables have no scores, and must not be taken for the study's.

@@ -9,7 +9,7 @@ def odd_study(tmp_path_factory):
     ring = [*ODD_NAMES, "a", "b"]
     (folder / "ring.tsv").write_text("".join(f"{one}\t{ring[at - 1]}\n" for at, one in enumerate(ring)), "utf-8")
     study = {
-        "replicates": 2,
+        "replicates": 3,
         "graphs": {ODD_NAMES[0]: {"builtin": "karate"}, ODD_NAMES[1]: {"path": "ring.tsv", "header": False}},
         "methods": {
             ODD_NAMES[2]: {"method": "laplacian", "dim": [128, 2, "auto"]},

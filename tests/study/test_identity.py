@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -58,7 +59,7 @@ def renamed_by(tmp_path_factory):
         ("catalog/formats.py", "    directed:", "    more: int | None = None\n    directed:", None),
         ("methods/spectral/netmf.py", "_PROBES = ", "_PROBES = 1 + ", None),
         ("methods/spectral/prone.py", "_PIECE = ", "_PIECE = 1 + ", None),
-        ("methods/spectral/solver/panel_kernels.py", "LOOKAHEAD = ", "LOOKAHEAD = 1 + ", "laplacian"),
+        ("methods/spectral/solver/panel_kernels.py", "LOOKAHEAD = ", "LOOKAHEAD = 1 + ", "laplacian|clustering"),
         ("methods/baselines/communities.py", "trials=trials", "trials=2 * trials", "infomap"),
         ("methods/baselines/neighbourhoods.py", "1 / np.log(", "1 / np.log2(", "adamic_adar"),
         ("methods/word2vec/update.py", "SATURATION = 6", "SATURATION = 7", "node2vec"),
@@ -66,4 +67,4 @@ def renamed_by(tmp_path_factory):
 )
 def test_an_edit_renames_only_what_runs_it(renamed_by, file, old, new, in_labels):
     labels, renamed = renamed_by(file, old, new)
-    assert renamed == {path for path, label in labels.items() if in_labels and in_labels in label}
+    assert renamed == {path for path, label in labels.items() if in_labels and re.search(in_labels, label)}

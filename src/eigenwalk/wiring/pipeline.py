@@ -141,9 +141,13 @@ class Pipeline:
         following = find_outdated(self._needs, missing) if missing else set()
         return missing if find_existing(self.output, following) else set()
 
+    @cached_property
+    def _methods_run_again(self) -> set[str]:
+        return {path for path in self._forced if path in self.jobs and self.jobs[path].may_vary}
+
     def _discard_outdated(self) -> None:
         """Before a method runs again, so that a run which is cut short leaves nothing of its old result behind."""
-        if redone := {path for path in self._forced if path in self.jobs and self.jobs[path].may_vary}:
+        if redone := self._methods_run_again:
             # A slice's own plan lacks the answers and the layouts.
             jobs = self.jobs if self.part == WHOLE else make_plan(self.plan.study, to_run=False).jobs
             forget_publications(self.output)
@@ -326,7 +330,8 @@ class Pipeline:
         def inputs(wildcards: Any) -> list[Any]:
             found = self._after(path for path in publication.needs if self.all_jobs[path].rule in makers)
             # Whoever asks for scores.csv by name does not ask for the stamp, and would get an earlier study's file.
-            if read_stamp(self.output / publication.job.path) is None:
+            # A method that runs again discards every stamp, also of a rule that does not need it.
+            if self._methods_run_again or read_stamp(self.output / publication.job.path) is None:
                 self.snakemake.forced_files.add(self._prefixed_root + publication.job.path)
             return found
 

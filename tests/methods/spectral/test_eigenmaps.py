@@ -113,10 +113,9 @@ def test_clustering_recovers_twelve_components(either_path, regularize):
 
 
 @pytest.mark.parametrize("between", [0.01, 0])
-def test_clustering_finds_k_by_silhouette(between):
+def test_clustering_finds_k_from_the_spectrum(between):
     found = cluster(groups(5, 30, 0.5, between), None)
     assert adjusted_rand_score(np.arange(150) // 30, found.clusters) == 1
-    assert [k for k, _ in found.details["silhouette_by_k"]] == list(range(2, 10))
     assert_allclose(np.linalg.norm(found.vectors, axis=1), 1)
 
 

@@ -101,7 +101,7 @@ class Experiment:
         graph, wanted = self.cell.graph, settings["held_out"] if task.borrows_split_of else False
         if not wanted or (wanted == "auto" and (graph.entry.generator or graph.is_points)):
             return {}, {}
-        is_likely = wanted is True or graph.labels is None
+        is_likely = wanted is True or not graph.is_labelled
         experiment = self if is_likely else Experiment(Planner(self.planner.seed), self.cell)
         lender = TASKS[task.borrows_split_of]
         defaults = {name: field.default for name, field in lender.parameters.model_fields.items()}

@@ -33,6 +33,11 @@ class GraphInstance:
         return self.entry.sweep.title(self.entry.name, self.point)
 
     @property
+    def is_labelled(self) -> bool:
+        """As far as the study says. A file of the graph may hold labels too."""
+        return bool(self.labels or self.entry.generator) or self.entry.function.endswith(":builtin_graph")
+
+    @property
     def is_points(self) -> bool:
         return self.entry.function.endswith(":read_points")
 
