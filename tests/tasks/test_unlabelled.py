@@ -113,3 +113,28 @@ def test_z_scores_of_independent_labels_are_standard_normal():
 def test_no_link_is_listed_with_a_score_of_zero():
     links = eigenwalk.predict(nx.Graph([(0, 1), (1, 2), (0, 2), (2, 3), (3, 4)]), "common_neighbors", "links")
     assert sorted(links.source + links.target) == ["03", "13", "24", "30", "31", "42"]
+
+
+def test_touching_blobs_beside_a_distant_one_are_counted():
+    points, _ = make_blobs(500, centers=5, random_state=1)
+    assert eigenwalk.cluster(eigenwalk.similarity_graph(points), "spectral_clustering").nunique() == 5
+
+
+@pytest.mark.parametrize("method", ["laplacian", "prone", "spectral_clustering"])
+def test_components_are_not_joined(method):
+    clusters = eigenwalk.cluster(nx.disjoint_union_all([nx.complete_graph(4)] * 12), method)
+    assert adjusted_mutual_info_score(np.arange(48) // 4, clusters) == pytest.approx(1)
+
+
+def test_trying_many_k_earns_nothing_on_validation():
+    graph, random = eigenwalk.as_graph(nx.gnm_random_graph(300, 900, seed=0)), np.random.default_rng(0)
+    found = [
+        cross_validate(graph, split_of(graph, seed), {k: random.integers(k, size=300) for k in range(2, 20)}, seed)
+        for seed in range(20)
+    ]
+    assert abs(np.mean([each.validation for each in found])) < 0.015  # The best k's own score would be .05.
+
+
+@pytest.mark.parametrize("network", [*map(nx.star_graph, (5, 7, 20, 200)), nx.complete_bipartite_graph(4, 5)])
+def test_netmf_is_zero_where_its_matrix_is_one(network):
+    assert not eigenwalk.embed(network, "netmf").vectors.any()

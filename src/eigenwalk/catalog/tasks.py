@@ -111,8 +111,8 @@ def _clustering_protocol(facts: _Values) -> Iterator[str]:
         ways = {
             "labels": "k-means with as many clusters as classes",
             "silhouette": "k-means with the k of the best silhouette",
-            "held_out": "k-means with the k that is best on validation",
-            "spectrum": "k-means with k from the largest gap in the Laplacian's spectrum",
+            "held_out": "k-means with the k that is best on validation, and then cut between components",
+            "spectrum": "k-means with k from a gap in the Laplacian's spectrum",
             "true_centroids": "the nearest centroid of a true class",
         }
         rows = _either("unit rows" if unit else "raw vectors" for unit in facts["normalize"])
@@ -195,7 +195,7 @@ def _link_protocol(facts: _Values) -> Iterator[str]:
 TASKS: tuple[Task, ...] = (
     Task(
         name="clustering",
-        summary="Cluster the nodes, and compare the clusters with the labels and with the graph.",
+        summary="Cluster the nodes, and compare the clusters with the graph and with any labels.",
         parameters=Clustering,
         metrics=(
             Metric("ami", "AMI", low=-1),

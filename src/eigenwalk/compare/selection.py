@@ -57,6 +57,8 @@ class Choice:
     reason: str = ""
     doubt: str = ""
     """Set if no candidate does better than chance."""
+    is_tested: bool = False
+    """Whether the best one's scores allow a test against chance."""
 
 
 def choose(
@@ -83,7 +85,8 @@ def choose(
             number = {name: at for at, name in enumerate(names)}
             ranking = [*best_first(validation), *(name for name in names if name not in validation)]
             evidence = [[each.evidence for each in own if each.evidence] for own in outcomes.values()]
-            return Choice(candidates, [number[name] for name in ranking], task, doubt=_doubt(evidence))
+            is_tested = any(each.evidence for each in outcomes[ranking[0]])
+            return Choice(candidates, [number[name] for name in ranking], task, "", _doubt(evidence), is_tested)
     return Choice(candidates, list(range(len(candidates))), reason=reasons[0])
 
 
@@ -104,7 +107,8 @@ def _pooled_z_score(replicates: list[Evidence]) -> float:
 def take_answer(choice: Choice, options: Sequence[Any]) -> Any:
     if choice.doubt:
         raise ImpossibleError(choice.doubt)
-    return take_winner(choice, options)
+    answer = take_winner(choice, options)
+    return answer if choice.is_tested else replace(answer, notes=(*answer.notes, "not tested against chance"))
 
 
 def take_winner(choice: Choice, options: Sequence[Any]) -> Any:

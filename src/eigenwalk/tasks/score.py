@@ -14,5 +14,8 @@ def score_embeddings(
 ) -> Outcome:
     """`task` has its settings bound. The method's notes and choices are passed on, so that they reach the tables."""
     outcome, first = task(graph, *embeddings, threads=threads, **arguments), embeddings[0]
-    noted = [replace(each, note="; ".join(filter(None, (each.note, *first.notes)))) for each in outcome.measurements]
+    noted = [
+        each if each.value is None else replace(each, note="; ".join(filter(None, (each.note, *first.notes))))
+        for each in outcome.measurements
+    ]
     return replace(outcome, measurements=noted, details=as_columns(first.details) | outcome.details)

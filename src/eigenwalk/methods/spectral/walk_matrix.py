@@ -56,7 +56,9 @@ class WalkMatrix:
             for _ in range(self.window - 1):
                 power = self.normalized @ power
                 mean = mean + power
-        return log_above_one(mean * np.outer(self.scaling, self.scaling))
+        # The solver needs an exactly symmetric matrix. On a star M is 1, and its logarithm would be rounding alone.
+        logs = log_above_one((mean + mean.T) / 2 * np.outer(self.scaling, self.scaling))
+        return np.where(logs > 1e-12, logs, 0)
 
     def dominant_pairs(self, part: LinkedPart, count: int, seed: int, run: Map) -> Eigenpairs:
         """The eigenpairs of log max(M, 1), by descending |λ|. The residuals are those of the small matrix of groups."""

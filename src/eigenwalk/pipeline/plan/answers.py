@@ -49,7 +49,10 @@ def _answers_of(
 ) -> Iterator[tuple[str, str]]:
     def eligible(answer: str, tasks: Sequence[str]) -> list[PlannedScore]:
         named = asked.named(answer)
-        return deciding_scores([each for each in scores if named in (None, each.cell.method.name)], tasks)
+        own = [each for each in scores if named in (None, each.cell.method.name)]
+        # On a graph without structure, noise would win as often as any other method.
+        real = [each for each in own if each.cell.method.method.name != "random"]
+        return deciding_scores(real, tasks) or deciding_scores(own, tasks)
 
     for kind in (ANSWERS[name] for name in asked.asked):
         if kind.task and (deciding := eligible(kind.name, [kind.task])):

@@ -80,8 +80,8 @@ def cross_validate(graph: Graph, split: Split, clusterings: Mapping[int, Cluster
     halves = random_halves(np.zeros(len(edges.pairs), np.intp), REPEATS, seed)
     # Each half is taken to hold half the weight, so that the folds of one clustering average to its score.
     tests = np.array([2 * terms @ half for half in halves])
-    validations = (2 * terms.sum(axis=1) - tests).round(_DIGITS)
-    chosen = validations.argmax(axis=1)
+    chosen = (2 * terms.sum(axis=1) - tests).round(_DIGITS).argmax(axis=1)
+    validation = [_nested(terms, ~half, other) for half, other in zip(halves, np.roll(halves, 2, axis=0), strict=True)]
     wholes = {at: edges.modularity(clusterings[counts[at]]) for at in set(chosen)}
     variances = {at: edges.modularity_variance(clusterings[counts[at]]) for at in wholes}
     folds = np.array([wholes[at] for at in chosen])
@@ -90,7 +90,16 @@ def cross_validate(graph: Graph, split: Split, clusterings: Mapping[int, Cluster
     z_score = float(folds[:, 0].mean() / deviation) if deviation > 1e-12 else 0.0
     best = counts[terms.sum(axis=1).round(_DIGITS).argmax()]
     evidence = Evidence(_NO_COMMUNITIES, [z_score], overlap_of(split))
-    return CrossValidated(folds, validations.max(axis=1).tolist(), best, evidence, split.protocol)
+    return CrossValidated(folds, validation, best, evidence, split.protocol)
+
+
+def _nested(terms: Floats, half: NDArray[np.bool_], cut: NDArray[np.bool_]) -> float:
+    """A validation half's score, with k chosen on one part of it and scored on the other, both ways.
+
+    The best score over all k would favour a method that tries many over one that finds its own.
+    """
+    one, other = ((terms @ (half & side)).round(_DIGITS) for side in (cut, ~cut))
+    return float(2 * (one[other.argmax()] + other[one.argmax()]))
 
 
 def _held_out(graph: Graph, split: Split) -> Edges:

@@ -21,7 +21,7 @@ from eigenwalk.methods.kmeans import kmeans, squared_distances
 from eigenwalk.methods.spectral.group_count import count_groups
 from eigenwalk.tasks.clustering.metrics import HeldOutScore, Untested, classes_or_none, score_partition, true_classes
 from eigenwalk.tasks.clustering.modularity import Clusters, CrossValidated, cross_validate
-from eigenwalk.tasks.clustering.search import clusterings_by_k, silhouette_by_k
+from eigenwalk.tasks.clustering.search import clusterings_by_k, components_of, silhouette_by_k, within
 
 HeldOut = Literal["auto"] | bool
 Rows = NDArray[np.float64]
@@ -57,11 +57,15 @@ def score_embedding(
 
     rows, notes = task_rows(embedding.vectors, normalize)
     tested = _on_held_out_edges(graph, held_out, edge_split, candidates, seed)
+    rows = unit_range(rows)
     if way == "held_out" and isinstance(tested, CrossValidated):
         count = tested.best
         notes.append(f"k = {count} is chosen on held-out edges")
-    partition = replace(cluster(graph, rows := unit_range(rows)), vectors=rows)
-    outcome = score_partition(graph, partition, notes, seed, tested, groups)
+        partition = cluster(graph, rows)
+        partition = replace(partition, clusters=within(components_of(graph), partition.clusters))
+    else:
+        partition = cluster(graph, rows)
+    outcome = score_partition(graph, replace(partition, vectors=rows), notes, seed, tested, groups)
     way = "true_centroids" if assignment == "true_centroids" else "silhouette" if count is None else way
     return replace(outcome, protocol=outcome.protocol | {"k": way, "normalize": normalize})
 

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse.csgraph import connected_components
 
 from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.core.graph import Graph
@@ -49,17 +50,29 @@ def silhouette_by_k(rows: NDArray[np.float64], seed: int, threads: int) -> dict[
         return search_k(scores, 20, min(max(9, len(rows) // 4), len(rows) - 1))
 
 
+def components_of(graph: Graph) -> Clusters:
+    return connected_components(graph.undirected.adjacency, directed=False)[1]
+
+
+def within(components: Clusters, clusters: Clusters) -> Clusters:
+    """Cut the clusters between components. k-means joins small ones at will, and no held-out edge would object."""
+    if not components.any():
+        return clusters
+    return np.unique(components * (int(clusters.max()) + np.int64(2)) + clusters, return_inverse=True)[1]
+
+
 def clusterings_by_k(graph: Graph, rows: NDArray[np.float64], seed: int, threads: int) -> dict[int, Clusters]:
     """The candidates among which held-out edges choose.
 
     The search follows the modularity on the training edges, which peaks at or above the best k and leaks nothing.
     """
-    placed, edges = rows[~graph.isolated], Edges.of(graph)
+    placed, edges, components = rows[~graph.isolated], Edges.of(graph), components_of(graph)
     found: dict[int, Clusters] = {}
 
     def score(k: int) -> float:
-        found[k] = np.zeros(len(rows), np.int32)
-        found[k][~graph.isolated] = kmeans(placed, k, seed, rough=True)
+        clusters = np.zeros(len(rows), np.int32)
+        clusters[~graph.isolated] = kmeans(placed, k, seed, rough=True)
+        found[k] = within(components, clusters)
         return round(float(edges.weights @ edges.modularity_terms(found[k])), 9)
 
     largest = max(2, min(len(placed) // 2, MAX_ROWS_TIMES_CLUSTERS // len(placed)))

@@ -193,7 +193,8 @@ def _evaluate(
     protocol = split.protocol | {"non_edges": "given" if "test_given" in split.parts else scheme}
     protocol["validation"] = "halves" if valid is test else "own edges"
     validated = [validation(valid, name, fold) for fold, name in enumerate(chosen)]
-    evidence = _evidence(split, scorers[mode(chosen)]()) if isinstance(test, FullRanking) else None
+    is_tested = isinstance(test, FullRanking) and len(split.parts["test_uniform"]) > 0
+    evidence = _evidence(split, scorers[mode(chosen)]()) if is_tested else None
     return Outcome(measurements, details, validation=validated, protocol=protocol, evidence=evidence)
 
 
