@@ -48,7 +48,7 @@ def measure(nodes: int, dim: int) -> list[tuple[str, float, float]]:
     graph = load_function(generator.function)(
         seed=0, **generator.parameters(nodes=nodes, groups=20, degree=20).model_dump()
     )
-    split = split_edges(graph, seed=0, split="random", test_fraction=0.25, valid_fraction=0)
+    split = split_edges(graph, seed=0, split="random", test_fraction=0.25, valid_fraction=0, keep_connected=True)
     embed = partial(eigenwalk.embed, split.graph, "fastrp", dim=dim, steps=4, threads=1)
     embedding, sources = embed(), min(len(np.unique(split.parts["test"])), MOST_RANKED_PAIRS // nodes)
     rank = partial(score_embedding, graph, embedding, seed=0, threads=1, split=split, non_edges="all", top=10)
