@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.core.outcome import Partition
 from eigenwalk.methods.kmeans import kmeans
-from eigenwalk.methods.silhouette import silhouette, silhouettes
+from eigenwalk.methods.silhouette import silhouettes
 from eigenwalk.tasks.clustering.metrics import score_partition
 from eigenwalk.tasks.clustering.score import score_baseline
 
@@ -132,7 +132,8 @@ def test_fifty_groups_are_all_found_in_a_large_graph():
 def test_the_sampled_silhouette_is_near_the_exact_one():
     classes = np.arange(6000) % 5
     vectors = blobs(classes, noise=0.7)
-    assert silhouette(vectors, classes, seed=0) == pytest.approx(silhouette_score(vectors, classes), abs=0.01)
+    _, (sampled,) = silhouettes(vectors, [classes], seed=0)
+    assert sampled.mean() == pytest.approx(silhouette_score(vectors, classes), abs=0.01)
 
 
 @given(st.integers(4, 60), st.integers(1, 5), st.integers(0, 99))

@@ -102,10 +102,7 @@ def predict(
     experiment, cell = call.experiment, call.experiment.cell
     candidate = Candidate(cell, [experiment.score(task, call.settings)]) if task else None
     embedding = experiment.embedding() if cell.method.embeds else None
-    found = call.run(plan_answer(call.planner, cell.graph, kind, candidate, embedding, count), answer)
-    frame = found.table.to_pandas()
-    frame.attrs["notes"] = list(found.notes)
-    return frame
+    return call.run(plan_answer(call.planner, cell.graph, kind, candidate, embedding, count), answer).to_frame()
 
 
 class _OneSeed(MemoryPlanner):

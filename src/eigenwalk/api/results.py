@@ -101,10 +101,7 @@ class Results:
         file = (self.output / row["file"]).with_suffix(".parquet")
         if name == "embedding":
             return open_embedding(file).to_frame()
-        answer = open_answer(file)
-        frame = answer.table.to_pandas()
-        frame.attrs["notes"] = list(answer.notes)
-        return frame
+        return open_answer(file).to_frame()
 
     def embedding(
         self, graph: str, method: str, *, replicate: int = 0, trained_on: str = "whole graph", **parameters: Any

@@ -9,8 +9,9 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 
 from eigenwalk.compare.estimate import Estimate, tuned
-from eigenwalk.compare.inference import DIGITS, across_graphs, graphs_needed, means_of, significant_pairs
+from eigenwalk.compare.inference import across_graphs, graphs_needed, means_of, significant_pairs
 from eigenwalk.compare.scores import Runs, Scores, Setting, Variant
+from eigenwalk.core.outcome import DIGITS
 from eigenwalk.core.wording import sentences, spell_setting, titled
 
 Column = TypeVar("Column", bound=Hashable)

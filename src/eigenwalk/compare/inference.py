@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
 
+from eigenwalk.core.outcome import DIGITS
+
 LEVEL = 0.05
 FEWEST_REPLICATES = 3
 """With fewer, too little is known of how a method varies with its seed to give an interval or a test."""
-DIGITS = 12
-"""Means that agree to here differ only by rounding."""
 _MOST_EXACT = 50
 _SECANT_STEPS = 8
 Floats = NDArray[np.float64]

@@ -17,9 +17,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from eigenwalk.compare.inference import LEVEL
 from eigenwalk.core.errors import ImpossibleError
-from eigenwalk.core.outcome import Evidence, Outcome
-
-_DIGITS = 12
+from eigenwalk.core.outcome import DIGITS, Evidence, Outcome
 
 
 def best_in_each_fold(validation: ArrayLike) -> NDArray[np.float64]:
@@ -28,7 +26,7 @@ def best_in_each_fold(validation: ArrayLike) -> NDArray[np.float64]:
     Tied settings share a fold equally, so their order plays no part. Each fold must choose for itself: validation that
     was averaged over folds would leak, since one fold validates where another tests.
     """
-    scores = np.asarray(validation).round(_DIGITS)
+    scores = np.asarray(validation).round(DIGITS)
     best = scores == scores.max(axis=0)
     return best / best.sum(axis=0)
 
@@ -43,7 +41,7 @@ def best_first(validation: Mapping[str, Iterable[float]]) -> list[str]:
         parts = re.split(r"(\d+(?:\.\d+)?)", ", ".join(sorted(name.split(", "))))
         return [float(part) if at % 2 else part for at, part in enumerate(parts)]
 
-    return sorted(validation, key=lambda name: (-round(fmean(validation[name]), _DIGITS), in_natural_order(name)))
+    return sorted(validation, key=lambda name: (-round(fmean(validation[name]), DIGITS), in_natural_order(name)))
 
 
 @dataclass(frozen=True)
@@ -55,8 +53,8 @@ class Choice:
     task: str | None = None
     """The one that decided. If none has a score, `reason` says why."""
     reason: str = ""
-    doubt: str = ""
-    """Set if no candidate does better than chance."""
+    refusal: str = ""
+    """Why there is no answer, if no candidate does better than chance."""
     is_tested: bool = False
     """Whether the best one's scores allow a test against chance."""
 
@@ -86,16 +84,16 @@ def choose(
             ranking = [*best_first(validation), *(name for name in names if name not in validation)]
             evidence = [[each.evidence for each in own if each.evidence] for own in outcomes.values()]
             is_tested = any(each.evidence for each in outcomes[ranking[0]])
-            return Choice(candidates, [number[name] for name in ranking], task, "", _doubt(evidence), is_tested)
+            return Choice(candidates, [number[name] for name in ranking], task, "", _refusal(evidence), is_tested)
     return Choice(candidates, list(range(len(candidates))), reason=reasons[0])
 
 
-def _doubt(evidence: list[list[Evidence]]) -> str:
-    """A one-sided test of each candidate's replicates against chance, with Bonferroni's correction."""
+def _refusal(evidence: list[list[Evidence]]) -> str:
+    """Empty if any candidate beats chance, in a one-sided test with Bonferroni's correction, or if none is tested."""
     if not (tested := list(filter(None, evidence))):
         return ""
     bar = NormalDist().inv_cdf(1 - LEVEL / len(tested))
-    return "" if max(map(_pooled_z_score, tested)) > bar else tested[0][0].otherwise
+    return "" if max(map(_pooled_z_score, tested)) > bar else tested[0][0].message
 
 
 def _pooled_z_score(replicates: list[Evidence]) -> float:
@@ -105,8 +103,8 @@ def _pooled_z_score(replicates: list[Evidence]) -> float:
 
 
 def take_answer(choice: Choice, options: Sequence[Any]) -> Any:
-    if choice.doubt:
-        raise ImpossibleError(choice.doubt)
+    if choice.refusal:
+        raise ImpossibleError(choice.refusal)
     answer = take_winner(choice, options)
     return answer if choice.is_tested else replace(answer, notes=(*answer.notes, "not tested against chance"))
 

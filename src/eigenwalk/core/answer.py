@@ -1,13 +1,16 @@
 """What a method predicts from all the data, as a table with the user's own ids."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from eigenwalk.core.graph import SIDES, Graph
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +19,11 @@ class Answer:
     notes: tuple[str, ...] = ()
     details: dict[str, Any] = field(default_factory=dict)
     """JSON values. `origin` names the method and setting that gave it, and the task that chose them."""
+
+    def to_frame(self) -> "pd.DataFrame":
+        frame = self.table.to_pandas()
+        frame.attrs["notes"] = list(self.notes)
+        return frame
 
 
 def ids_of(graph: Graph, nodes: NDArray[np.integer]) -> pa.Array:

@@ -7,6 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+DIGITS = 12
+"""Scores that agree to this many decimals differ only by rounding, and count as tied."""
+
 
 @dataclass(frozen=True)
 class Measurement:
@@ -20,10 +23,10 @@ class Measurement:
 
 
 class Evidence(NamedTuple):
-    """Whether a method does better than chance. If none does, there is no answer."""
+    """What it takes to test one outcome against chance. If no method passes that test, there is no answer."""
 
-    otherwise: str
-    """The reason to give then."""
+    message: str
+    """What the user is told if no method passes."""
     z_scores: Sequence[float]
     """For each split, how far the score is above chance, in standard deviations."""
     overlap: float = 1
@@ -40,7 +43,7 @@ class Outcome:
     clusters: NDArray[np.integer] | None = None
     """Clustering only: each node's cluster, or -1 for an isolated one."""
     validation: Sequence[float] = ()
-    """For each fold, the task's first metric on data that the fold does not test on."""
+    """For each fold, the score that chooses settings, on data that the fold does not test on."""
     protocol: dict[str, Any] = field(default_factory=dict)
     """What was really done, for the captions. It may differ from what was asked, as on a graph without labels."""
     evidence: Evidence | None = None

@@ -12,10 +12,6 @@ SILHOUETTE_SAMPLE = 4000
 _TILE = 2**18
 
 
-def silhouette(vectors: Points, clusters: NDArray[np.integer], seed: int) -> float:
-    return float(silhouettes(vectors, [clusters], seed)[1].mean())
-
-
 def silhouettes(
     vectors: Points, clusterings: Sequence[NDArray[np.integer]], seed: int
 ) -> tuple[NDArray[np.int64], NDArray[np.float64]]:

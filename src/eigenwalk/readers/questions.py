@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from eigenwalk.core.errors import InputError
+from eigenwalk.core.wording import counted
 
 Options = dict[str, Any]
 Result = TypeVar("Result")
@@ -107,4 +108,4 @@ def listed(texts: Sequence[str], most: int = 12) -> str:
 
 
 def count_fields(cells: Sequence[str]) -> str:
-    return f"{len(cells):,} field{'' if len(cells) == 1 else 's'} ({listed(cells, 6)})"
+    return f"{counted(len(cells), 'field')} ({listed(cells, 6)})"

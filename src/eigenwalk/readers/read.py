@@ -12,10 +12,11 @@ from eigenwalk.catalog.formats import FORMATS, NodeSettings, ReadSettings
 from eigenwalk.core.code import load_function
 from eigenwalk.core.errors import InputError
 from eigenwalk.core.graph import SIDE_PREFIXES, Graph
+from eigenwalk.core.wording import counted
 from eigenwalk.readers.build import Listing, assemble
 from eigenwalk.readers.detect import find_format
 from eigenwalk.readers.files import InputFile
-from eigenwalk.readers.formats.ids import with_true_ids
+from eigenwalk.readers.formats.ids import with_clean_ids
 from eigenwalk.readers.join import NodeIds
 from eigenwalk.readers.questions import Options, Question, try_answers
 from eigenwalk.readers.roles.header import with_header
@@ -53,7 +54,7 @@ def read_listing(
         # Tables have been through this. In other sources an id is what it says, unless an option says otherwise.
         is_due = settings.ids == "numbers" or settings.missing or "" in listing.nodes
         if is_due and listing.labels is None and listing.sides is None:
-            listing = with_true_ids(listing, settings, lambda _: origin)
+            listing = with_clean_ids(listing, settings, lambda _: origin)
         return settle_sides(listing, settings, origin), settings
 
     return try_answers(attempt, options, lambda found: _outcome(*found, origin), preview)[0]
@@ -61,7 +62,7 @@ def read_listing(
 
 def _outcome(listing: Listing, settings: ReadSettings, origin: object) -> str:
     graph = assemble(listing, settings, origin)
-    parts = [f"{len(graph.nodes):,} nodes", f"{graph.edges:,} edge{'s' * (graph.edges != 1)}"]
+    parts = [f"{len(graph.nodes):,} nodes", counted(graph.edges, "edge")]
     if graph.weighted:
         parts.append(f"weights {graph.adjacency.data.min():g} to {graph.adjacency.data.max():g}")
     if graph.times is not None and settings.time_format not in (None, "number"):

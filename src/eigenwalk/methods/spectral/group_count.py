@@ -13,6 +13,7 @@ _CLEAR_RATIO = 6
 _PLATEAU = 2.2
 """Along such a line, the eigenvalue at twice the place is at least 2.25 times as large."""
 _LEAST_RATIO, _WIDER = 1.5, 3
+"""A gap between touching groups needs this ratio, and this many times the width of the gap between distant ones."""
 _SMALLEST_GROUP = 4
 
 

@@ -96,20 +96,21 @@ class Experiment:
     def _borrow_split(self, task: Task, settings: dict[str, Any]) -> tuple[dict[str, str], dict[str, Job]]:
         """The inputs for validating on held-out edges, and those of their jobs that are left to run on demand.
 
-        Whether a file's labels are a partition shows only once it is read. They mostly are, so nothing is scheduled.
+        A labelled graph needs them only if a node has several labels, which the planner cannot see. So its jobs are
+        not scheduled, and the scoring job runs them if it has to.
         """
         graph, wanted = self.cell.graph, settings["held_out"] if task.borrows_split_of else False
         if not wanted or (wanted == "auto" and (graph.entry.generator or graph.is_points)):
             return {}, {}
-        is_likely = wanted is True or not graph.is_labelled
-        experiment = self if is_likely else Experiment(Planner(self.planner.seed), self.cell)
+        is_scheduled = wanted is True or not graph.is_labelled
+        experiment = self if is_scheduled else Experiment(Planner(self.planner.seed), self.cell)
         lender = TASKS[task.borrows_split_of]
         defaults = {name: field.default for name, field in lender.parameters.model_fields.items()}
         split, parameters = experiment._split(lender, defaults)
         inputs = {"edge_split": split}
         if self.cell.method.embeds:
             inputs["training_embedding"] = experiment.embedding(split, parameters)
-        return inputs, {} if is_likely else experiment.planner.jobs
+        return inputs, {} if is_scheduled else experiment.planner.jobs
 
     def _split(self, task: Task, settings: dict[str, Any]) -> tuple[str, dict[str, Any]]:
         assert task.splitter

@@ -81,7 +81,7 @@ def plan_pictures(
     }
     pictured = {
         label: PicturedGraph(
-            graph.entry.name, graph.entry.sweep.label(graph.point), graph.path, graph.labels, "sigma" in graph.point
+            graph.entry.name, graph.entry.sweep.label(graph.point), graph.path, graph.labels, graph.is_points
         )
         for label, graph in chosen.items()
     }

@@ -10,7 +10,7 @@ from eigenwalk.catalog.formats import PairSettings, ReadSettings
 from eigenwalk.core.errors import InputError
 from eigenwalk.readers.build import Listing, check_weights
 from eigenwalk.readers.files import check_size
-from eigenwalk.readers.formats.ids import IdNumbers, with_true_ids
+from eigenwalk.readers.formats.ids import IdNumbers, with_clean_ids
 from eigenwalk.readers.formats.matrices import read_matrix_table
 from eigenwalk.readers.names import IDS
 from eigenwalk.readers.questions import Question, count_fields, listed
@@ -54,7 +54,9 @@ def read_edge_list(table: Table, settings: ReadSettings) -> Listing:
     listing = read_edges(table, columns, settings)
     _ask_about_first_row(listing, table, settings)
     _ask_about_last_rows(listing, table, settings)
-    listing = with_true_ids(_with_node_rows(listing, table, columns), settings, partial(table.locate_cell, wanted=ends))
+    listing = with_clean_ids(
+        _with_node_rows(listing, table, columns), settings, partial(table.locate_cell, wanted=ends)
+    )
     check_values(listing, table, columns, settings)
     directed = listing.directed or any(map(_DIRECTED.match, table.comments))
     return replace(listing, directed=directed, facts=table.facts | columns.facts(table) | listing.facts)

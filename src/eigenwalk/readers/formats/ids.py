@@ -61,7 +61,7 @@ class IdNumbers:
         pa.default_memory_pool().release_unused()
 
 
-def with_true_ids(listing: Listing, settings: ReadSettings, locate: Locate) -> Listing:
+def with_clean_ids(listing: Listing, settings: ReadSettings, locate: Locate) -> Listing:
     """Without the rows that lack an end, whose other end stays a node, and with one spelling of each number."""
     text = "".join(listing.nodes)
     if text.encode().isdigit() and all(listing.nodes) and settings.missing is None:

@@ -36,9 +36,8 @@ def read_konect(file: InputFile, settings: ReadSettings) -> Listing:
         listing = _last_state(listing)
         listing = replace(listing, times=listing.times if settings.time else None)
         columns = replace(columns, weight=None, time=columns.time if settings.time else None)
-    elif (
-        kind == "positive" and settings.weight is None and listing.weights is None
-    ):  # Each row is one of multiple edges.
+    elif kind == "positive" and settings.weight is None and listing.weights is None:
+        # Each row is one of several parallel edges, so that a pair's weight is their number.
         listing = replace(listing, weights=np.ones(len(listing.sources)))
     check_values(listing, table, columns, settings)
     if kind in ("weighted", "multiweighted") and listing.weights is not None:

@@ -15,7 +15,7 @@ from eigenwalk.readers.files import check_size
 from eigenwalk.readers.names import fold
 from eigenwalk.readers.questions import Question, listed
 from eigenwalk.readers.roles.header import with_header
-from eigenwalk.readers.roles.layout import has_row_names
+from eigenwalk.readers.roles.layout import NO_ENTRY, has_row_names
 from eigenwalk.readers.sides import with_sides
 from eigenwalk.readers.tables.numbers import parse_numbers
 from eigenwalk.readers.tables.table import Table, all_differ
@@ -97,7 +97,7 @@ def _entries_in_text(table: Table, named: bool) -> tuple[list[str] | None, spars
     """The names of the rows, and the entries. Row by row, since there are many columns and most cells are 0."""
     lines, names, columns, cells = [], [], [], []
     for line, row in table.rows():
-        filled = [at for at, cell in enumerate(row[named:]) if cell not in ("0", "", "0.0")]
+        filled = [at for at, cell in enumerate(row[named:]) if cell not in NO_ENTRY]
         lines.append(line)
         names.append(row[0])
         columns.append(np.array(filled, np.int32))

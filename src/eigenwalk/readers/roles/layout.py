@@ -15,7 +15,8 @@ from eigenwalk.readers.tables.values import as_number
 _WIDER_THAN_EDGES = 8
 _AS_MATRIX: Options = {"format": "matrix", "bipartite": True}
 _AS_EDGES: Options = {"format": "edgelist"}
-_NO_ENTRY = ("0", "", "0.0")
+NO_ENTRY = ("0", "", "0.0")
+"""The cells of a matrix that stand for no edge."""
 
 
 def find_layout(table: Table, settings: ReadSettings) -> str:
@@ -108,7 +109,7 @@ def _is_square(table: Table, rows: list[list[str]]) -> bool:
 
 
 def _are_flags(rows: list[list[str]]) -> bool:
-    return all(cell in (*_NO_ENTRY, "1", "1.0") for row in rows for cell in row)
+    return all(cell in (*NO_ENTRY, "1", "1.0") for row in rows for cell in row)
 
 
 def _rectangle_layout(table: Table, rows: list[list[str]], named: bool, settings: ReadSettings) -> str:

@@ -10,9 +10,9 @@ from eigenwalk.core.outcome import Outcome
 
 
 def predict_clusters(graph: Graph, scores: Sequence[Outcome]) -> Answer:
-    """The first replicate's, which were found on the whole graph.
+    """The clusters that the first replicate found on the whole graph.
 
-    Where held-out edges chose k, each replicate had its own, so it is the replicate with the median k.
+    If held-out edges chose k, the replicates may disagree on it, and the one with the median k is taken instead.
     """
     found = scores[0]
     if found.protocol.get("k") == "held_out":

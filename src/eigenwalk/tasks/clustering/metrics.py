@@ -36,7 +36,7 @@ HeldOutScore = CrossValidated | Untested | None
 
 
 class _Validation(NamedTuple):
-    way: str
+    basis: str
     scores: Sequence[float] | Floats
     evidence: Evidence | None = None
 
@@ -70,7 +70,7 @@ def score_partition(
 ) -> Outcome:
     """`groups` is the number that the spectrum shows, for points without labels.
 
-    What validates is the first there is of the labels, those points' normalised cut, and the held-out edges.
+    Settings are chosen by the labels if there are any, else by those points' normalised cut, else by held-out edges.
     """
     linked, edges = np.flatnonzero(~graph.isolated), Edges.of(graph)
     clusters = np.full(len(graph.nodes), -1)
@@ -115,7 +115,7 @@ def score_partition(
         remark = "on a sample of the nodes" if len(sample) < len(linked) else ""
         measurements.append(measured("silhouette", _mean(values, blocks), *notes, remark))
     details = {"chosen_k": len(names), "isolated": isolated, **partition.details}
-    protocol: dict[str, Any] = {"validation": validation.way} | ({"isolated": True} if isolated else {})
+    protocol: dict[str, Any] = {"validation": validation.basis} | ({"isolated": True} if isolated else {})
     protocol |= held_out.protocol if isinstance(held_out, CrossValidated) else {}
     scores = list(map(float, validation.scores))
     return Outcome(measurements, details, clusters, scores, protocol, validation.evidence)

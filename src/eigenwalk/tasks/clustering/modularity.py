@@ -8,13 +8,12 @@ from numpy.typing import NDArray
 
 from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.core.graph import Graph
-from eigenwalk.core.outcome import Evidence, Pairs
+from eigenwalk.core.outcome import DIGITS, Evidence, Pairs
 from eigenwalk.core.scaling import unit_range
 from eigenwalk.core.split import Split, overlap_of, training_graph
 from eigenwalk.tasks.folds import REPEATS, Floats, influence_of_pairs, random_halves
 
 Clusters = NDArray[np.integer]
-_DIGITS = 12
 _NO_COMMUNITIES = "no method found more community structure than in a random graph with these degrees"
 
 
@@ -47,13 +46,13 @@ class Edges(NamedTuple):
         return np.append(value, influence_of_pairs(self.weights * (terms - value), self.pairs, len(clusters)))
 
     def modularity_variance(self, clusters: Clusters) -> float:
-        """If the edges were rewired at random, keeping the degrees."""
+        """The variance of Q in the configuration model, which rewires the edges and keeps the degrees."""
         shares = self._shares(clusters[self.pairs])
         squares = shares @ shares
         return float((self.weights @ self.weights) * (squares + squares**2 - 2 * np.sum(shares**3)))
 
     def normalized_cut(self, clusters: Clusters) -> Floats:
-        """Over the clusters, the sum of the share of their edges that leave them. Then the blocks' influences."""
+        """The sum of cut / volume over the clusters, followed by the influences of the blocks of nodes."""
         volumes = np.maximum(2 * self._shares(ends := clusters[self.pairs]), 1e-300)
         leaves = ends[:, 0] != ends[:, 1]
         shares = np.bincount(ends.ravel(), (self.weights * leaves).repeat(2)) / volumes
@@ -79,26 +78,27 @@ def cross_validate(graph: Graph, split: Split, clusterings: Mapping[int, Cluster
     terms = np.array([edges.modularity_terms(clusterings[k]) * edges.weights for k in counts])
     halves = random_halves(np.zeros(len(edges.pairs), np.intp), REPEATS, seed)
     # Each half is taken to hold half the weight, so that the folds of one clustering average to its score.
-    tests = np.array([2 * terms @ half for half in halves])
-    chosen = (2 * terms.sum(axis=1) - tests).round(_DIGITS).argmax(axis=1)
-    validation = [_nested(terms, ~half, other) for half, other in zip(halves, np.roll(halves, 2, axis=0), strict=True)]
+    tests = np.array([2 * (terms @ half) for half in halves])
+    chosen = (2 * terms.sum(axis=1) - tests).round(DIGITS).argmax(axis=1)
+    cuts = np.roll(halves, 2, axis=0)  # Another repeat's halves divide each validation half in two.
+    validation = [_nested_validation(terms, ~half, cut) for half, cut in zip(halves, cuts, strict=True)]
     wholes = {at: edges.modularity(clusterings[counts[at]]) for at in set(chosen)}
     variances = {at: edges.modularity_variance(clusterings[counts[at]]) for at in wholes}
     folds = np.array([wholes[at] for at in chosen])
     folds[:, 0] = tests[np.arange(len(chosen)), chosen]
     deviation = np.sqrt(np.mean([variances[at] for at in chosen]))
     z_score = float(folds[:, 0].mean() / deviation) if deviation > 1e-12 else 0.0
-    best = counts[terms.sum(axis=1).round(_DIGITS).argmax()]
+    best = counts[terms.sum(axis=1).round(DIGITS).argmax()]
     evidence = Evidence(_NO_COMMUNITIES, [z_score], overlap_of(split))
     return CrossValidated(folds, validation, best, evidence, split.protocol)
 
 
-def _nested(terms: Floats, half: NDArray[np.bool_], cut: NDArray[np.bool_]) -> float:
+def _nested_validation(terms: Floats, half: NDArray[np.bool_], cut: NDArray[np.bool_]) -> float:
     """A validation half's score, with k chosen on one part of it and scored on the other, both ways.
 
     The best score over all k would favour a method that tries many over one that finds its own.
     """
-    one, other = ((terms @ (half & side)).round(_DIGITS) for side in (cut, ~cut))
+    one, other = ((terms @ (half & side)).round(DIGITS) for side in (cut, ~cut))
     return float(2 * (one[other.argmax()] + other[one.argmax()]))
 
 

@@ -6,7 +6,7 @@ edges. Those are fetched only if they are needed, since they cost a second run o
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +21,7 @@ from eigenwalk.methods.kmeans import kmeans, squared_distances
 from eigenwalk.methods.spectral.group_count import count_groups
 from eigenwalk.tasks.clustering.metrics import HeldOutScore, Untested, classes_or_none, score_partition, true_classes
 from eigenwalk.tasks.clustering.modularity import Clusters, CrossValidated, cross_validate
-from eigenwalk.tasks.clustering.search import clusterings_by_k, components_of, silhouette_by_k, within
+from eigenwalk.tasks.clustering.search import clusterings_by_k, components_of, silhouette_by_k, split_by_component
 
 HeldOut = Literal["auto"] | bool
 Rows = NDArray[np.float64]
@@ -40,8 +40,7 @@ def score_embedding(
     edge_split: Callable[[], Split] | None = None,
     training_embedding: Callable[[], Embedding] | None = None,
 ) -> Outcome:
-    groups = _groups_of_points(graph, seed, threads)
-    count, way = _cluster_count(graph, k, groups)
+    count, source, groups = _cluster_count(graph, k, seed, threads)
 
     def cluster(seen: Graph, rows: Rows) -> Partition:
         if assignment == "true_centroids":
@@ -51,23 +50,26 @@ def score_embedding(
     def candidates(training: Graph) -> dict[int, Clusters]:
         assert training_embedding
         rows = unit_range(task_rows(training_embedding().vectors, normalize)[0])
-        if way == "held_out":
+        if source == "held_out":
             return clusterings_by_k(training, rows, seed, threads)
         return {0: cluster(training, rows).clusters}
 
     rows, notes = task_rows(embedding.vectors, normalize)
     tested = _on_held_out_edges(graph, held_out, edge_split, candidates, seed)
     rows = unit_range(rows)
-    if way == "held_out" and isinstance(tested, CrossValidated):
+    if source == "held_out" and isinstance(tested, CrossValidated):
         count = tested.best
         notes.append(f"k = {count} is chosen on held-out edges")
         partition = cluster(graph, rows)
-        partition = replace(partition, clusters=within(components_of(graph), partition.clusters))
+        partition = replace(partition, clusters=split_by_component(components_of(graph), partition.clusters))
     else:
         partition = cluster(graph, rows)
     outcome = score_partition(graph, replace(partition, vectors=rows), notes, seed, tested, groups)
-    way = "true_centroids" if assignment == "true_centroids" else "silhouette" if count is None else way
-    return replace(outcome, protocol=outcome.protocol | {"k": way, "normalize": normalize})
+    if assignment == "true_centroids":
+        source = "true_centroids"
+    elif count is None:
+        source = "silhouette"
+    return replace(outcome, protocol=outcome.protocol | {"k": source, "normalize": normalize})
 
 
 def score_baseline(
@@ -80,8 +82,7 @@ def score_baseline(
     held_out: HeldOut = "auto",
     edge_split: Callable[[], Split] | None = None,
 ) -> Outcome:
-    groups = _groups_of_points(graph, seed, threads)
-    count, _ = _cluster_count(graph, k, groups)
+    count, _, groups = _cluster_count(graph, k, seed, threads)
 
     def cluster(seen: Graph) -> Partition:
         return baseline(seen, k=count, seed=seed, threads=threads)
@@ -91,24 +92,30 @@ def score_baseline(
     return score_partition(graph, partition, [], seed, tested, groups)
 
 
-def _groups_of_points(graph: Graph, seed: int, threads: int) -> int | None:
-    """Only for points without labels. Any modularity would cut a moon or a ring into many pieces."""
-    if graph.isolated.all():
+class _ClusterCount(NamedTuple):
+    k: int | None
+    """None if it is still to be chosen."""
+    source: str | int
+    """Where it comes from, for the captions."""
+    in_spectrum: int | None
+    """For points without labels, the number of groups that their spectrum shows."""
+
+
+def _cluster_count(graph: Graph, k: str | int, seed: int, threads: int) -> _ClusterCount:
+    if not (linked := np.count_nonzero(~graph.isolated)):
         raise ImpossibleError("the graph has no edges")
-    return count_groups(graph, seed, threads) if graph.points is not None and classes_or_none(graph) is None else None
-
-
-def _cluster_count(graph: Graph, k: str | int, groups: int | None) -> tuple[int | None, str | int]:
-    """The number of clusters, or None if it is still to be chosen, and where it comes from."""
+    classes = classes_or_none(graph)
+    # Held-out edges cannot choose k for points, since any modularity would cut a moon or a ring into many pieces.
+    groups = count_groups(graph, seed, threads) if graph.points is not None and classes is None else None
     if isinstance(k, int):
-        if k > (linked := np.count_nonzero(~graph.isolated)):
+        if k > linked:
             raise ImpossibleError(f"k is {k}, but the graph has only {linked} nodes with edges")
-        return k, k
+        return _ClusterCount(k, k, groups)
     if k == "silhouette":
-        return None, k
-    if (classes := classes_or_none(graph)) is not None:
-        return len(np.unique(classes[classes >= 0])), k
-    return (groups, "spectrum") if groups else (None, "held_out")
+        return _ClusterCount(None, k, groups)
+    if classes is not None:
+        return _ClusterCount(len(np.unique(classes[classes >= 0])), k, None)
+    return _ClusterCount(groups, "spectrum" if groups else "held_out", groups)
 
 
 def _on_held_out_edges(

@@ -54,7 +54,7 @@ def components_of(graph: Graph) -> Clusters:
     return connected_components(graph.undirected.adjacency, directed=False)[1]
 
 
-def within(components: Clusters, clusters: Clusters) -> Clusters:
+def split_by_component(components: Clusters, clusters: Clusters) -> Clusters:
     """Cut the clusters between components. k-means joins small ones at will, and no held-out edge would object."""
     if not components.any():
         return clusters
@@ -72,7 +72,7 @@ def clusterings_by_k(graph: Graph, rows: NDArray[np.float64], seed: int, threads
     def score(k: int) -> float:
         clusters = np.zeros(len(rows), np.int32)
         clusters[~graph.isolated] = kmeans(placed, k, seed, rough=True)
-        found[k] = within(components, clusters)
+        found[k] = split_by_component(components, clusters)
         return round(float(edges.weights @ edges.modularity_terms(found[k])), 9)
 
     largest = max(2, min(len(placed) // 2, MAX_ROWS_TIMES_CLUSTERS // len(placed)))

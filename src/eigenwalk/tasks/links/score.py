@@ -62,7 +62,7 @@ def scorers_of(
 ) -> dict[str, Callable[[], PairScorer]]:
     assert split.graph
     if score in FEATURES:
-        return {score: lambda: fitted_scorer(embedding, score, *fitted_pairs(split, scheme, seed))}
+        return {score: cache(lambda: fitted_scorer(embedding, score, *fitted_pairs(split, scheme, seed)))}
     return geometric_scorers(embedding, split.graph, score)
 
 
