@@ -69,6 +69,18 @@ class Partition:
     details: dict[str, Any] = field(default_factory=dict)
 
 
+class ClassScores(NamedTuple):
+    """What a supervised method predicts."""
+
+    log_odds: NDArray[np.floating]
+    """Nodes × classes."""
+    details: dict[str, Any]
+    """What it chose on the validation nodes, under names that start with `chosen_`, and `uses_features`."""
+    notes: tuple[str, ...] = ()
+    before_refit: NDArray[np.floating] | None = None
+    """If it went on to learn from the validation nodes, its log-odds before that."""
+
+
 Pairs = NDArray[np.integer]
 """A source and a target in each row."""
 RowScorer = Callable[[NDArray[np.integer]], NDArray[np.float32]]

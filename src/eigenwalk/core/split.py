@@ -1,10 +1,11 @@
 """What a task trains on, and what it holds out."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from eigenwalk.core.graph import Graph
 
@@ -21,6 +22,19 @@ class Split:
     notes: tuple[str, ...] = ()
     protocol: dict[str, Any] = field(default_factory=dict)
     """How it was made. A task passes this on in `Outcome.protocol`."""
+
+
+class Supervision(NamedTuple):
+    """All that a supervised method is told about the labels in one split."""
+
+    labels: sparse.csr_array
+    """Boolean, nodes × classes. Only the rows of `train` and `valid` have entries."""
+    train: NDArray[np.intp]
+    valid: NDArray[np.intp]
+    """Never empty, and apart from `train`."""
+    multilabel: bool
+    may_refit: bool = False
+    """Whether `valid` was set aside from the training nodes, so that a final model may learn from both."""
 
 
 def training_graph(source: Graph | Split) -> Graph:
