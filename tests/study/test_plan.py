@@ -86,7 +86,7 @@ def test_a_thousand_small_jobs_make_tens_of_batches_in_running_order():
     ],
 )
 def test_all_that_a_users_method_reads_is_in_its_identity(tmp_path, method, edited):
-    script = "import helper\ndef embed(graph, name): ...\n"
+    script = "import helper\ndef embed(graph, name=None): ...\n"
     files = {"tool.py": script, "tool.v2.py": script, "helper.py": "", "old.py": "print 1\n", "a.json": "1"}
     for name, text in files.items():
         (tmp_path / name).write_text(text)

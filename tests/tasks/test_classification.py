@@ -10,11 +10,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 
 from eigenwalk.core.errors import ImpossibleError, InputError
+from eigenwalk.core.predictions import predict
 from eigenwalk.tasks.classification import classifier
 from eigenwalk.tasks.classification import score as classification
 from eigenwalk.tasks.classification import split as node_splits
 from eigenwalk.tasks.classification.logistic import Regressions, principal_axes
-from eigenwalk.tasks.classification.score import f1_from_counts, predict
+from eigenwalk.tasks.classification.score import f1_from_counts
 from eigenwalk.tasks.classification.split import split_nodes, stratified_order
 
 

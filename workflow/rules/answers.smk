@@ -5,7 +5,7 @@
 rule choose_winner:
     """Rank the methods and their settings by their validation scores."""
     input:
-        scores=pipeline.output_of("score_method"),
+        scores=pipeline.output_of("score_method", "validate_method"),
     output:
         pipeline.path("cache/choices/{job}"),
     log:
@@ -42,7 +42,8 @@ rule find_answer:
         choice=pipeline.output_of("choose_winner"),
         graph=pipeline.output_of("load_graph"),
         labels=pipeline.output_of("load_labels"),
-        scores=pipeline.output_of("score_method"),
+        features=pipeline.output_of("load_features"),
+        scores=pipeline.output_of("score_method", "validate_method"),
         embedding=pipeline.output_of("fit_winner"),
     output:
         pipeline.path("cache/answers/{job}"),

@@ -9,7 +9,7 @@ rule write_tables:
         graphs=pipeline.needed_by("write_tables", "download_file", "load_graph", "load_labels", "load_features"),
         splits=pipeline.needed_by("write_tables", "split_nodes", "split_edges"),
         embeddings=pipeline.needed_by("write_tables", "sample_walks", "embed_graph", "train_word2vec"),
-        scores=pipeline.needed_by("write_tables", "score_method"),
+        scores=pipeline.needed_by("write_tables", "score_method", "validate_method"),
         answers=pipeline.needed_by("write_tables", "choose_winner", "fit_winner", "find_answer"),
         layouts=pipeline.needed_by("write_tables", "lay_out"),
     output:
@@ -34,7 +34,7 @@ rule lay_out:
     input:
         graph=pipeline.output_of("load_graph"),
         embeddings=pipeline.output_of("embed_graph", "train_word2vec"),
-        scores=pipeline.output_of("score_method"),
+        scores=pipeline.output_of("score_method", "validate_method"),
         choice=pipeline.output_of("choose_winner"),
     output:
         pipeline.path("cache/layouts/{job}"),
@@ -54,7 +54,7 @@ rule draw_figures:
         tables=pipeline.needed_by("draw_figures", "write_tables"),
         graphs=pipeline.needed_by("draw_figures", "load_graph", "load_labels"),
         embeddings=pipeline.needed_by("draw_figures", "embed_graph", "train_word2vec"),
-        scores=pipeline.needed_by("draw_figures", "score_method"),
+        scores=pipeline.needed_by("draw_figures", "score_method", "validate_method"),
         layouts=pipeline.needed_by("draw_figures", "lay_out"),
     output:
         pipeline.published_by("draw_figures"),

@@ -10,7 +10,8 @@ from eigenwalk.api.calling import checked, plain, seed_and_threads, working_on
 from eigenwalk.api.graphs import as_graph
 from eigenwalk.catalog import METHODS, TASKS
 from eigenwalk.catalog.answers import ANSWERS, Count
-from eigenwalk.catalog.declarations import Parameters, Settings, Task
+from eigenwalk.catalog.declarations import Method, Parameters, Settings, Task
+from eigenwalk.catalog.own import RETURNS
 from eigenwalk.core.code import Code, External, load_function
 from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.errors import InputError
@@ -23,7 +24,8 @@ from eigenwalk.pipeline.plan.planner import GraphInstance, MemoryPlanner
 from eigenwalk.study.graphs import GraphEntry
 from eigenwalk.study.methods import MethodEntry
 from eigenwalk.study.mistakes import require_known
-from eigenwalk.study.own_methods import OWN_METHOD, installed_methods
+from eigenwalk.study.own_methods import installed_methods
+from eigenwalk.study.signatures import OFFERED
 from eigenwalk.study.sweeps import Sweep
 
 if TYPE_CHECKING:
@@ -160,29 +162,41 @@ def _take_method(method: Any, task: Task | None, settings: dict[str, Any]) -> tu
     if isinstance(method, str):
         return _built_in(method, task, settings)
     if not callable(method):
-        bound = Code("eigenwalk.methods.own:embed_by_vectors", {"vectors": method, "parameters": {}})
-        return _CallersMethod("vectors", replace(OWN_METHOD, precomputed=True), Sweep([{}]), bound=bound), settings
+        bound = Code("eigenwalk.methods.foreign_vectors:embed_by_vectors", {"vectors": method, "parameters": {}})
+        finished = replace(RETURNS["vectors"].method, precomputed=True)
+        return _CallersMethod("vectors", finished, Sweep([{}]), bound=bound), settings
 
-    of_task = task.parameters.model_fields if task else {}
-    parameters = _function_parameters(method, {key: settings[key] for key in settings if key not in of_task}, of_task)
+    of_task, returns = task.parameters.model_fields if task else {}, settings.get("returns", "vectors")
+    require_known(returns, RETURNS, "kind of result", ("returns",))
     name = getattr(method.func if isinstance(method, partial) else method, "__name__", "the method")
-    bound = Code(
-        "eigenwalk.methods.own:embed_by_function", {"function": method, "origin": name, "parameters": parameters}
-    )
+    _require_able(name, declared := RETURNS[returns].method, task, name)
+    given = {key: value for key, value in settings.items() if key not in (*of_task, "returns")}
+    parameters = _function_parameters(method, returns, given, of_task)
+    keywords = {"function": method, "origin": name, "returns": returns, "parameters": parameters}
+    bound = Code("eigenwalk.methods.own.function:by_function", keywords)
     # An embedding records its parameters, and must still be storable if one is an array.
     recorded = {key: plain(value) for key, value in parameters.items() if isinstance(plain(value), str | int | float)}
-    entry = _CallersMethod(name, OWN_METHOD, Sweep([recorded]), bound=bound)
+    entry = _CallersMethod(name, declared, Sweep([recorded]), bound=bound)
     return entry, {key: value for key, value in settings.items() if key in of_task}
 
 
-def _built_in(name: str, task: Task | None, settings: dict[str, Any]) -> tuple[MethodEntry, dict[str, Any]]:
-    able = [each.name for each in METHODS.values() if each.embeds or (task and each.kind == task.baseline_kind)]
-    if name in METHODS and name not in able:
-        served = next(each.name for each in TASKS.values() if each.baseline_kind == METHODS[name].kind)
+def _is_able(method: Method, task: Task | None) -> bool:
+    return method.embeds or (task is not None and method.kind == task.baseline_kind)
+
+
+def _require_able(name: str, method: Method, task: Task | None, spelled: str) -> None:
+    if not _is_able(method, task):
+        served = next(each.name for each in TASKS.values() if each.baseline_kind == method.kind)
         answer = next(kind.name for kind in ANSWERS.values() if kind.task == served)
-        use = f"cluster(graph, {name!r})" if served == "clustering" else f"score(graph, {name!r}, {served!r})"
-        use += f" or predict(graph, {name!r}, {answer!r})"
+        use = f"cluster(graph, {spelled})" if served == "clustering" else f"score(graph, {spelled}, {served!r})"
+        use += f" or predict(graph, {spelled}, {answer!r})"
         raise InputError(f"{name} gives no vectors, and serves {served} alone: use eigenwalk.{use}")
+
+
+def _built_in(name: str, task: Task | None, settings: dict[str, Any]) -> tuple[MethodEntry, dict[str, Any]]:
+    if name in METHODS:
+        _require_able(name, METHODS[name], task, repr(name))
+    able = [each.name for each in METHODS.values() if _is_able(each, task)]
     require_known(name, able, "method", ())
     method, of_task = METHODS[name], task.parameters.model_fields if task else {}
     own = method.parameters.model_fields
@@ -192,26 +206,27 @@ def _built_in(name: str, task: Task | None, settings: dict[str, Any]) -> tuple[M
     return MethodEntry(name, method, Sweep([point])), {key: value for key, value in settings.items() if key not in own}
 
 
-def parameters_of(function: Callable[..., Any]) -> dict[str, inspect.Parameter] | None:
+def parameters_of(function: Callable[..., Any], returns: str = "vectors") -> dict[str, inspect.Parameter] | None:
     """Those of a user's method that a caller may set, or None if it takes any."""
-    others = list(inspect.signature(function).parameters.values())[1:]
+    others = list(inspect.signature(function).parameters.values())[len(RETURNS[returns].arguments) :]
     if any(each.kind is each.VAR_KEYWORD for each in others):
         return None
-    return {
-        each.name: each for each in others if each.name not in ("seed", "threads") and each.kind != each.VAR_POSITIONAL
-    }
+    offered = (*OFFERED, "k") if returns == "clusters" else OFFERED
+    return {each.name: each for each in others if each.name not in offered and each.kind != each.VAR_POSITIONAL}
 
 
 def _function_parameters(
-    function: Callable[..., Any], given: dict[str, Any], of_task: Collection[str]
+    function: Callable[..., Any], returns: str, given: dict[str, Any], of_task: Collection[str]
 ) -> dict[str, Any]:
     """A parameter that shares its name with a setting of the task is given as `method_NAME`, as in the tables."""
     prefixed = {f"method_{name}": name for name in of_task}
-    if (declared := parameters_of(function)) is not None:
+    if (declared := parameters_of(function, returns)) is not None:
         spelled = {f"method_{name}" if name in of_task else name: each for name, each in declared.items()}
         for key in given:
             require_known(key, [*spelled, *of_task], "setting", (key,))
-        for key, each in spelled.items():
-            if each.default is each.empty and key not in given:
-                raise InputError(f"the method needs its parameter {each.name}: give `{key}=`")
+        unset = {each.name: key for key, each in spelled.items() if each.default is each.empty and key not in given}
+        if "labels" in unset:
+            raise InputError('the method takes labels, which it gets with `returns="class_scores"`')
+        for name, key in unset.items():
+            raise InputError(f"the method needs its parameter {name}: give `{key}=`")
     return {prefixed.get(key, key): value for key, value in given.items()}

@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple
 from pydantic import BaseModel, ConfigDict
 
 Parameters = Mapping[str, Any]
+MethodKind = Literal["embedding", "walks", "partition", "link", "labels"]
 
 
 class Settings(BaseModel):
@@ -57,13 +58,12 @@ class Method:
     - embedding: (graph, *, seed, threads, **parameters) -> Embedding
     - walks: (graph, corpus, *, seed, threads, **parameters without the walk parameters) -> Embedding
     - partition: (graph, *, k, seed, threads, **parameters) -> Partition; k is None if it is to be found
-    - link: (training graph, **parameters) -> PairScorer
-    - labels: (graph, training labels, *, threads, **parameters) -> candidates, each a pair of its `chosen_*` details
-      and log-odds of nodes × classes
+    - link: (training graph, **parameters) -> PairScorer; it also gets `seed` and `threads` if it takes them
+    - labels: (graph, supervision, *, seed, threads, **parameters) -> ClassScores
     """
 
     name: str
-    kind: Literal["embedding", "walks", "partition", "link", "labels"]
+    kind: MethodKind
     summary: str
     parameters: type[Settings]
     function: str
@@ -159,6 +159,9 @@ class Task:
     baseline_kind: Literal["partition", "link", "labels"] | None = None
     baseline_function: str = ""
     baseline_parameters: tuple[str, ...] = ()
+    validation_function: str = ""
+    """For a task that shows a baseline its validation data: like `baseline_function`, but it gets that one's `scores`
+    too, and validates them without showing it. A user's method needs this wherever validation chooses."""
     default_sweeps: Mapping[str, list[Any]] = field(default_factory=dict)
     citations: tuple[Citation, ...] = ()
 

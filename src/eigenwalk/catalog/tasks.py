@@ -245,7 +245,8 @@ TASKS: tuple[Task, ...] = (
         protocol=_classification_protocol,
         cost=_cost_on_nodes,
         baseline_kind="labels",
-        baseline_function="eigenwalk.tasks.classification.score:score_baseline",
+        baseline_function="eigenwalk.tasks.classification.supervised:score_baseline",
+        validation_function="eigenwalk.tasks.classification.supervised:validate_baseline",
         baseline_parameters=("multilabel", "largest_classes"),
         splitter=Splitter(
             "nodes",

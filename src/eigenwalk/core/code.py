@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import inspect
 import json
 import re
 import sys
@@ -34,6 +35,14 @@ _encode = json.JSONEncoder(sort_keys=True).encode
 def load_function(reference: str) -> Callable[..., Any]:
     module, _, name = reference.partition(":")
     return getattr(import_module(module), name)
+
+
+def accepted(function: Callable[..., Any], **offered: Any) -> dict[str, Any]:
+    """Those of the keywords that the function takes. What a `partial` has bound stays."""
+    declared = inspect.signature(function).parameters
+    takes_any = any(each.kind is each.VAR_KEYWORD for each in declared.values())
+    bound = function.keywords if isinstance(function, partial) else {}
+    return {name: bound.get(name, value) for name, value in offered.items() if takes_any or name in declared}
 
 
 class External:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -94,3 +95,4 @@ class PairScorer(NamedTuple):
     against: Callable[[NDArray[np.integer]], RowScorer]
     """Given the targets, scores them all."""
     notes: tuple[str, ...] = ()
+    details: Mapping[str, Any] = MappingProxyType({})

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from eigenwalk.catalog.formats import VectorSettings
 from eigenwalk.core.embedding import Embedding
-from eigenwalk.core.errors import InputError
+from eigenwalk.core.errors import ImpossibleError, InputError
 from eigenwalk.core.graph import Graph, id_as_text
 from eigenwalk.readers.files import InputFile
 from eigenwalk.readers.formats.node_numbers import NodeNumbers, read_node_numbers
@@ -38,52 +38,85 @@ def _examples(names: Sequence[str]) -> str:
     return ", ".join(map(repr, names[:5])) + (", ..." if len(names) > 5 else "")
 
 
-def _matrix(vectors: Any, origin: str) -> NDArray[np.floating]:
+def as_array(values: Any, origin: str) -> NDArray[Any]:
+    """Also from a sparse matrix, or from a tensor that has gradients or lies on a GPU."""
+    values = values.detach().cpu() if hasattr(values, "detach") else values
     try:
-        matrix = np.asarray(vectors.toarray() if hasattr(vectors, "toarray") else vectors)
+        return np.asarray(values.toarray() if hasattr(values, "toarray") else values)
     except ValueError:
-        raise InputError(f"{origin}: the vectors differ in length") from None
-    if matrix.ndim != 2 or not matrix.shape[1] or matrix.dtype.kind not in "fiub":
+        raise InputError(f"{origin}: the rows differ in length") from None
+
+
+def by_node(result: Any) -> tuple[list[Any] | None, Any]:
+    """Ids and rows, from an Embedding, a mapping or a pandas object. Any other has its rows in the graph's order."""
+    if isinstance(result, Embedding):
+        return result.nodes, result.vectors
+    if isinstance(result, Mapping):
+        return list(result), list(result.values())
+    return (list(result.index), result.to_numpy()) if hasattr(result, "iloc") else (None, result)
+
+
+def rows_of_nodes(
+    graph: Graph, ids: Sequence[Any] | None, count: int, origin: str, what: str, needed: NDArray[np.bool_] | None = None
+) -> NDArray[np.intp]:
+    """Which of `count` rows belongs to each of the `needed` nodes, by default all."""
+    if count != len(graph.nodes if ids is None else ids):
         raise InputError(
-            f"{origin}: expected one row of real numbers per node, not {matrix.dtype} of shape {matrix.shape}"
+            f"{origin}: {count:,} {what} for {len(ids or graph.nodes):,} nodes; a node is missing or extra"
         )
-    return matrix if matrix.dtype == np.float32 else matrix.astype(np.float64)
+    wanted = np.arange(len(graph.nodes)) if needed is None else np.flatnonzero(needed)
+    if ids is None:
+        return wanted
+    names = [id_as_text(each, graph.prefixed) for each in ids]
+    if graph.prefixed:
+        names = NodeIds.of(graph).match(names, VectorSettings.model_validate({"ids": "text"}), origin)
+    rows = {name: row for row, name in enumerate(names)}
+    if len(rows) < len(names):
+        raise InputError(f"{origin}: repeated ids: {_examples([n for row, n in enumerate(names) if rows[n] != row])}")
+    if missing := [graph.nodes[at] for at in wanted if graph.nodes[at] not in rows]:
+        raise InputError(f"{origin}: {what} are missing for {len(missing):,} nodes: {_examples(missing)}")
+    return np.array([rows[graph.nodes[at]] for at in wanted], np.intp)
+
+
+def require_finite(graph: Graph, rows: NDArray[np.floating], origin: str) -> None:
+    if broken := [graph.nodes[row] for row in np.flatnonzero(~np.isfinite(rows).all(axis=1))]:
+        raise InputError(
+            f"{origin}: non-finite values (NaN or infinity) for {len(broken):,} nodes: {_examples(broken)}"
+        )
 
 
 def adopt_result(graph: Graph, result: Any, origin: str, parameters: Mapping[str, Any]) -> Embedding:
-    """From an Embedding, a mapping, a pandas frame indexed by id, or rows in the graph's order."""
-    ids, vectors = None, result
-    if isinstance(result, Embedding):
-        ids, vectors = result.nodes, result.vectors
-    elif isinstance(result, Mapping):
-        ids, vectors = list(result), list(result.values())
-    elif hasattr(result, "iloc"):
-        ids, vectors = list(result.index), result.to_numpy()
-    return adopt_vectors(graph, ids, vectors, origin, parameters)
+    return adopt_vectors(graph, *by_node(result), origin, parameters)
 
 
 def adopt_vectors(
     graph: Graph, ids: Sequence[Any] | None, vectors: Any, origin: str, parameters: Mapping[str, Any]
 ) -> Embedding:
     """Without ids the rows are in the graph's order. Isolated nodes may be absent: they are zero in every method."""
-    matrix = _matrix(vectors, origin)
-    names = graph.nodes if ids is None else [id_as_text(each, graph.prefixed) for each in ids]
-    if graph.prefixed:
-        names = NodeIds.of(graph).match(names, VectorSettings.model_validate({"ids": "text"}), origin)
-    if len(matrix) != len(names):
-        raise InputError(f"{origin}: {len(matrix):,} vectors for {len(names):,} nodes; a node is missing or extra")
-    rows = {name: row for row, name in enumerate(names)}
-    if len(rows) < len(names):
-        raise InputError(f"{origin}: repeated ids: {_examples([n for row, n in enumerate(names) if rows[n] != row])}")
-    linked = [node for node, alone in zip(graph.nodes, graph.isolated, strict=True) if not alone]
-    if missing := [node for node in linked if node not in rows]:
-        raise InputError(f"{origin}: vectors are missing for {len(missing):,} nodes: {_examples(missing)}")
-    placed = np.zeros((len(graph.nodes), matrix.shape[1]), matrix.dtype)
-    placed[~graph.isolated] = matrix[[rows[node] for node in linked]]
-    if broken := [graph.nodes[row] for row in np.flatnonzero(~np.isfinite(placed).all(axis=1))]:
+    matrix = as_array(vectors, origin)
+    if matrix.ndim != 2 or not matrix.shape[1] or matrix.dtype.kind not in "fiub":
         raise InputError(
-            f"{origin}: non-finite values (NaN or infinity) for {len(broken):,} nodes: {_examples(broken)}"
+            f"{origin}: expected one row of real numbers per node, not {matrix.dtype} of shape {matrix.shape}"
         )
-    extra = len(rows.keys() - set(graph.nodes))
+    placed = np.zeros((len(graph.nodes), matrix.shape[1]), np.float32 if matrix.dtype == np.float32 else np.float64)
+    placed[~graph.isolated] = matrix[rows_of_nodes(graph, ids, len(matrix), origin, "vectors", ~graph.isolated)]
+    require_finite(graph, placed, origin)
+    known = {*graph.nodes, *graph.own_ids} if ids else set()
+    extra = sum(id_as_text(each, graph.prefixed) not in known for each in ids or ())
     notes = (f"{extra:,} vectors belong to no node of the graph",) if extra else ()
     return Embedding(graph.nodes, placed, graph.isolated, notes=notes, method="own", parameters=dict(parameters))
+
+
+def embed_by_file(graph: Graph, *, place: Path, parameters: dict[str, Any], seed: int, threads: int) -> Embedding:
+    ids, vectors = read_vectors(place, graph, str(place), **parameters)
+    return adopt_vectors(graph, ids, vectors, str(place), parameters)
+
+
+def embed_by_vectors(graph: Graph, *, vectors: Any, parameters: dict[str, Any], seed: int, threads: int) -> Embedding:
+    if isinstance(vectors, Embedding) and vectors.nodes == graph.nodes:
+        return vectors
+    return adopt_result(graph, vectors, "the embedding", parameters)
+
+
+def refuse_held_out() -> Embedding:
+    raise ImpossibleError("vectors computed elsewhere may have seen the held-out edges; use a function or command")

@@ -16,6 +16,7 @@ FOLDERS = {
     "train_word2vec": "cache/word2vec",
     "embed_graph": "cache/embeddings",
     "score_method": "cache/scores",
+    "validate_method": "cache/validated",
     "choose_winner": "cache/choices",
     "fit_winner": "cache/winners",
     "find_answer": "cache/answers",
@@ -72,7 +73,7 @@ SPLIT_EDGES = Step("split_edges", "", {"graph": GRAPH, "given": PUBLISHED_EDGES}
 SAMPLE_WALKS = Step("sample_walks", "eigenwalk.methods.walks.generate:Walks", {"graph": GRAPH}, WALKS)
 TRAIN = Step("train_word2vec", "eigenwalk.methods.embed:embed", {"graph": GRAPH, "walks": WALKS}, EMBEDDING)
 EMBED = Step("embed_graph", "eigenwalk.methods.embed:embed", {"graph": GRAPH, "features": FEATURES}, EMBEDDING)
-REFUSE_HELD_OUT = Step("embed_graph", "eigenwalk.methods.own:refuse_held_out", {}, EMBEDDING)
+REFUSE_HELD_OUT = Step("embed_graph", "eigenwalk.methods.foreign_vectors:refuse_held_out", {}, EMBEDDING)
 
 _TASK_DATA: dict[str, DataType | Deferred] = {
     "graph": GRAPH,
@@ -86,7 +87,8 @@ SCORE_EMBEDDINGS = Step(
     {"embeddings": ListOf(EMBEDDING), "training_embedding": Deferred(EMBEDDING), **_TASK_DATA},
     SCORES,
 )
-SCORE_BASELINE = Step("score_method", "", _TASK_DATA, SCORES)
+SCORE_BASELINE = Step("score_method", "", _TASK_DATA | {"features": FEATURES}, SCORES)
+VALIDATE_BASELINE = Step("validate_method", "", {"scores": SCORES, **SCORE_BASELINE.inputs}, SCORES)
 
 _SELECTION = "eigenwalk.compare.selection"
 CHOOSE = Step("choose_winner", f"{_SELECTION}:choose", {"scores": ListOf(SCORES, lazy=True)}, CHOICE)
@@ -103,6 +105,7 @@ FIND_ANSWER = Step(
     {
         "graph": GRAPH,
         "labels": LABELS,
+        "features": FEATURES,
         "published": PUBLISHED_EDGES,
         "embedding": EMBEDDING,
         "scores": ListOf(CLUSTERED, lazy=True),

@@ -124,7 +124,7 @@ class RowCollector:
     def costs(self) -> Iterator[Row]:
         """A job that several cells share, as walks are, carries no method."""
         owners = {each.path: self._keys(each.cell) | (each.split or {}) for each in self.plan.embeddings}
-        owners |= {each.path: self._keys(each.cell) | {"task": each.task.name} for each in self.plan.scores}
+        owners |= {each.tested_by: self._keys(each.cell) | {"task": each.task.name} for each in self.plan.scores}
         graphs = {graph.path: graph.entry.name for graph in self.plan.graphs}
         estimator = Estimator(self.plan)
         for path, job in self.plan.jobs.items():

@@ -20,6 +20,7 @@ from eigenwalk.core.files import RECORDS, write_whole
 from eigenwalk.study.expectations import Expectation, match_expectation
 from eigenwalk.study.graphs import KINDS as GRAPH_KINDS
 from eigenwalk.study.graphs import GraphEntry, parse_graph
+from eigenwalk.study.leaks import refuse_leaks
 from eigenwalk.study.methods import MethodEntry, TaskEntry, parse_method, parse_task
 from eigenwalk.study.mistakes import KeyPath, Mistakes, SettingError, as_mapping, require_known, validate
 from eigenwalk.study.own_methods import KINDS as OWN_KINDS
@@ -159,6 +160,8 @@ def _build(values: Mapping[str, Any], folder: Path, mistakes: Mistakes, written_
         take = partial(parse_method, name, graphs=file.graphs, tasks=tasks, locator=locator, output=output)
         if method := mistakes.parse(take, value, ("methods", name), ("method", *OWN_KINDS)):
             methods[name] = method
+            with mistakes.noting():
+                refuse_leaks(method, {} if mistakes.touch("tasks") else graphs, tasks)
 
     expected = []
     for index, value in enumerate(file.expected or []):

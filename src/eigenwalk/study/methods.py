@@ -91,7 +91,7 @@ def parse_method(
         wanted = tuple(task for task in wanted if TASKS[task].baseline_kind == method.kind)
         if not wanted:
             needed = next(task.name for task in TASKS.values() if task.baseline_kind == method.kind)
-            raise SettingError(keys, f"this baseline can only be scored on {needed}; add that task")
+            raise SettingError(keys, f"this method gives no vectors, and can only be scored on {needed}; add that task")
     if tasks and not any(graph in tasks[task].graphs for task in wanted for graph in only):
         raise SettingError(keys, "its `only` and its tasks' `only` share no graph, so it would never be scored")
     return MethodEntry(name, method, sweep, only, wanted, own)

@@ -1,6 +1,5 @@
 """Methods that a user brings: a function, an entry point, a command, or finished vectors."""
 
-import ast
 import os
 import re
 import shlex
@@ -14,22 +13,25 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from eigenwalk.catalog.declarations import Method, Parameters, Settings
+from eigenwalk.catalog.declarations import Method, Parameters
 from eigenwalk.catalog.formats import VectorSettings
-from eigenwalk.catalog.spectral import spectral_cost
+from eigenwalk.catalog.own import RETURNS
 from eigenwalk.core.code import PACKAGE, External, digest, load_function
 from eigenwalk.core.commands import fill, placeholders, search_path
 from eigenwalk.study.folder import Snapshot, StudyFolder, named_by, text_of
 from eigenwalk.study.mistakes import KeyPath, SettingError, require_known, validate
+from eigenwalk.study.signatures import check_signature
 from eigenwalk.study.sources import Locator, from_folder
 from eigenwalk.study.user_code import UserCode, library_versions, read_code, trace_module, trace_script
 
 KINDS = ("function", "command", "vectors")
 Parsed = tuple[dict[str, Any], Path]
-GIVEN_BY_THE_RUN = ("edges", "vectors", "features", "scratch", "nodes", "seed", "threads")
-OWN_METHOD = Method("own", "embedding", "", Settings, "", cost=partial(spectral_cost, slowness=10), uses_features=True)
-"""Any method of a user's. We know nothing of its cost, so that is a generous guess."""
-_ADAPTERS = {"function": "embed_by_module", "command": "embed_by_command", "vectors": "embed_by_file"}
+_FOR_EVERY_COMMAND = ("edges", "features", "scratch", "nodes", "seed", "threads")
+_ADAPTERS = {
+    "function": "own.function:by_module",
+    "command": "own.command:by_command",
+    "vectors": "foreign_vectors:embed_by_file",
+}
 _SETTINGS = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg")
 _SCRIPTS = (".py", ".sh", ".bash", ".zsh", ".r", ".jl", ".pl", ".rb", ".js", ".m", ".awk")
 
@@ -43,6 +45,8 @@ class NamedFiles:
     """By path."""
     texts: list[str] = field(default_factory=list)
     """The strings in those that are Python code, and the text of other scripts."""
+    libraries: dict[str, str] = field(default_factory=dict)
+    """The versions of those that they import."""
 
     def add_file(self, name: object, keys: KeyPath, locator: Locator) -> None:
         file = locator.local(name, keys)
@@ -62,6 +66,7 @@ class NamedFiles:
 
     def add_code(self, code: UserCode, keys: KeyPath, locator: Locator) -> None:
         self.digests.append(code.digest)
+        self.libraries |= code.libraries
         self.checksums |= {str(path): locator.local(path, keys).sha256 for path in code.files}
         self.texts += [text for source in code.files.values() for text in source.strings]
 
@@ -101,7 +106,7 @@ class OwnCode(External):
 
     @property
     def functions(self) -> tuple[str, ...]:
-        return (f"eigenwalk.methods.own:{_ADAPTERS[self.kind]}",)
+        return (f"eigenwalk.methods.{_ADAPTERS[self.kind]}",)
 
     @property
     def sources(self) -> dict[str, str]:
@@ -125,27 +130,34 @@ class OwnMethod:
     """Without parameters, and without the files that depend on them."""
     locator: Locator
     output: Path
+    defaults: dict[str, Any] = field(default_factory=dict)
+    """Of its function's parameters."""
 
     @property
     def declaration(self) -> Method:
         words = self.code.target.get("words", [])
         uses_features = self.code.kind == "function" or any("features" in placeholders(word) for word in words)
-        return replace(OWN_METHOD, uses_features=uses_features, precomputed=self.code.kind == "vectors")
+        method = RETURNS[self.code.target.get("returns", "vectors")].method
+        return replace(method, uses_features=uses_features, precomputed=self.code.kind == "vectors")
 
     def at(self, point: Parameters) -> OwnCode:
         return self.locator.once(self._bind, *point.items())
+
+    def words(self, point: Parameters) -> list[str]:
+        """Of its command and its parameters, all that could be the name of a file."""
+        values = dict.fromkeys(_given_to_command(self.code.target["returns"]), "") | dict(point)
+        command = [fill(word, values) for word in self.code.target.get("words", [])]
+        return _words_in([*command[1:], *map(str, point.values())])
 
     def _bind(self, *setting: tuple[str, Any]) -> OwnCode:
         """Only this setting's words are searched for files, so that a longer sweep leaves its identity as it is."""
         code, locator, point = self.code, self.locator, dict(setting)
         if not code.is_user_code:
             return replace(code, parameters=point)
-        named, values = deepcopy(code.named), dict.fromkeys(GIVEN_BY_THE_RUN, "") | point
-        command = [fill(word, values) for word in code.target.get("words", [])]
-        words = _words_in([*command[1:], *map(str, point.values())])
+        named, words = deepcopy(code.named), self.words(point)
         for before, word in pairwise(["", *words]):
             self._add_named(named, word, is_module=before == "-m")
-        if command:  # A wrapper may start a script that lies outside the study's folder.
+        if code.kind == "command":  # A wrapper may start a script that lies outside the study's folder.
             for word in _words_in(named.texts):
                 if word.lower().endswith(_SCRIPTS):
                     self._add_named(named, word, is_module=False)
@@ -210,12 +222,30 @@ def parse_own_method(kind: str, settings: dict[str, Any], keys: KeyPath, locator
             named.add_folder(folder, (*keys, "depends"), locator, output)
         else:
             named.add_file(name, (*keys, "depends"), locator)
-    given_by_the_run = {"seed", "threads", *(GIVEN_BY_THE_RUN if kind == "command" else ())} - {"features"}
-    if taken := min(settings.keys() & given_by_the_run, default=None):
+    returns = settings.pop("returns", "vectors")
+    require_known(returns, ["vectors"] if kind == "vectors" else RETURNS, "kind of result", (*keys, "returns"))
+    reserved = {
+        "seed",
+        "threads",
+        *(_given_to_command(returns) if kind == "command" else RETURNS[returns].arguments[1:]),
+    }
+    if taken := min(settings.keys() & reserved - {"features", "k"}, default=None):
         raise SettingError((*keys, taken), f"{taken} is passed by the run, and cannot be a parameter")
-    parse = {"function": _function, "command": _command, "vectors": _vectors}[kind]
-    target, place = parse(value, settings, (*keys, kind), locator, named)
-    return OwnMethod(OwnCode(kind, target, place, named=named), locator, output)
+    defaults: dict[str, Any] = {}
+    if kind == "vectors":
+        target, place = _vectors(value, settings, (*keys, kind), locator, named)
+    elif kind == "command":
+        target, place = _command(value, returns, settings, (*keys, kind), locator, named)
+    else:
+        file, target, place = _function(value, (*keys, kind), locator, named)
+        defaults = check_signature(file, target["name"], returns, settings, (*keys, kind))
+        target["returns"] = returns
+    return OwnMethod(OwnCode(kind, target, place, named=named), locator, output, defaults)
+
+
+def _given_to_command(returns: str) -> list[str]:
+    declared = RETURNS[returns]
+    return [*_FOR_EVERY_COMMAND, declared.written, *declared.required, *declared.optional]
 
 
 def _vectors(
@@ -226,7 +256,8 @@ def _vectors(
     return {}, Path(locator.local(value, keys).path)
 
 
-def _function(value: object, parameters: Iterable[str], keys: KeyPath, locator: Locator, named: NamedFiles) -> Parsed:
+def _function(value: object, keys: KeyPath, locator: Locator, named: NamedFiles) -> tuple[Path, dict[str, Any], Path]:
+    """Its file, what to import, and the folder to import it from."""
     module, _, name = str(value).rpartition(":")
     folder = locator.folder
     if module.endswith(".py"):
@@ -236,37 +267,21 @@ def _function(value: object, parameters: Iterable[str], keys: KeyPath, locator: 
         raise SettingError(keys, "expected `file.py:function` or `module:function`")
     if (code := trace_module(folder, module)) is None:
         raise SettingError(keys, f"no Python source can be imported as {module}, beside the study or installed")
-    _check_signature(next(iter(code.files)), name, parameters, keys)
     named.add_code(code, keys, locator)
-    return {"module": module, "name": name}, code.root
+    return next(iter(code.files)), {"module": module, "name": name}, code.root
 
 
-def _check_signature(file: Path, name: str, parameters: Iterable[str], keys: KeyPath) -> None:
-    """Catch a misspelt name without running the user's code."""
-    try:
-        tree = ast.parse(file.read_bytes(), file.name)
-    except (SyntaxError, ValueError) as error:
-        raise SettingError(keys, str(error)) from None
-    functions = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
-    if name not in functions:
-        if not re.search(rf"\b{name}\b|import \*", ast.unparse(tree)):
-            require_known(name, functions, "function", keys)
-    elif not functions[name].args.kwarg and not functions[name].decorator_list:
-        arguments = functions[name].args
-        accepted = [each.arg for each in (arguments.posonlyargs + arguments.args)[1:] + arguments.kwonlyargs]
-        for parameter in parameters:
-            require_known(parameter, accepted, "parameter", (*keys[:-1], parameter))
-
-
-def _command(value: object, parameters: Iterable[str], keys: KeyPath, locator: Locator, named: NamedFiles) -> Parsed:
+def _command(
+    value: object, returns: str, parameters: Iterable[str], keys: KeyPath, locator: Locator, named: NamedFiles
+) -> Parsed:
     try:
         words = [str(word) for word in value] if isinstance(value, list) else shlex.split(str(value))
     except ValueError as error:
         raise SettingError(keys, str(error)) from None
     used = {name for word in words for name in placeholders(word)}
     for name in sorted(used):
-        require_known(name, [*GIVEN_BY_THE_RUN, *parameters], "placeholder", keys)
-    for name in ("edges", "vectors", *parameters):
+        require_known(name, [*_given_to_command(returns), *parameters], "placeholder", keys)
+    for name in ("edges", RETURNS[returns].written, *RETURNS[returns].required, *parameters):
         if name not in used:
             raise SettingError(keys, f"the command never uses {{{name}}}")
     program = shutil.which(locator.folder / words[0] if "/" in words[0] else words[0], path=search_path())
@@ -277,4 +292,4 @@ def _command(value: object, parameters: Iterable[str], keys: KeyPath, locator: L
     else:
         named.add_file(Path(program), keys, locator)
         named.texts.append(text_of(Path(program)))
-    return {"words": words}, locator.folder
+    return {"words": words, "returns": returns}, locator.folder

@@ -30,6 +30,7 @@ class UserCode:
     """By file, the first being the one that was asked for."""
     root: Path
     """The folder that it is imported from."""
+    libraries: dict[str, str]
 
 
 def read_code(file: Path) -> Source:
@@ -100,7 +101,8 @@ def _trace(root: Path, module: str, first: Path, is_own: Callable[[str], bool]) 
             names += _absolute(files[file].imports, name if file.stem == "__init__" else name.rpartition(".")[0])
         pending += [(each, module_file(root, each) if is_own(each.partition(".")[0]) else None) for each in names]
     by_name = {file.relative_to(root).as_posix(): source.text for file, source in files.items()}
-    return UserCode(digest(by_name, library_versions(libraries)), files, root)
+    versions = library_versions(libraries)
+    return UserCode(digest(by_name, versions), files, root, versions)
 
 
 def _absolute(imports: list[str], package: str) -> list[str]:

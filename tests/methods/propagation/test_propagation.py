@@ -12,8 +12,9 @@ from sklearn.preprocessing import normalize
 
 import eigenwalk
 from eigenwalk.core.errors import ImpossibleError
+from eigenwalk.core.split import Supervision
 from eigenwalk.methods.propagation import sgc
-from eigenwalk.tasks.classification.score import score_baseline
+from eigenwalk.tasks.classification.supervised import score_baseline
 
 
 def weighted(seed, directed=False):
@@ -84,9 +85,8 @@ def test_threads_change_nothing_and_isolated_nodes_stay_zero(name):
 @given(st.integers(0, 99))
 def test_label_propagation_matches_the_dense_series(seed):
     graph, known = weighted(seed), np.eye(3, dtype=bool)[np.arange(32) % 3] & (np.arange(32) < 9)[:, None]
-    ((_, log_odds),) = call(
-        "label_propagation", graph, sparse.csr_array(known), settings={"alpha": 0.5, "steps": 40}, threads=1
-    )
+    given = Supervision(sparse.csr_array(known), np.arange(6), np.arange(6, 9), False, may_refit=True)
+    log_odds = call("label_propagation", graph, given, settings={"alpha": 0.5, "steps": 40}, seed=0, threads=1).log_odds
     spread = np.linalg.solve(np.eye(32) - 0.5 * normalised(graph.adjacency.toarray()), known) + 1e-20
     assert 1 / (1 + np.exp(-log_odds.astype(float))) == pytest.approx(
         spread / spread.sum(axis=1, keepdims=True), abs=1e-4

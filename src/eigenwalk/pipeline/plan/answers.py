@@ -105,6 +105,7 @@ def plan_answer(
     inputs = {"graph": graph.path} | {name: each for name, each in offered.items() if name in kind.uses}
     if "method" in kind.uses and candidate and not candidate.cell.method.embeds:
         parameters["baseline"] = candidate.cell.method.code(candidate.cell.point)
+        inputs["features"] = graph.features if candidate.cell.method.method.uses_features else None
     elif "method" in kind.uses:
         inputs["embedding"] = embedding
     if "settings" in kind.uses:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from eigenwalk.catalog.answers import ANSWERS
 from eigenwalk.core.errors import InputError
 from eigenwalk.pipeline.plan.answers import PlannedAnswer, plan_answers
 from eigenwalk.pipeline.plan.experiments import Cell, Experiment, PlannedEmbedding, PlannedScore, overridden_settings
@@ -75,6 +76,7 @@ def _tasks(study: Study, graph: GraphEntry, method: MethodEntry) -> list[TaskEnt
 
 def _plan_replicates(plan: Plan, planner: Planner, entry: GraphEntry, point: dict[str, Any], part: Slice) -> None:
     study = plan.study
+    answering = [ANSWERS[name].task for name in study.answers.asked] if study.answers else []
     graph = None
     for replicate in range(study.replicates):
         if entry.generator:
@@ -95,7 +97,8 @@ def _plan_replicates(plan: Plan, planner: Planner, entry: GraphEntry, point: dic
             if method.embeds and not study.tasks:
                 experiment.embedding()
             for task in _tasks(study, entry, method):
-                plan.scores += [experiment.score(task.task, settings) for settings in _settings_on(graph, task)]
+                is_candidate = bool(method.sweep.swept) or task.task.name in answering
+                plan.scores += [experiment.score(task.task, each, is_candidate) for each in _settings_on(graph, task)]
             plan.embeddings += experiment.embeddings.values()
 
 

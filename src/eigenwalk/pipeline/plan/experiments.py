@@ -40,6 +40,8 @@ class PlannedScore(NamedTuple):
     task: Task
     settings: dict[str, Any]
     path: str
+    tested_by: str
+    """The job that ran the test. It is `path`, unless another job has validated its result."""
 
     @property
     def overridden(self) -> list[str]:
@@ -62,7 +64,8 @@ class Experiment:
         self.embeddings: dict[str, PlannedEmbedding] = {}
         """By the path of the graph or the split that is embedded."""
 
-    def score(self, task: Task, settings: dict[str, Any]) -> PlannedScore:
+    def score(self, task: Task, settings: dict[str, Any], is_candidate: bool = False) -> PlannedScore:
+        """`is_candidate` says that validation will choose between this cell and others."""
         cell, graph, method = self.cell, self.cell.graph, self.cell.method.method
         split, split_parameters = self._split(task, settings) if task.splitter else (None, None)
         inputs: dict[str, Any] = {"graph": graph.path, "labels": graph.labels if task.uses_labels else None}
@@ -81,10 +84,14 @@ class Experiment:
             step, cost = steps.SCORE_BASELINE.using(task.baseline_function), (method.cost, cell.point)
             parameters |= {name: settings[name] for name in task.baseline_parameters}
             parameters["baseline"] = cell.method.code(cell.point)
+            inputs["features"] = graph.features if method.uses_features else None
         prefix = file_prefix(f"{task.name}-{cell.method.file_name}", settings, cell.replicate)
         label = f"{task.name} of {cell.title} on {graph.label}, replicate {cell.replicate}"
-        path = self.planner.add(step, graph, prefix, label, inputs | borrowed, parameters, cost, on_demand)
-        return PlannedScore(cell, task, settings, path)
+        path = tested = self.planner.add(step, graph, prefix, label, inputs | borrowed, parameters, cost, on_demand)
+        if is_candidate and cell.method.own and not cell.method.embeds and task.validation_function:
+            step, inputs = steps.VALIDATE_BASELINE.using(task.validation_function), inputs | {"scores": tested}
+            path = self.planner.add(step, graph, prefix, f"validation for {label}", inputs, parameters, cost)
+        return PlannedScore(cell, task, settings, path, tested)
 
     def embedding(self, split: str | None = None, split_parameters: dict[str, Any] | None = None) -> str:
         """Of the whole graph, or of the training graph of a split of edges."""

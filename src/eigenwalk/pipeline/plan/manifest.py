@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from eigenwalk.catalog.declarations import Citation, Metric
-from eigenwalk.core.code import library_version, trace
+from eigenwalk.core.code import PACKAGE, library_version, trace
 from eigenwalk.pipeline.plan.dag import Plan
 from eigenwalk.pipeline.plan.experiments import overridden_settings
 from eigenwalk.study.config import Study
@@ -23,6 +23,7 @@ def make_manifest(plan: Plan) -> dict[str, Any]:
     functions = {function for job in {each.code: each for each in jobs}.values() for function in job.functions}
     code, libraries = trace(*sorted(functions))
     versions = {name: library_version(name) for name in sorted({*libraries, "eigenwalk", "snakemake"})}
+    versions |= {name: version for entry in study.methods.values() for name, version in _libraries(entry).items()}
     return {
         "display": study.display.model_dump(),
         "seed": study.seed,
@@ -62,6 +63,13 @@ def _graph(entry: GraphEntry) -> dict[str, Any]:
     }
 
 
+def _libraries(entry: MethodEntry) -> dict[str, str]:
+    """Those that a user's method imports."""
+    codes = map(entry.own.at, entry.sweep.points) if entry.own else ()
+    found = {name: version for code in codes for name, version in code.named.libraries.items() if name != PACKAGE}
+    return dict(sorted(found.items()))
+
+
 def _method(study: Study, entry: MethodEntry) -> dict[str, Any]:
     method, columns = entry.method, method_columns(entry, study.graphs, study.tasks)
     origin: dict[str, Any]
@@ -70,6 +78,7 @@ def _method(study: Study, entry: MethodEntry) -> dict[str, Any]:
     else:
         files = [{"name": Path(path).name, "sha256": sha256} for path, sha256 in entry.own.code.sources.items()]
         origin = {"method": None, "summary": "", "citations": [], "runs": entry.own.code.target, "files": files}
+        origin |= {"defaults": entry.own.defaults, "libraries": _libraries(entry)}
     return {
         "name": entry.name,
         "kind": entry.own.code.kind if entry.own else method.kind,

@@ -66,7 +66,8 @@ def _values(value: Any) -> str:
 
 
 def _parameters(entry: Row) -> str:
-    values = [f"{name} = {_values(value)}" for name, value in entry["parameters"].items() if value is not None]
+    parameters = entry["parameters"] | entry.get("defaults", {})
+    values = [f"{name} = {_values(value)}" for name, value in parameters.items() if value is not None]
     return f" with {listed(values)}" if values else ""
 
 

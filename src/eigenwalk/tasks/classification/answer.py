@@ -1,7 +1,6 @@
 """The likely labels of the nodes that have none."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -17,8 +16,8 @@ from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.graph import Graph
 from eigenwalk.tasks.classification.classifier import BLOCK, Classifier, scalings
 from eigenwalk.tasks.classification.logistic import Floats
-from eigenwalk.tasks.classification.score import Candidates, predict
 from eigenwalk.tasks.classification.split import kept_classes, scored_nodes, strata_of, stratified_order
+from eigenwalk.tasks.classification.supervised import Learner, SupervisedMethod
 
 Nodes = NDArray[np.intp]
 LogOdds = Callable[[Nodes], Floats]
@@ -38,7 +37,7 @@ def predict_labels(
     seed: int,
     threads: int,
     embedding: Embedding | None = None,
-    baseline: Callable[..., Candidates] | None = None,
+    baseline: SupervisedMethod | None = None,
 ) -> Answer:
     """Every node gets its most likely label. Where nodes have several, it also gets all above the best threshold."""
     labelled, truth = scored_nodes(graph.labels, settings["largest_classes"])
@@ -46,12 +45,11 @@ def predict_labels(
     classes, several = kept_classes(graph.labels, settings["largest_classes"]), graph.labels.multilabel
     order = labelled[stratified_order(strata_of(truth), np.random.default_rng(seed))]
     truth, folds = graph.labels.membership[:, classes], np.array_split(order, min(_FOLDS, len(order)))
-    first = np.concatenate(folds[1:]), folds[0]
     if baseline:
-        fit = _tuned_baseline(graph, baseline, truth, *first, threads)
+        fit = _supervised(Learner(graph, baseline, settings["largest_classes"], seed, threads))
     else:
         assert embedding
-        fit = _tuned_classifier(graph, embedding, truth, *first, settings)
+        fit = _tuned_classifier(graph, embedding, truth, np.concatenate(folds[1:]), folds[0], settings)
 
     height = max(1, BLOCK // len(classes))
     held_out, log_odds = _cross_validate(fit, folds, min(_ENOUGH_HELD_OUT, 16 * height))
@@ -82,19 +80,8 @@ def _tuned_classifier(
     return lambda nodes: partial(classifier.log_odds, classifier.refit(tried, nodes[None]), 0)
 
 
-def _tuned_baseline(
-    graph: Graph, baseline: Callable[..., Candidates], truth: sparse.csr_array, train: Nodes, valid: Nodes, threads: int
-) -> Fit:
-    def candidates(nodes: Nodes) -> Candidates:
-        shown = sparse.csr_array(truth * np.isin(np.arange(len(graph.nodes)), nodes)[:, None])
-        shown.eliminate_zeros()
-        return baseline(replace(graph, labels=None), shown, threads=threads)
-
-    known = truth[valid].toarray()
-    choice, _ = max(
-        candidates(train), key=lambda each: known[predict(each[1][valid], known.sum(axis=1), "top_k")].sum()
-    )
-    return lambda nodes: next(found for details, found in candidates(nodes) if details == choice).__getitem__
+def _supervised(learner: Learner) -> Fit:
+    return lambda nodes: learner.fit_within(nodes, may_refit=True).log_odds.__getitem__
 
 
 def _cross_validate(fit: Fit, folds: list[Nodes], enough: int) -> tuple[Nodes, Floats]:

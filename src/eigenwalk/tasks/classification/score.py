@@ -14,6 +14,7 @@ from scipy import sparse
 from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.graph import Graph
 from eigenwalk.core.outcome import Evidence, Outcome
+from eigenwalk.core.predictions import predict
 from eigenwalk.core.scaling import ONE_DIMENSION
 from eigenwalk.core.split import Split
 from eigenwalk.tasks.classification.classifier import BLOCK, Classifier, Nodes, scalings
@@ -25,7 +26,6 @@ _SMALL_BATCH = 2**17
 """The splits of a small graph are fitted together, in batches of at most this many numbers."""
 LogOdds = Callable[[NDArray[np.intp]], Floats]
 """Takes some nodes, and returns each one's score for each class."""
-Candidates = Iterable[tuple[dict[str, Any], Floats]]
 
 
 class F1Scores(NamedTuple):
@@ -45,12 +45,13 @@ class Evaluator:
     def __init__(self, graph: Graph, split: Split, multilabel: str, largest_classes: int | None) -> None:
         self.nodes, self.truth = scored_nodes(graph.labels, largest_classes)
         if len(self.nodes) > MOST_NODES:
-            used = np.isin(self.nodes, np.concatenate([part[0] for part in split.parts.values()]))
+            used = np.isin(self.nodes, np.concatenate([part.ravel() for part in split.parts.values()]))
             self.nodes, self.truth = self.nodes[used], self.truth[used]
         self.train, self.valid, self.test = (
-            np.searchsorted(self.nodes, split.parts[part]) for part in ("train", "valid", "test")
+            [np.searchsorted(self.nodes, np.unique(row)) for row in split.parts[part]]
+            for part in ("train", "valid", "test")
         )
-        self.inner_train: Nodes = np.array([*map(np.setdiff1d, self.train, self.valid)])
+        self.inner_train: list[Nodes] = [*map(np.setdiff1d, self.train, self.valid)]
         self._blocks = stratified_blocks(strata_of(self.truth))
         several = self.truth.nnz > len(self.nodes)
         self._protocol = multilabel if several else "top_k"
@@ -95,14 +96,17 @@ class Evaluator:
         # The training nodes decide how often each class is predicted, which shifts macro-F1 on all test nodes at once.
         # A jackknife over the test nodes cannot see that variance. The splits act as a jackknife over the training
         # nodes, so the influences are scaled up by the variance between splits.
+        trained, tested = (sum(map(len, part)) for part in (self.train, self.test))
         if len(by_chance) > 1 and (in_blocks := BLOCKS * macro[:, 1:].mean(axis=0).var(ddof=1)):
-            macro[:, 1:] *= np.sqrt(1 + by_chance.var(ddof=1) * self.train.size / self.test.size / in_blocks)
+            macro[:, 1:] *= np.sqrt(1 + by_chance.var(ddof=1) * trained / tested / in_blocks)
         averaged = f"macro-F1 averages over all {self.truth.shape[1]} classes"
         if single := np.count_nonzero(self.truth.sum(axis=0) == 1):
             averaged += f", of which {single} with one member can only score 0"
         notes = [*notes, *self._notes]
         measurements = [measured("micro_f1", micro, *notes), measured("macro_f1", macro, *notes, averaged)]
-        overlap = 1 if "published" in self._facts else self.test.shape[1] / len(self.nodes)
+        overlap = tested / len(self.test) / len(self.nodes)
+        if "published" in self._facts:  # Every replicate has the same splits.
+            overlap += (1 - overlap) / len(self.test)
         evidence = Evidence("no method predicts held-out labels better than chance", z_scores.tolist(), overlap)
         validated = [float(scores.micro[0]) for scores in validation]
         return Outcome(measurements, chosen, validation=validated, protocol=self._facts, evidence=evidence)
@@ -135,9 +139,12 @@ def score_embedding(
     scaling_names = list(candidates)
     classifier = Classifier(map(candidates.pop, scaling_names), evaluator.truth, c)
 
+    parts = evaluator.inner_train, evaluator.valid, evaluator.train
+
     def score_batch(batch: range) -> list[tuple[Any, ...]]:
-        selected = classifier.choose(evaluator.inner_train[batch], evaluator.valid[batch])
-        final = classifier.refit(selected, evaluator.train[batch])
+        inner_train, valid, train = (np.array(part[batch.start : batch.stop]) for part in parts)
+        selected = classifier.choose(inner_train, valid)
+        final = classifier.refit(selected, train)
         return [
             (
                 evaluator.f1_scores(partial(classifier.log_odds, selected, at), evaluator.valid[split]),
@@ -148,8 +155,10 @@ def score_embedding(
             for at, split in enumerate(batch)
         ]
 
-    splits, training = evaluator.train.shape
+    splits, training = len(evaluator.train), len(evaluator.train[0])
     batch_size = max(1, _SMALL_BATCH // (training * (embedding.vectors.shape[1] + evaluator.truth.shape[1])))
+    if any(len(set(map(len, part))) > 1 for part in parts):  # Published splits may differ in size.
+        batch_size = 1
     batches = [range(splits)[first : first + batch_size] for first in range(0, splits, batch_size)]
     with ThreadPoolExecutor(threads) as pool:
         validation, tests, cs, names = zip(
@@ -160,55 +169,6 @@ def score_embedding(
     signs = normalize is True and embedding.vectors.shape[1] == 1
     outcome = evaluator.outcome(validation, tests, [ONE_DIMENSION] if signs else [], chosen)
     return replace(outcome, protocol=outcome.protocol | {"classifier_c": classifier_c, "normalize": normalize})
-
-
-def score_baseline(
-    graph: Graph,
-    baseline: Callable[..., Candidates],
-    *,
-    seed: int,
-    threads: int,
-    split: Split,
-    multilabel: str,
-    largest_classes: int | None,
-) -> Outcome:
-    """Score a baseline, which sees only the training labels of each split."""
-    evaluator, unlabelled = Evaluator(graph, split, multilabel, largest_classes), replace(graph, labels=None)
-
-    def candidates(train: NDArray[np.intp]) -> Candidates:
-        rows, classes = evaluator.truth[train].tocoo().coords
-        shape = (len(graph.nodes), evaluator.truth.shape[1])
-        known = sparse.csr_array((np.ones(len(rows), bool), (evaluator.nodes[train][rows], classes)), shape=shape)
-        return baseline(unlabelled, known, threads=threads)
-
-    def f1_of(log_odds: Floats, nodes: NDArray[np.intp]) -> F1Scores:
-        return evaluator.f1_scores(lambda some: log_odds[evaluator.nodes[some]], nodes)
-
-    validation, tests, choices = [], [], []
-    for first, train, valid, test in zip(
-        evaluator.inner_train, evaluator.train, evaluator.valid, evaluator.test, strict=True
-    ):
-        choice, log_odds = max(candidates(first), key=lambda each: f1_of(each[1], valid).micro[0])
-        validation.append(f1_of(log_odds, valid))
-        if len(first) < len(train):
-            log_odds = next(found for details, found in candidates(train) if details == choice)
-        tests.append(f1_of(log_odds, test))
-        choices.append(tuple(choice.items()))
-    return evaluator.outcome(validation, tests, [], dict(mode(choices)))
-
-
-def predict(log_odds: Floats, sizes: NDArray[np.integer], protocol: str) -> NDArray[np.bool_]:
-    """A mask of each node's predicted labels. `top_k` predicts as many as it truly has; ties go to the first class."""
-    if protocol == "threshold":
-        return log_odds > 0
-    predicted, remaining, rows = np.zeros(log_odds.shape, bool), log_odds, np.arange(len(sizes))
-    for taken in range(1, sizes.max(initial=0) + 1):
-        best = remaining.argmax(axis=1)
-        predicted[rows, best] = True
-        more = sizes[rows] > taken
-        remaining, rows = remaining[more], rows[more]
-        remaining[np.arange(len(rows)), best[more]] = -np.inf
-    return predicted
 
 
 def f1_from_counts(hits: NDArray[Any], true_plus_predicted: NDArray[Any]) -> NDArray[np.float64]:

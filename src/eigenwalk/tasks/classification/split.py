@@ -78,6 +78,13 @@ def _validating(train: NDArray[np.intp]) -> NDArray[np.intp]:
     return train[: max(1, round(VALID_SHARE * len(train)))]
 
 
+def set_aside_validation(
+    train: NDArray[np.intp], strata: NDArray[np.integer], random: np.random.Generator
+) -> NDArray[np.intp]:
+    """`strata` are those of the training nodes."""
+    return _validating(train[stratified_order(strata, random)])
+
+
 def _parts_per_class(truth: sparse.csr_array, per_class: int, random: np.random.Generator) -> _Parts:
     """A class that is too small gives half of its members, so that it is still tested."""
     if truth.nnz > truth.shape[0]:

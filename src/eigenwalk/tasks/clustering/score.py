@@ -85,7 +85,7 @@ def score_baseline(
     count, _, groups = _cluster_count(graph, k, seed, threads)
 
     def cluster(seen: Graph) -> Partition:
-        return baseline(seen, k=count, seed=seed, threads=threads)
+        return baseline(replace(seen, features=graph.features), k=count, seed=seed, threads=threads)
 
     partition = cluster(graph)
     tested = _on_held_out_edges(graph, held_out, edge_split, lambda training: {0: cluster(training).clusters}, seed)

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from eigenwalk.core.answer import Answer, ids_of, node_table
+from eigenwalk.core.code import accepted
 from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.core.graph import Graph
@@ -28,7 +29,7 @@ def predict_links(
     seed: int,
     threads: int,
     embedding: Embedding | None = None,
-    baseline: Callable[[Graph], PairScorer] | None = None,
+    baseline: Callable[..., PairScorer] | None = None,
     published: Mapping[str, Pairs] | None = None,
 ) -> Answer:
     """The validation and test edges of a `published` split are known too, and so are not suggested."""
@@ -36,7 +37,7 @@ def predict_links(
     edges = np.concatenate([edge_pairs(graph), *held_out])
     sided, _ = with_sides(graph, edges)
     if baseline:
-        scorer = baseline(sided)
+        scorer = baseline(sided, **accepted(baseline, seed=seed, threads=threads))
         notes = scorer.notes
     else:
         assert embedding

@@ -7,6 +7,7 @@ from statistics import mode
 
 import numpy as np
 
+from eigenwalk.core.code import accepted
 from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.core.graph import Graph
@@ -44,7 +45,7 @@ def score_embedding(
 
 def score_baseline(
     graph: Graph,
-    baseline: Callable[[Graph], PairScorer],
+    baseline: Callable[..., PairScorer],
     *,
     seed: int,
     threads: int,
@@ -53,8 +54,9 @@ def score_baseline(
     top: int,
 ) -> Outcome:
     assert split.graph
-    scorer = baseline(split.graph)
-    return _evaluate(split, {"": lambda: scorer}, non_edges, top, seed, threads, [*scorer.notes])
+    scorer = baseline(replace(split.graph, features=graph.features), **accepted(baseline, seed=seed, threads=threads))
+    outcome = _evaluate(split, {"": lambda: scorer}, non_edges, top, seed, threads, [*scorer.notes])
+    return replace(outcome, details={**scorer.details, **outcome.details})
 
 
 def scorers_of(
@@ -147,7 +149,8 @@ def _evaluate(
 
     Without validation edges, this is two-fold cross-validation on the halves of the test edges.
     """
-    assert split.graph
+    graph = split.graph
+    assert graph
     if "shortfall" in split.protocol:
         raise ImpossibleError(split.protocol["shortfall"])
     test, remarks = _evaluation_set(split, "test", scheme, top, seed)
@@ -155,11 +158,11 @@ def _evaluate(
     valid = valid if len(valid.pairs) else test
     if min(np.bincount(test.half, minlength=2)) == 0:
         raise ImpossibleError("fewer than 2 held-out edges can be scored; raise test_fraction")
-    nodes = len(split.graph.nodes)
+    nodes = len(graph.nodes)
 
     @cache
     def ranked(evaluation_set: EvaluationSet, name: str) -> MetricFunction:
-        return evaluation_set.rank(scorers[name](), threads)
+        return evaluation_set.rank(_blind_to_order(scorers[name](), graph), threads)
 
     def validation(evaluation_set: EvaluationSet, name: str, fold: int) -> float:
         kept = evaluation_set.half != fold if valid is test else np.ones(len(evaluation_set.half), bool)
@@ -194,8 +197,15 @@ def _evaluate(
     protocol["validation"] = "halves" if valid is test else "own edges"
     validated = [validation(valid, name, fold) for fold, name in enumerate(chosen)]
     is_tested = isinstance(test, FullRanking) and len(split.parts["test_uniform"]) > 0
-    evidence = _evidence(split, scorers[mode(chosen)]()) if is_tested else None
+    evidence = _evidence(split, _blind_to_order(scorers[mode(chosen)](), graph)) if is_tested else None
     return Outcome(measurements, details, validation=validated, protocol=protocol, evidence=evidence)
+
+
+def _blind_to_order(scorer: PairScorer, graph: Graph) -> PairScorer:
+    """Undirected edges are listed with the lower node first, and non-edges are not, which a method could learn."""
+    if graph.directed or graph.sides is not None:
+        return scorer
+    return scorer._replace(of_pairs=lambda pairs: scorer.of_pairs(np.sort(pairs, axis=1)))
 
 
 def _evidence(split: Split, scorer: PairScorer) -> Evidence:

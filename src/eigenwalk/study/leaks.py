@@ -1,0 +1,50 @@
+"""Refuses a user's method that is given a file with the answers to its tests."""
+
+import os
+from collections.abc import Iterator, Mapping
+
+from eigenwalk.study.graphs import GraphEntry
+from eigenwalk.study.methods import MethodEntry, TaskEntry
+from eigenwalk.study.mistakes import SettingError
+from eigenwalk.study.sources import Source, from_folder
+
+_ADVICE = {
+    "labels": "A method gets the training labels with `returns: class_scores`, and features as `graph.features`",
+    "test edges": "A method gets the edges that it may see as `graph`, or as {edges}",
+}
+
+
+def refuse_leaks(method: MethodEntry, graphs: Mapping[str, GraphEntry], tasks: Mapping[str, TaskEntry]) -> None:
+    """Files are compared by content, so a copy is refused too."""
+    if not method.own or not method.own.code.is_user_code:
+        return
+    named = dict(_named_files(method))
+    for graph in (graphs[name] for name in method.graphs if name in graphs):
+        for task in (tasks[name] for name in method.tasks if graph.name in tasks[name].graphs):
+            for file, held in _tested_files(graph, task):
+                if file and file.sha256 in named:
+                    key, name = named[file.sha256]
+                    problem = f"{name} holds the {held} on which {task.task.name} scores it on {graph.name}"
+                    raise SettingError(("methods", method.name, *key), f"{problem}. {_ADVICE[held]}")
+
+
+def _named_files(method: MethodEntry) -> Iterator[tuple[str, tuple[tuple[str, ...], str]]]:
+    """By checksum, the key that names a file, and the file's name."""
+    assert method.own
+    own, locator = method.own, method.own.locator
+    for path, sha256 in own.code.sources.items():
+        yield sha256, (("depends",), os.path.relpath(path, locator.folder))
+    for word in dict.fromkeys(word for point in method.sweep.points for word in own.words(point)):
+        for folder in filter(None, (own.code.place, locator.folder, locator.data)):
+            if os.path.isfile(file := from_folder(folder, word)):  # noqa: PTH113  pathlib's raises for a long word.
+                yield locator.local(file, ()).sha256, ((), word)
+
+
+def _tested_files(graph: GraphEntry, entry: TaskEntry) -> Iterator[tuple[Source | None, str]]:
+    task, own_file = entry.task, graph.files.get("path")
+    if task.uses_labels and graph.labels:
+        yield graph.labels.file or own_file, "labels"
+    held_out = {point.get("held_out") for point in entry.sweep.points}
+    if task.holds_out_edges or True in held_out or ("auto" in held_out and not graph.labels):
+        published = [file for part, file in graph.files.items() if part.startswith(("valid", "test"))]
+        yield from ((file, "test edges") for file in published or [own_file])
