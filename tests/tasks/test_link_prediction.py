@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score, ndcg_score, roc_auc_score
 
 import eigenwalk
+from eigenwalk.catalog import METHODS
+from eigenwalk.core.code import load_function
 from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.tasks.links import metrics as ranking
 from eigenwalk.tasks.links import negatives
@@ -32,7 +34,8 @@ def scored(graph, split, method, non_edges="uniform", top=10, **settings):
     """Of an embedding, or of a baseline by its name."""
     shared = {"non_edges": non_edges, "top": top}
     if isinstance(method, str):
-        baseline = partial(call, method, settings=settings)
+        declared = METHODS[method]
+        baseline = partial(load_function(declared.function), **declared.parameters(**settings).model_dump())
         return by_metric(link_prediction.score_baseline(graph, baseline, seed=0, threads=1, split=split, **shared))
     return by_metric(call("link_prediction", graph, method, settings=shared | settings, seed=0, threads=1, split=split))
 

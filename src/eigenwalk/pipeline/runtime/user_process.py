@@ -13,6 +13,15 @@ from importlib.util import cache_from_source
 from multiprocessing.process import BaseProcess
 from multiprocessing.queues import SimpleQueue
 from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from scipy import sparse
+
+from eigenwalk.core.graph import Graph, canonical_csr
+from eigenwalk.methods.own.function import by_function
+from eigenwalk.pipeline.store.graphs import open_graph, write_graph
+from eigenwalk.pipeline.store.results import write_embedding
 
 
 def prepare_process(python_files: Iterable[str]) -> None:
@@ -25,6 +34,19 @@ def prepare_process(python_files: Iterable[str]) -> None:
     for file in python_files:
         with suppress(OSError):
             Path(cache_from_source(file)).unlink()
+
+
+def warm_up() -> None:
+    """Run a tiny job, so that the method is not timed for the page faults of a new process.
+
+    A built-in method runs in a worker that has long had them. On a small graph they take longer than the method.
+    """
+    ring = canonical_csr(sparse.eye_array(100, k=1) + sparse.eye_array(100, k=-1))
+    with TemporaryDirectory(prefix="eigenwalk-") as folder:
+        write_graph(file := Path(folder, "graph"), Graph(list(map(str, range(100))), ring))
+        call = {"origin": "", "returns": "vectors", "parameters": {}, "seed": 0, "threads": 1}
+        embedding = by_function(open_graph(file), function=lambda _: np.random.random((100, 8)), **call)
+        write_embedding(Path(folder, "embedding"), embedding)
 
 
 class _LostWorkers(logging.Handler):

@@ -23,7 +23,7 @@ from eigenwalk.pipeline.execute import Executor, load_code
 from eigenwalk.pipeline.runtime.lifeline import run_forked
 from eigenwalk.pipeline.runtime.logs import Ending, describe_death, end_log
 from eigenwalk.pipeline.runtime.meter import Meter
-from eigenwalk.pipeline.runtime.user_process import prepare_process
+from eigenwalk.pipeline.runtime.user_process import prepare_process, warm_up
 from eigenwalk.pipeline.step import Job, log_path
 from eigenwalk.pipeline.store.parquet import write_skipped
 
@@ -56,6 +56,7 @@ def _in_a_copy(output: Path, job: Job, threads: int, *pipes: BinaryIO) -> Ending
         for pipe in pipes:  # If a stray process held one, nobody would notice that this worker has died.
             pipe.close()
         prepare_process({file for each in job.user_code for file in each.python_files})
+        warm_up()
         answer[:] = pickle.dumps(_shortened(_attempt(output, job, threads))).ljust(len(answer))
 
     with suppress(InputError):  # The copy will report it.
@@ -91,13 +92,13 @@ def _run(output: Path, job: Job, threads: int) -> Ending:
     pyarrow.set_cpu_count(threads)
     _meter().start()
     with atomically(output / job.path) as unfinished:
-        facts = _store(Executor(job.on_demand, threads, output), job, unfinished)
+        facts = _store(Executor(job.on_demand, threads, output), job, unfinished) | _meter().stop()
         for source, planned in job.sources.items():
             if checksum(Path(source)) != planned:
                 raise InputError(
                     f"{source} changed during the run; run it again. A method must not write a file that it names"
                 )
-        ending = Ending("done", threads=threads, **facts, **_meter().stop())  # type: ignore[arg-type]
+        ending = Ending("done", threads=threads, **facts)
         sys.stdout.flush()
         end_log(output / log_path(job.path), ending)  # Before the rename, so that no result lacks its cost.
     return ending
