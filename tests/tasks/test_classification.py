@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import networkx as nx
 import numpy as np
 import pytest
@@ -9,7 +7,8 @@ from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 
-from eigenwalk.core.errors import ImpossibleError, InputError
+from eigenwalk.core.errors import ImpossibleError
+from eigenwalk.core.graph import NodeSplits
 from eigenwalk.core.predictions import predict
 from eigenwalk.tasks.classification import classifier
 from eigenwalk.tasks.classification import score as classification
@@ -200,18 +199,15 @@ def test_no_tested_node_trains_or_validates(classes, per_class, seed):
             assert np.array_equal(np.bincount(classes[train]), np.minimum(per_class, (np.bincount(classes) + 1) // 2))
 
 
-def given_split(names, parts):
-    labels = replace(ring_with(parts).labels, classes=names)
+def given_split(parts):
     settings = {"train_fraction": 0.5, "train_per_class": None, "splits": 10, "largest_classes": None}
-    return split_nodes(ring_with(np.arange(len(parts)) % 2), seed=0, given=labels, **settings)
+    return split_nodes(ring_with(np.arange(len(parts)) % 2), seed=0, given=NodeSplits(np.array([parts])), **settings)
 
 
 def test_a_graphs_own_split_is_used_as_it_stands():
-    split = given_split(["Train", "val", "TEST", "none"], [0, 0, 0, 1, 2, 2, 3, -1])
+    split = given_split([0, 0, 0, 1, 2, 2, -1, -1])
     assert [[*map(list, split.parts[part])] for part in ("train", "valid", "test")] == [[[0, 1, 2]], [[3]], [[4, 5]]]
-    assert set(given_split(["train", "test"], [0, 0, 0, 1]).parts["valid"][0]) < {0, 1, 2}
-    with pytest.raises(InputError, match="'tset' is no part"):
-        given_split(["train", "tset"], [0, 0, 1, 1])
+    assert set(given_split([0, 0, 0, 2]).parts["valid"][0]) < {0, 1, 2}
 
 
 @pytest.mark.parametrize(("share", "trained"), [(0.02, 40), (0.4, 250), (0.9, 450)])

@@ -17,6 +17,7 @@ from eigenwalk.catalog.formats import (
     FeatureSettings,
     LabelSettings,
     NodeSettings,
+    NodeSplitSettings,
     PairSettings,
     ReadSettings,
 )
@@ -50,10 +51,12 @@ def read_graph(
         settings |= {part: file for part, (file, _) in parts.items()}
         settings["part_options"] = {part: how for part, (_, how) in parts.items()}
         graph = call("readers.edge_split:read_with_split", Path(path), **settings)
-    for name, source in (("labels", labels), ("node_split", node_split)):
-        if source is not None:
-            file, how = _file_and_options(source, LabelSettings)
-            graph = replace(graph, **{name: call("readers.labels:read_labels", graph, file, **how)})
+    if labels is not None:
+        file, how = _file_and_options(labels, LabelSettings)
+        graph = replace(graph, labels=call("readers.labels:read_labels", graph, file, **how))
+    if node_split is not None:
+        file, how = _file_and_options(node_split, NodeSplitSettings)
+        graph = replace(graph, node_split=call("readers.node_split:read_node_split", graph, file, **how))
     if features is None:
         return graph
     file, how = _file_and_options(features, FeatureSettings)
@@ -79,8 +82,9 @@ def as_graph(
     """From a networkx or igraph graph, a scipy or numpy matrix, or a data frame of pandas, polars or Arrow.
 
     `nodes` names a matrix's rows. `labels` and `features` are mappings or pandas objects by id, or have a row for each
-    node in the source's own order; `labels` may also name a node attribute. `node_split` is given like labels, or maps
-    `train`, `valid` and `test` to ids or to masks. `edge_split` maps each part to its pairs of ids.
+    node in the source's own order; `labels` may also name a node attribute. `node_split` is given like labels, as a
+    frame with a column for each split, or maps `train`, `valid` and `test` to ids or to masks of one split or several.
+    `edge_split` maps each part to its pairs of ids.
     `options` are those of a graph file, and those that join labels and features, such as `id_column` and `side`.
     """
     parts = None if edge_split is None else check_edge_split(edge_split, ("edge_split",))

@@ -100,6 +100,10 @@ class MissingSettings(Settings):
         None, description="The marks that stand for no id or label, or false if only an empty cell does."
     )
 
+    @property
+    def marks(self) -> set[str]:
+        return {"", *map(str, self.missing if isinstance(self.missing, list) else [self.missing or ""])}
+
 
 class PairSettings(IdSettings):
     """Which columns of a table hold the two nodes of each pair."""
@@ -141,14 +145,29 @@ class RowSettings(NodeSettings):
     row_ids: Literal[0, 1] | None = Field(None, description="For a file without ids: the node of its first row.")
 
 
-class LabelSettings(MissingSettings, RowSettings):
+class ClassSettings(MissingSettings, RowSettings):
+    format: Literal["table", "lists", "communities", "gmt", "indicators", "json", "libsvm"] | None = Field(
+        None, description="The layout of the file, if its content does not tell."
+    )
+    attribute: str | None = Field(None, description="The node attribute that is read, in place of a file.")
+
+
+class NodeSplitSettings(ClassSettings):
+    """Where in a file or a graph the published splits of the nodes are."""
+
+    column: Column | Columns | None = Field(None, description="The column of the split, or a list with one for each.")
+    columns: Columns | None = Field(None, description="The same. By default all that hold names of parts.")
+
+    @property
+    def chosen(self) -> list[int | str]:
+        given = self.column if isinstance(self.column, list) else [self.column]
+        return [each for each in (*given, *(self.columns or ())) if each is not None]
+
+
+class LabelSettings(ClassSettings):
     """Where in a file or a graph the labels are."""
 
-    format: Literal["table", "lists", "communities", "gmt", "indicators", "json", "libsvm"] | None = Field(
-        None, description="The layout of the label file, if its content does not tell."
-    )
     column: Column | None = Field(None, description="The column that holds the labels.")
-    attribute: str | None = Field(None, description="The node attribute that holds the labels, in place of a file.")
     split: Literal[False] | Annotated[str, Field(min_length=1)] | None = Field(
         None, description="The mark between several labels in one cell, or false."
     )

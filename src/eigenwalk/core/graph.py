@@ -10,6 +10,7 @@ from scipy import sparse
 
 SIDES = ("left", "right")
 SIDE_PREFIXES = ("left_", "right_")
+NODE_PARTS = ("train", "valid", "test")
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +44,16 @@ class Labels:
         found = np.full(self.membership.shape[0], -1, np.int64)
         found[self.labelled] = self.membership.indices[self.membership.indptr[:-1][self.labelled]]
         return found
+
+
+@dataclass(frozen=True, eq=False)
+class NodeSplits:
+    """One or more published splits of the nodes."""
+
+    parts: NDArray[np.int8]
+    """Splits × nodes: the position of each node's part in NODE_PARTS, or -1 if it is in none."""
+    columns: tuple[str, ...] = ()
+    """The columns that they came from, which are never features."""
 
 
 class Features(NamedTuple):
@@ -82,8 +93,7 @@ class Graph:
     """A row for each node. They are stored in a file of their own."""
     listed_non_edges: sparse.csr_array | None = None
     """Pairs that the source lists but that are no edges, such as ratings of 0. Boolean, laid out like `adjacency`."""
-    node_split: Labels | None = None
-    """A published split of the nodes, whose classes are its parts."""
+    node_split: NodeSplits | None = None
     edge_split: dict[str, NDArray[np.integer]] = field(default_factory=dict)
     """The held-out pairs of a published split, by part. They are not among the edges."""
 

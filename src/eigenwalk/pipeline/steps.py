@@ -35,6 +35,7 @@ GRAPH = DataType(
     convert="eigenwalk.core.split:training_graph",
 )
 LABELS = DataType("labels", f"{_GRAPHS}:open_labels", f"{_GRAPHS}:write_labels", needs_ids=True)
+NODE_SPLITS = DataType("node splits", f"{_GRAPHS}:open_node_splits", f"{_GRAPHS}:write_node_splits", needs_ids=True)
 FEATURES = DataType("features", f"{_GRAPHS}:open_features", f"{_GRAPHS}:write_features", needs_ids=True)
 PUBLISHED_EDGES = DataType("published edges", f"{_GRAPHS}:open_parts", also_from=("graph",))
 SPLIT = DataType("split", f"{_GRAPHS}:open_split", f"{_GRAPHS}:write_split", needs_ids=True)
@@ -60,14 +61,17 @@ _GRAPH_FILES = ("path", "node_list", "valid", "test", "valid_non_edges", "test_n
 DOWNLOAD = Step("download_file", "eigenwalk.readers.download:download", {}, FILE)
 LOAD_GRAPH = Step("load_graph", "", dict.fromkeys(_GRAPH_FILES, FILE), GRAPH)
 LOAD_LABELS = Step("load_labels", "eigenwalk.readers.labels:read_labels", {"graph": GRAPH, "path": FILE}, LABELS)
+LOAD_NODE_SPLIT = Step(
+    "load_labels", "eigenwalk.readers.node_split:read_node_split", {"graph": GRAPH, "path": FILE}, NODE_SPLITS
+)
 LOAD_FEATURES = Step(
     "load_features",
     "eigenwalk.readers.features:read_features",
-    {"graph": GRAPH, "labels": LABELS, "node_split": LABELS, "path": FILE},
+    {"graph": GRAPH, "labels": LABELS, "node_split": NODE_SPLITS, "path": FILE},
     FEATURES,
 )
 
-SPLIT_NODES = Step("split_nodes", "", {"graph": GRAPH, "labels": LABELS, "given": LABELS}, SPLIT)
+SPLIT_NODES = Step("split_nodes", "", {"graph": GRAPH, "labels": LABELS, "given": NODE_SPLITS}, SPLIT)
 SPLIT_EDGES = Step("split_edges", "", {"graph": GRAPH, "given": PUBLISHED_EDGES}, SPLIT)
 
 SAMPLE_WALKS = Step("sample_walks", "eigenwalk.methods.walks.generate:Walks", {"graph": GRAPH}, WALKS)

@@ -193,7 +193,7 @@ def largest_component(graph: Graph) -> Graph:
         features=None if graph.features is None else graph.features[kept],
         sides=None if graph.sides is None else graph.sides[kept],
         listed_non_edges=None if graph.listed_non_edges is None else graph.listed_non_edges[kept][:, kept],
-        node_split=graph.node_split and pick_labels(graph.node_split, kept),
+        node_split=graph.node_split and replace(graph.node_split, parts=graph.node_split.parts[:, kept]),
         # An arc lies within a component, and the order of the nodes stays.
         times=None if graph.times is None else graph.times[np.repeat(inside, np.diff(graph.adjacency.indptr))],
         loading=loading,

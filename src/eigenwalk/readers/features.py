@@ -10,7 +10,7 @@ from scipy import sparse
 
 from eigenwalk.catalog.formats import FeatureSettings
 from eigenwalk.core.errors import InputError
-from eigenwalk.core.graph import Features, Graph, Labels, canonical_csr
+from eigenwalk.core.graph import Features, Graph, Labels, NodeSplits, canonical_csr
 from eigenwalk.readers.files import InputFile
 from eigenwalk.readers.formats.node_numbers import NodeNumbers, read_node_numbers
 from eigenwalk.readers.join import NodeIds
@@ -21,7 +21,7 @@ from eigenwalk.readers.tables.text import preview
 _MOST_COLUMNS_OFFERED = 30
 
 
-def read_features(graph: Graph, path: Path, node_split: Labels | None = None, **options: Any) -> Features:
+def read_features(graph: Graph, path: Path, node_split: NodeSplits | None = None, **options: Any) -> Features:
     """A row for each node, joined by id. Without ids, row i is node "i". A sparse matrix stays sparse."""
     withheld = label_columns_of(replace(graph, node_split=node_split or graph.node_split))
 

@@ -30,7 +30,10 @@ LABELS = _spellings(
     "true{}",
     "node{}",
 )
-SPLITS = frozenset(("split", "trainmask", "valmask", "validmask", "testmask"))
+SPLITS = frozenset(("split",))
+_PARTS = {"train": "train training", "valid": "valid val validation dev", "test": "test testing"}
+_PART_OF = {name: part for part, words in _PARTS.items() for name in _spellings(words, "{}mask", "{}masks", "is{}")}
+NO_PART = frozenset(("none", "unused", "unlabeled", "unlabelled", "other"))
 WEIGHTS = frozenset(("weight", "weights", "edgeweight", "combinedscore"))
 STRENGTHS = _spellings(
     "strength count counts frequency freq similarity sim score rating bookrating stars confidence value amount volume "
@@ -79,6 +82,11 @@ def named_ends(names: Sequence[str]) -> tuple[int, int] | None:
     if "source" in at and "target" in at:
         return at["source"], at["target"]
     return min(((at[source], at[target]) for source, target in _ENDS if source in at and target in at), default=None)
+
+
+def part_named(name: str) -> str | None:
+    """The part of a split that a cell or the name of a mask stands for. Several masks are numbered: val_mask_3."""
+    return _PART_OF.get(re.sub(r"(?<=mask)\d+$", "", fold(name)))
 
 
 def counts_up(cells: Sequence[str]) -> bool:

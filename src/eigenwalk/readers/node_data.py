@@ -9,9 +9,9 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from eigenwalk.catalog.formats import FeatureSettings, LabelSettings, NodeSettings
+from eigenwalk.catalog.formats import FeatureSettings, LabelSettings, NodeSettings, NodeSplitSettings
 from eigenwalk.core.errors import InputError
-from eigenwalk.core.graph import Features, Graph, Labels, id_as_text
+from eigenwalk.core.graph import Features, Graph, Labels, NodeSplits, id_as_text
 from eigenwalk.readers.build import numbered
 from eigenwalk.readers.edge_split import with_edge_split
 from eigenwalk.readers.features import count_features, join_features, label_columns_of
@@ -19,6 +19,14 @@ from eigenwalk.readers.formats.label_files import LabelListing, Pairs, labels_in
 from eigenwalk.readers.formats.node_numbers import NodeNumbers, numbers_in_table
 from eigenwalk.readers.join import NodeIds
 from eigenwalk.readers.labels import count_labels, join_labels, labels_in_attribute
+from eigenwalk.readers.node_split import (
+    by_split,
+    count_splits,
+    in_node_order,
+    split_in_labels,
+    splits_in_table,
+    splits_of,
+)
 from eigenwalk.readers.pairs import pairs_in_array
 from eigenwalk.readers.questions import Options, try_answers
 from eigenwalk.readers.tables.table import Table
@@ -40,7 +48,7 @@ def attach(graph: Graph, order: Order, data: Mapping[str, Any], options: Options
         graph = replace(graph, labels=_labels(graph, order, data["labels"], options, "labels"))
     if "node_split" in data:
         joining = {name: value for name, value in options.items() if name in (*NodeSettings.model_fields, "missing")}
-        graph = replace(graph, node_split=_labels(graph, order, data["node_split"], joining, "node_split"))
+        graph = replace(graph, node_split=_node_split(graph, order, data["node_split"], joining))
     if "features" in data:
         return graph.with_features(_features(graph, order, data["features"], options))
     if "labels" in data and graph.features is not None:  # The new labels may be among them.
@@ -58,7 +66,7 @@ def _labels(graph: Graph, order: Order, given: Any, options: Options, what: str)
         elif is_frame(given):
             listing = labels_in_table(_table(graph, given, settings, what), graph, NodeIds.of(graph), settings)
         else:
-            pairs = _parts(graph, order, given) if _lists_parts(given, what) else _pairs_of(graph, order, given, what)
+            pairs = _pairs_of(graph, order, given, what)
             name = getattr(given, "name", None)
             listing = LabelListing(pairs, "", _index_name(given), (name,) if isinstance(name, str) else ())
             settings = settings.model_copy(update={"split": settings.split or False})
@@ -88,28 +96,33 @@ def _labels_of(value: Any) -> list[str]:
     return ["" if pd.isna(value) else cell_text(float(value) if isinstance(value, np.floating) else value)]
 
 
-def _lists_parts(given: Any, what: str) -> bool:
-    is_split = what == "node_split" and isinstance(given, Mapping)
-    return is_split and any(np.ndim(each) or isinstance(each, Set) for each in given.values())
+def _node_split(graph: Graph, order: Order, given: Any, options: Options) -> NodeSplits:
+    def read(options: Options) -> NodeSplits | None:
+        settings = NodeSplitSettings(**options)
+        if is_frame(given):
+            return splits_in_table(_table(graph, given, settings, "node_split"), graph, settings)
+        if isinstance(given, Mapping) and any(np.ndim(each) or isinstance(each, Set) for each in given.values()):
+            masks = ((str(part), _masks(graph, order, each, settings)) for part, each in given.items())
+            return splits_of(masks, graph, "node_split")
+        return None
+
+    found = try_answers(read, options, count_splits, lambda: _preview(graph, given))
+    return found or split_in_labels(_labels(graph, order, given, options, "node_split"), graph, "node_split")
 
 
-def _parts(graph: Graph, order: Order, given: Mapping[Any, Any]) -> Pairs:
-    return [(node, str(part)) for part, each in given.items() for node in _members(graph, order, each)]
-
-
-def _members(graph: Graph, order: Order, given: Any) -> list[str]:
-    """The nodes in one part of a split, from their ids or from a mask."""
-    if isinstance(given, Set | list) and not all(isinstance(each, int | np.bool_) for each in given):
-        return _texts(graph, given)
+def _masks(graph: Graph, order: Order, given: Any, settings: NodeSettings) -> NDArray[np.bool_]:
+    """The nodes in one part of each split, from their ids or from masks."""
     values = np.asarray(list(given) if isinstance(given, Set) else given)
-    if values.ndim != 1:
-        raise InputError(f"node_split: a part is a list of ids or a mask, not an array of the shape {values.shape}")
-    if values.dtype != bool:
-        if len(values) == len(graph.nodes) > 2 and values.dtype.kind in "iuf" and np.isin(values, (0, 1)).all():
-            raise InputError("node_split: a part of zeros and ones looks like a mask; give it as booleans")
-        return _texts(graph, values.tolist())
-    ids, mask = _by_id(graph, order, given if isinstance(given, pd.Series) else values, "node_split")
-    return [node for node, inside in zip(ids, mask, strict=True) if inside]
+    if values.dtype == bool or (values.ndim > 1 and values.dtype.kind in "iuf"):
+        masks = by_split(values, len(order or graph.nodes), "node_split")
+        is_indexed = isinstance(given, pd.Series | pd.DataFrame)
+        ids = _texts(graph, given.index) if is_indexed else _by_id(graph, order, masks.T, "node_split")[0]
+    elif len(values) == len(graph.nodes) > 2 and values.dtype.kind in "iuf" and np.isin(values, (0, 1)).all():
+        raise InputError("node_split: a part of zeros and ones looks like a mask; give it as booleans")
+    else:
+        ids = _texts(graph, given if isinstance(given, Set | list) else values.tolist())
+        masks = np.ones((1, len(ids)), bool)
+    return in_node_order(graph, NodeIds.of(graph).match(ids, settings, "node_split"), masks, "node_split")
 
 
 def _features(graph: Graph, order: Order, given: Any, options: Options) -> Features:

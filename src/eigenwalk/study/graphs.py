@@ -8,7 +8,15 @@ from typing import Any
 from eigenwalk.catalog import BUILTIN_GRAPHS, GENERATORS
 from eigenwalk.catalog.datasets import CATALOGUE, File
 from eigenwalk.catalog.declarations import Generator, Settings
-from eigenwalk.catalog.formats import FORMATS, FeatureSettings, LabelSettings, NodeSettings, PairSettings, ReadSettings
+from eigenwalk.catalog.formats import (
+    FORMATS,
+    FeatureSettings,
+    LabelSettings,
+    NodeSettings,
+    NodeSplitSettings,
+    PairSettings,
+    ReadSettings,
+)
 from eigenwalk.catalog.generators import SimilaritySettings
 from eigenwalk.core.errors import InputError
 from eigenwalk.readers.detect import find_format
@@ -44,7 +52,6 @@ class GraphEntry:
     readers: tuple[str, ...] = ()
     """Those that `function` may call on its file."""
     node_split: NodeFile | None = None
-    """Read like labels, whose classes are the parts."""
     features: NodeFile | None = None
 
 
@@ -106,7 +113,7 @@ def _take_labels(
         return None
     given = {"path": value} if isinstance(value, str) else as_mapping(value, keys)
     file = locator.take(given, keys) or beside
-    options = validate(LabelSettings, given, keys, FILE_KEYS)
+    options = validate(LabelSettings if key == "labels" else NodeSplitSettings, given, keys, FILE_KEYS)
     if (file is None) == (options.attribute is None):
         raise SettingError(keys, "give either a file (`path` or `url`) or a node `attribute`")
     return NodeFile(file, options.model_dump())

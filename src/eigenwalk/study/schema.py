@@ -9,7 +9,14 @@ from eigenwalk.catalog import BUILTIN_GRAPHS, GENERATORS, METHODS, TASKS
 from eigenwalk.catalog.answers import AnswerSettings
 from eigenwalk.catalog.datasets import CATALOGUE
 from eigenwalk.catalog.figures import DisplaySettings, FigureSettings
-from eigenwalk.catalog.formats import FeatureSettings, LabelSettings, NodeSettings, PairSettings, ReadSettings
+from eigenwalk.catalog.formats import (
+    FeatureSettings,
+    LabelSettings,
+    NodeSettings,
+    NodeSplitSettings,
+    PairSettings,
+    ReadSettings,
+)
 from eigenwalk.catalog.generators import SimilaritySettings
 from eigenwalk.study.config import StudyFile
 from eigenwalk.study.expectations import Expectation
@@ -43,8 +50,12 @@ def _entry(
 
 def _graph() -> Schema:
     file = dict.fromkeys(FILE_KEYS, _TEXT)
-    labels = {key: {"anyOf": [_TEXT, _entry(LabelSettings, file, swept=())]} for key in ("labels", "node_split")}
-    labels["features"] = {"anyOf": [_TEXT, _entry(FeatureSettings, file, swept=())]}
+    per_node: dict[str, type[BaseModel]] = {
+        "labels": LabelSettings,
+        "node_split": NodeSplitSettings,
+        "features": FeatureSettings,
+    }
+    labels = {key: {"anyOf": [_TEXT, _entry(model, file, swept=())]} for key, model in per_node.items()}
     parts = {part: {"anyOf": [_TEXT, _entry(PairSettings, file, swept=())]} for part in EDGE_SPLIT_PARTS}
     split = {"edge_split": {"type": "object", "properties": parts, "required": ["test"], "additionalProperties": False}}
     named = {"dataset": {"enum": list(CATALOGUE)}, "builtin": {"enum": list(BUILTIN_GRAPHS)}}

@@ -43,7 +43,7 @@ def plan_graph(
     step, prefix = steps.LOAD_GRAPH.using(entry.function, *entry.readers), file_prefix("graph", point, replicate)
     graph = replace(graph, path=read(step, prefix, f"graph {label}", entry.files, options))
     labels = per_node(steps.LOAD_LABELS, "labels", entry.labels)
-    node_split = per_node(steps.LOAD_LABELS, "node_split", entry.node_split)
+    node_split = per_node(steps.LOAD_NODE_SPLIT, "node_split", entry.node_split)
     # The features are read last, so that neither of the two is among them.
     features = per_node(steps.LOAD_FEATURES, "features", entry.features, labels=labels, node_split=node_split)
     edge_split = graph.path if "test" in entry.files else None

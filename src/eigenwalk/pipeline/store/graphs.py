@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from eigenwalk.core.graph import Features, Graph, Labels
+from eigenwalk.core.graph import Features, Graph, Labels, NodeSplits
 from eigenwalk.core.split import Split
 from eigenwalk.pipeline.store.parquet import from_column, open_file, ragged_column, split_ragged, to_column, write_table
 from eigenwalk.readers.summary import read_as
@@ -152,6 +152,16 @@ def write_labels(path: Path, nodes: list[str], labels: Labels) -> None:
 def open_labels(path: Path) -> Labels:
     file, header = open_file(path, "labels")
     return _labels(file.read(["labels"], use_threads=False), header)
+
+
+def write_node_splits(path: Path, nodes: list[str], splits: NodeSplits) -> None:
+    table = pa.table({"node": pa.array(nodes, pa.string()), "parts": to_column(splits.parts.T)})
+    write_table(path, table, "node splits", {"columns": splits.columns})
+
+
+def open_node_splits(path: Path) -> NodeSplits:
+    file, header = open_file(path, "node splits")
+    return NodeSplits(from_column(file.read(["parts"], use_threads=False)[0]).T, tuple(header["columns"]))
 
 
 def write_features(path: Path, nodes: list[str], read: Features) -> None:

@@ -18,7 +18,7 @@ from eigenwalk.readers.build import Listing, numbered
 from eigenwalk.readers.files import InputFile, check_size
 from eigenwalk.readers.formats.edge_list import read_edge_list
 from eigenwalk.readers.formats.matrices import matrix_listing
-from eigenwalk.readers.names import named_ends
+from eigenwalk.readers.names import named_ends, part_named
 from eigenwalk.readers.questions import Question, listed
 from eigenwalk.readers.tables.table import Table
 from eigenwalk.readers.tables.values import cell_text, missing_marks
@@ -189,6 +189,7 @@ def _with_paired_ends(variables: Mapping[str, Any]) -> Mapping[str, Any]:
 def _likely_graphs(variables: Mapping[str, Any]) -> list[str]:
     named = [name for name in _MATRIX_NAMES if name in variables]
     tables = [name for name, value in variables.items() if value.ndim == 2 and name not in _LABEL_NAMES + FEATURE_NAMES]
+    tables = [name for name in tables if not part_named(name)]
     square = [name for name in tables if variables[name].shape[0] == variables[name].shape[1] > 1]
     return named[:1] or square or tables or list(variables)[: len(variables) == 1]
 
@@ -243,7 +244,8 @@ def label_table(file: InputFile, settings: LabelSettings) -> Table:
     from eigenwalk.readers.tables.typed import array_table
 
     variables = load_arrays(file)
-    likely = [name for name in _LABEL_NAMES if name in variables][:1] or [n for n in variables if n not in _ID_NAMES]
+    others = [name for name in variables if name not in _ID_NAMES and not part_named(name)]
+    likely = [name for name in _LABEL_NAMES if name in variables][:1] or others
     if len(likely) != 1 or not 1 <= variables[likely[0]].ndim <= 2:
         raise InputError(f"{file}: no array of labels among {listed(list(variables))}; call it 'labels'")
     values = _checked(variables[likely[0]], file)

@@ -5,7 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from eigenwalk.catalog.formats import LabelSettings
+import numpy as np
+from numpy.typing import NDArray
+
+from eigenwalk.catalog.formats import LabelSettings, RowSettings
 from eigenwalk.core.errors import InputError
 from eigenwalk.core.graph import Graph
 from eigenwalk.readers.files import InputFile
@@ -16,7 +19,7 @@ from eigenwalk.readers.names import IDS
 from eigenwalk.readers.questions import Options, Question
 from eigenwalk.readers.roles.header import with_header
 from eigenwalk.readers.roles.layout import find_label_layout
-from eigenwalk.readers.roles.nodes import holds_flags, id_column, label_columns
+from eigenwalk.readers.roles.nodes import id_column, label_columns
 from eigenwalk.readers.tables.numbers import FLAGS, is_number
 from eigenwalk.readers.tables.rows import WHITESPACE
 from eigenwalk.readers.tables.table import Table, all_differ
@@ -82,30 +85,36 @@ def _from_lines(lines: list[list[str]], layout: str, known: NodeIds) -> Pairs:
 def labels_in_table(table: Table, graph: Graph, known: NodeIds, settings: LabelSettings) -> LabelListing:
     if not table.sample:
         return LabelListing([], "")
-    ids = _id_column(table, graph, known, settings)
+    chosen = [] if settings.column is None else [table.find(settings.column, "column")]
+    ids, nodes = nodes_of_rows(table, graph, known, settings, chosen)
     columns = label_columns(table, ids, settings)
-    nodes = _row_ids(table, known, settings) if ids is None else table.ids(ids)
     if len(columns) > 1 or settings.format == "indicators":
-        pairs = _from_indicators(table, nodes, columns)
+        pairs = [(nodes[row], table.title(columns[at])) for row, at in np.argwhere(flags_in(table, columns)).tolist()]
     else:
         pairs = list(zip(nodes, table.texts(columns)[0], strict=True))
     id_name = "" if ids is None else table.name(ids)
     return LabelListing(pairs, table.read_as(ids, columns), id_name, tuple(map(table.key, columns)))
 
 
-def _id_column(table: Table, graph: Graph, known: NodeIds, settings: LabelSettings) -> int | None:
-    """None if the rows have no ids."""
-    if settings.row_ids is not None or table.width == 1:
+def nodes_of_rows(
+    table: Table, graph: Graph, known: NodeIds, settings: RowSettings, taken: list[int]
+) -> tuple[int | None, list[str]]:
+    """The column of ids, if there is one beside the `taken` ones, and each row's id."""
+    ids = _id_column(table, graph, known, settings, taken)
+    return ids, _row_ids(table, known, settings) if ids is None else table.ids(ids)
+
+
+def _id_column(table: Table, graph: Graph, known: NodeIds, settings: RowSettings, taken: list[int]) -> int | None:
+    if settings.row_ids is not None or table.width == max(len(taken), 1):
         return None
-    taken = [] if settings.column is None else [table.find(settings.column, "column")]
     if settings.id_column is None and _is_of_points(table, graph, bool(taken)):
         return position - 1 if (position := int(graph.loading["id_position"])) else None
     ids = id_column(table, known, settings.id_column, taken)
     if ids is not None and (settings.id_column is not None or table.named(IDS, [ids])):
         return ids
-    if len(table.sample) > 4 and holds_flags(table, range(table.width)):
+    if len(table.sample) > 4 and table.holds_flags(range(table.width)):
         return None
-    return _unnamed_ids(table, known, int(0 in taken) if ids is None else ids)
+    return _unnamed_ids(table, known, min(set(range(table.width)).difference(taken)) if ids is None else ids)
 
 
 def _is_of_points(table: Table, graph: Graph, is_chosen: bool) -> bool:
@@ -124,7 +133,7 @@ def _unnamed_ids(table: Table, known: NodeIds, ids: int) -> int:
     return ids
 
 
-def _row_ids(table: Table, known: NodeIds, settings: LabelSettings) -> list[str]:
+def _row_ids(table: Table, known: NodeIds, settings: RowSettings) -> list[str]:
     """Row i is node i. An empty line is a node without a label, unless the rows are enough without it."""
     lines = [line for line, _ in table.rows()]
     is_bare = table.separator and not table.names
@@ -143,16 +152,15 @@ def _row_ids(table: Table, known: NodeIds, settings: LabelSettings) -> list[str]
     raise Question(table.origin, cause, *answers, ranked=has_one_more)
 
 
-def _from_indicators(table: Table, nodes: list[str], columns: list[int]) -> Pairs:
-    pairs = []
-    for node, (line, cells) in zip(nodes, table.rows(), strict=True):
-        for at in columns:
-            if FLAGS.get(cell := cells[at].lower()):
-                pairs.append((node, table.title(at)))
-            elif cell not in FLAGS and cells[at] not in PLACEHOLDERS:
-                cause = f"{cells[at][:40]!r} is neither 0 nor 1"
-                raise Question(table.place(line), cause, {"column": table.choice(at)}, ranked=False)
-    return pairs
+def flags_in(table: Table, columns: list[int]) -> NDArray[np.bool_]:
+    """Rows × columns. A missing value is false."""
+    flags = []
+    for at, cells in zip(columns, table.texts(columns), strict=True):
+        if wrong := [cell for cell in dict.fromkeys(cells) if cell.lower() not in FLAGS and cell not in PLACEHOLDERS]:
+            cause = f"{wrong[0][:40]!r} is neither 0 nor 1"
+            raise Question(table.locate_cell(wrong[:1], [at]), cause, {"column": table.choice(at)}, ranked=False)
+        flags.append(np.array([FLAGS.get(cell.lower(), 0) for cell in cells], bool))
+    return np.column_stack(flags)
 
 
 def _from_json(file: InputFile) -> Pairs:

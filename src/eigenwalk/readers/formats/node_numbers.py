@@ -15,10 +15,10 @@ from eigenwalk.readers.files import InputFile
 from eigenwalk.readers.formats.arrays import FEATURE_NAMES, choose_array, find_ids, load_arrays
 from eigenwalk.readers.formats.matrix_market import dense_entries, open_market, sparse_entries
 from eigenwalk.readers.join import NodeIds
-from eigenwalk.readers.names import IDS, ROW_NUMBERS
+from eigenwalk.readers.names import IDS, ROW_NUMBERS, part_named
 from eigenwalk.readers.questions import Options, Question
 from eigenwalk.readers.roles.header import with_header
-from eigenwalk.readers.roles.nodes import holds_flags, id_column, is_measure, measure_columns
+from eigenwalk.readers.roles.nodes import id_column, is_measure, measure_columns
 from eigenwalk.readers.tables.table import Table, all_differ
 from eigenwalk.readers.tables.text import open_table
 from eigenwalk.readers.tables.values import cell_text
@@ -86,7 +86,7 @@ def _id_column(table: Table, known: NodeIds, settings: VectorSettings, labels: l
     is_named = settings.id_column is not None or table.named(IDS | ROW_NUMBERS, [column])
     has_ids = is_named or not is_measure(table, column)
     may_be_long = isinstance(settings, FeatureSettings) and settings.format is None and table.width <= 3
-    if may_be_long and not holds_flags(table, range(table.width)) and all(cell in known for cell in cells[:20]):
+    if may_be_long and not table.holds_flags(range(table.width)) and all(cell in known for cell in cells[:20]):
         place = table.place(next(line for at, (line, _) in enumerate(table.sample) if cells[at] in cells[:at]))
         cause = "an id repeats, which is a fault unless each row is a node, one of its features and perhaps a value"
         answers: list[Options] = [{"format": "long"}] if has_ids else [{"format": "long"}, {"row_ids": 0}]
@@ -129,7 +129,11 @@ def _without_shape(table: Table, known: NodeIds) -> Table:
 def _from_arrays(file: InputFile, known: NodeIds, settings: VectorSettings) -> NodeNumbers:
     variables = load_arrays(file)
     likely = [name for name in _VECTOR_NAMES if name in variables][:1]
-    likely = likely or [name for name, value in variables.items() if value.ndim == 2] or list(variables)
+    likely = (
+        likely
+        or [name for name, value in variables.items() if value.ndim == 2 and not part_named(name)]
+        or list(variables)
+    )
     name = choose_array(variables, settings.matrix, likely, file)
     values = variables.pop(name)
     if ids := find_ids(variables, file, values.shape[0]) if values.ndim else None:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from eigenwalk.catalog.formats import Column, LabelSettings
 from eigenwalk.core.errors import InputError
 from eigenwalk.readers.join import NodeIds
-from eigenwalk.readers.names import IDS, KINDS, LABELS, ROW_NUMBERS, SPLITS, counts_up
+from eigenwalk.readers.names import IDS, KINDS, LABELS, NO_PART, ROW_NUMBERS, SPLITS, counts_up, part_named
 from eigenwalk.readers.questions import Question, listed
 from eigenwalk.readers.tables.numbers import FLAGS, is_fraction, is_list, is_number, is_word, mostly
 from eigenwalk.readers.tables.table import Table, all_differ
@@ -90,8 +90,10 @@ def label_columns(table: Table, ids: int | None, settings: LabelSettings) -> lis
         return [column]
     others = [at for at in range(table.width) if at != ids]
     free = [at for at in others if not table.named(ROW_NUMBERS, [at]) and any(table.sampled(at))] or others
+    splits = {*split_columns(table), *table.named(SPLITS, free)} if len(free) > 1 else ()
+    free = [at for at in free if at not in splits] or free
     is_unnamed = settings.format is None and not table.named(LABELS, free)
-    if len(free) == 1 or settings.format == "indicators" or (is_unnamed and holds_flags(table, free)):
+    if len(free) == 1 or settings.format == "indicators" or (is_unnamed and table.holds_flags(free)):
         return free
     return [_column_of_classes(table, free)]
 
@@ -115,8 +117,17 @@ def _repeats(cells: Sequence[str]) -> bool:
     return len(set(filled)) < 0.9 * len(filled)
 
 
-def holds_flags(table: Table, columns: Sequence[int]) -> bool:
-    return all(cell.lower() in FLAGS for at in reversed(columns) for cell in table.sampled(at)[:200] if cell)
+def split_columns(table: Table) -> list[int]:
+    """Those that hold names of parts, and the masks such as train_mask. A misspelled part must not hide a split."""
+
+    def is_split(column: int) -> bool:
+        if part_named(table.name(column)) and table.holds_flags([column]):
+            return True
+        if table.sample and is_number(table.sample[0][1][: column + 1][-1]):
+            return False
+        return mostly(part_named, [cell for cell in table.sampled(column) if cell.lower() not in NO_PART])
+
+    return list(filter(is_split, range(table.width)))
 
 
 def is_measure(table: Table, column: int) -> bool:
@@ -139,4 +150,5 @@ def measure_columns(table: Table, chosen: Sequence[Column] | None, taken: Collec
     # A column of numbered classes would hand every method the answer, so its name alone keeps it out.
     every = range(table.width)
     reserved = {*taken, *_named_ids(table, every), *table.named(LABELS | SPLITS | ROW_NUMBERS, every)}
+    reserved.update(at for at in every if "mask" in table.name(at).lower() and part_named(table.name(at)))
     return [at for at in every if at not in reserved and is_measure(table, at)]

@@ -16,7 +16,7 @@ from eigenwalk.core.errors import InputError
 from eigenwalk.readers.names import are_default_names, fold
 from eigenwalk.readers.questions import listed
 from eigenwalk.readers.tables.bulk import plain_numbers
-from eigenwalk.readers.tables.numbers import is_list, parse_numbers
+from eigenwalk.readers.tables.numbers import FLAGS, is_list, parse_numbers
 from eigenwalk.readers.tables.rows import Row
 from eigenwalk.readers.tables.values import cell_text
 
@@ -126,6 +126,9 @@ class Table:
 
     def sampled(self, column: int) -> list[str]:
         return [cells[column] if column < len(cells) else "" for _, cells in self.sample]
+
+    def holds_flags(self, columns: Sequence[int]) -> bool:
+        return all(cell.lower() in FLAGS for at in reversed(columns) for cell in self.sampled(at)[:200] if cell)
 
     def without(self, count: int) -> Self:
         """The table below its first rows."""

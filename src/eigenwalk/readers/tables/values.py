@@ -39,8 +39,7 @@ def missing_marks(values: Collection[str], settings: MissingSettings, locate: Lo
     Among numbered classes a word is no class. Among text, NA may be Namibia.
     """
     if settings.missing is not None:
-        given = settings.missing if isinstance(settings.missing, list) else [settings.missing or ""]
-        return {"", *map(str, given)}.intersection(values)
+        return settings.marks.intersection(values)
     missing, doubtful = _marks_among_ids(values) if of_ids else _marks_among_classes(values)
     if not doubtful:
         return missing

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from eigenwalk.core.errors import ImpossibleError, InputError
-from eigenwalk.core.graph import Graph, Labels
+from eigenwalk.core.graph import NODE_PARTS, Graph, Labels, NodeSplits
 from eigenwalk.core.split import Split
 
 MAX_NODES_TIMES_CLASSES = 500_000_000
@@ -14,8 +14,6 @@ MOST_NODES = 1_000_000
 VALID_SHARE = 0.2
 """Of the training nodes."""
 VALID_PER_CLASS = 30
-_SPELLINGS = {"train": ("training",), "valid": ("val", "validation", "dev"), "test": ("testing",)}
-_UNUSED = {"none", "unused", "unlabeled", "unlabelled", "other", "-"}
 _Parts = tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.intp]]
 
 
@@ -27,7 +25,7 @@ def split_nodes(
     train_per_class: int | None,
     splits: int,
     largest_classes: int | None,
-    given: Labels | None = None,
+    given: NodeSplits | None = None,
 ) -> Split:
     """Parts `train`, `valid` and `test`. Validation nodes may be among the training nodes, but are never tested.
 
@@ -46,7 +44,7 @@ def split_nodes(
     protocol: dict[str, float] = {"splits": splits} if given is None else {"published": True}
     draws = [np.random.default_rng([seed, split]) for split in range(splits)]
     if given is not None:
-        drawn = [_given_parts(given, nodes, strata, draws[0])]
+        drawn = [_given_parts(given.parts[0], nodes, strata, draws[0])]
         protocol["validates_on_training_nodes"] = bool(np.isin(drawn[0][1], drawn[0][0]).any())
     elif train_per_class:
         drawn = [_parts_per_class(truth, train_per_class, random) for random in draws]
@@ -57,7 +55,7 @@ def split_nodes(
     protocol |= {"sampled": len(nodes)} if len(nodes) < labelled else {}
     if graph.labels and truth.shape[1] < len(kept_classes(graph.labels, None)):
         protocol["largest_classes"] = truth.shape[1]
-    parts = {name: np.sort(nodes[np.array(part)]) for name, *part in zip(_SPELLINGS, *drawn, strict=True)}
+    parts = {name: np.sort(nodes[np.array(part)]) for name, *part in zip(NODE_PARTS, *drawn, strict=True)}
     return Split(parts, protocol=protocol)
 
 
@@ -102,17 +100,9 @@ def _parts_per_class(truth: sparse.csr_array, per_class: int, random: np.random.
 
 
 def _given_parts(
-    given: Labels, nodes: NDArray[np.intp], strata: NDArray[np.integer], random: np.random.Generator
+    given: NDArray[np.int8], nodes: NDArray[np.intp], strata: NDArray[np.integer], random: np.random.Generator
 ) -> _Parts:
-    if given.multilabel:
-        raise InputError("node_split: a node is in more than one part")
-    part_of = {spelling: name for name, spellings in _SPELLINGS.items() for spelling in (name, *spellings)}
-    if unknown := [name for name in given.classes if name.lower() not in part_of.keys() | _UNUSED]:
-        raise InputError(
-            f"node_split: {unknown[0]!r} is no part. Give each node train, valid or test, or leave it empty"
-        )
-    parts = np.array([*(part_of.get(name.lower(), "") for name in given.classes), ""])[given.first_class[nodes]]
-    train, valid, test = (np.flatnonzero(parts == name) for name in _SPELLINGS)
+    train, valid, test = (np.flatnonzero(given[nodes] == code) for code in range(len(NODE_PARTS)))
     if len(train) < 2 or not len(test):
         raise InputError(
             f"node_split: {len(train)} labelled nodes are in train and {len(test)} in test; at least 2 and 1 are needed"
