@@ -14,10 +14,12 @@ from multiprocessing.process import BaseProcess
 from multiprocessing.queues import SimpleQueue
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.graph import Graph, canonical_csr
 from eigenwalk.methods.own.function import by_function
 from eigenwalk.pipeline.store.graphs import open_graph, write_graph
@@ -44,8 +46,9 @@ def warm_up() -> None:
     ring = canonical_csr(sparse.eye_array(100, k=1) + sparse.eye_array(100, k=-1))
     with TemporaryDirectory(prefix="eigenwalk-") as folder:
         write_graph(file := Path(folder, "graph"), Graph(list(map(str, range(100))), ring))
-        call = {"origin": "", "returns": "vectors", "parameters": {}, "seed": 0, "threads": 1}
+        call: dict[str, Any] = {"origin": "", "returns": "vectors", "parameters": {}, "seed": 0, "threads": 1}
         embedding = by_function(open_graph(file), function=lambda _: np.random.random((100, 8)), **call)
+        assert isinstance(embedding, Embedding)
         write_embedding(Path(folder, "embedding"), embedding)
 
 

@@ -92,7 +92,7 @@ def _run(output: Path, job: Job, threads: int) -> Ending:
     pyarrow.set_cpu_count(threads)
     _meter().start()
     with atomically(output / job.path) as unfinished:
-        facts = _store(Executor(job.on_demand, threads, output), job, unfinished) | _meter().stop()
+        facts: dict[str, Any] = _store(Executor(job.on_demand, threads, output), job, unfinished) | _meter().stop()
         for source, planned in job.sources.items():
             if checksum(Path(source)) != planned:
                 raise InputError(
