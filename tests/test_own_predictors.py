@@ -68,6 +68,25 @@ def test_a_class_without_training_nodes_does_not_shift_the_columns_of_scikit_lea
     assert f1(logistic, graph) == 0.5
 
 
+def test_each_published_split_is_used_whatever_its_size():
+    random, seen = np.random.default_rng(0), []
+    parts = random.choice(["train", "valid", "test"], (4, 600))
+    graph = eigenwalk.as_graph(NETWORK, labels=CLASSES, node_split=pd.DataFrame(parts.T, columns=list("abcd")))
+
+    def spy(graph, labels, train, valid):
+        seen.append([train.tolist(), valid.tolist()])
+        return vote(graph, labels, train, valid)
+
+    votes = [vote(graph, CLASSES, np.flatnonzero(each == "train"), None).argmax(axis=1) for each in parts]
+    accuracy = np.mean([(found == CLASSES)[each == "test"].mean() for found, each in zip(votes, parts, strict=True)])
+    assert f1(spy, graph) == pytest.approx(accuracy)
+    assert seen == [[np.flatnonzero(each == name).tolist() for name in ("train", "valid")] for each in parts]
+    vectors = np.eye(3)[CLASSES] + random.normal(size=(600, 3))
+    alone = [eigenwalk.as_graph(NETWORK, labels=CLASSES, node_split=each.tolist()) for each in parts]
+    scores = [eigenwalk.score(each, vectors, "classification")["micro_f1"] for each in (graph, *alone)]
+    assert scores[0] == pytest.approx(np.mean(scores[1:]))
+
+
 def test_a_frame_of_scores_is_joined_by_id():
     def reversed_frame(graph, labels, train, valid):
         return pd.DataFrame(vote(graph, labels, train, valid), graph.nodes)[::-1]

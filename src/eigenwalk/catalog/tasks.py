@@ -138,10 +138,10 @@ def _classification_protocol(facts: _Values) -> Iterator[str]:
     if "sampled" in facts:
         yield f"A sample of {facts['sampled'][0]:,} labelled nodes is used."
     if "published" in facts:
-        fifth = (
-            ", with a fifth of its training nodes for validation" if any(facts["validates_on_training_nodes"]) else ""
-        )
-        yield f"The published split of the nodes is used{fifth}."
+        fifth = ", with a fifth of the training nodes for validation" * any(facts["validates_on_training_nodes"])
+        count = max(facts["published"])
+        splits = f"{count} published splits of the nodes are" if count > 1 else "published split of the nodes is"
+        yield f"The {splits} used{fifth}."
     else:
         training = []
         if "train_fraction" in facts:

@@ -29,7 +29,8 @@ def split_nodes(
 ) -> Split:
     """Parts `train`, `valid` and `test`. Validation nodes may be among the training nodes, but are never tested.
 
-    `given` is the graph's own split. With one label per node, random parts keep the classes in proportion.
+    `given` are the graph's own splits. They may differ in size, and a shorter row then repeats its last node.
+    With one label per node, random parts keep the classes in proportion.
     """
     nodes, truth = scored_nodes(graph.labels, largest_classes)
     training, labelled = round(train_fraction * len(nodes)), len(nodes)
@@ -41,10 +42,10 @@ def split_nodes(
             min(training, round(max(train_fraction, 0.5) * MOST_NODES)),
         )
     strata = strata_of(truth)
-    protocol: dict[str, float] = {"splits": splits} if given is None else {"published": True}
-    draws = [np.random.default_rng([seed, split]) for split in range(splits)]
+    protocol: dict[str, float] = {"splits": splits} if given is None else {"published": len(given.parts)}
+    draws = [np.random.default_rng([seed, split]) for split in range(splits if given is None else len(given.parts))]
     if given is not None:
-        drawn = [_given_parts(given.parts[0], nodes, strata, draws[0])]
+        drawn = [_given_parts(each, nodes, strata, random) for each, random in zip(given.parts, draws, strict=True)]
         protocol["validates_on_training_nodes"] = bool(np.isin(drawn[0][1], drawn[0][0]).any())
     elif train_per_class:
         drawn = [_parts_per_class(truth, train_per_class, random) for random in draws]
@@ -55,8 +56,13 @@ def split_nodes(
     protocol |= {"sampled": len(nodes)} if len(nodes) < labelled else {}
     if graph.labels and truth.shape[1] < len(kept_classes(graph.labels, None)):
         protocol["largest_classes"] = truth.shape[1]
-    parts = {name: np.sort(nodes[np.array(part)]) for name, *part in zip(NODE_PARTS, *drawn, strict=True)}
+    parts = {name: np.sort(nodes[_stacked(part)]) for name, *part in zip(NODE_PARTS, *drawn, strict=True)}
     return Split(parts, protocol=protocol)
+
+
+def _stacked(rows: list[NDArray[np.intp]]) -> NDArray[np.intp]:
+    longest = max(map(len, rows))
+    return np.array([np.pad(row, (0, longest - len(row)), "edge") for row in rows])
 
 
 def _parts_by_share(
@@ -107,7 +113,7 @@ def _given_parts(
         raise InputError(
             f"node_split: {len(train)} labelled nodes are in train and {len(test)} in test; at least 2 and 1 are needed"
         )
-    return train, valid if len(valid) else _validating(train[stratified_order(strata[train], random)]), test
+    return train, valid if len(valid) else set_aside_validation(train, strata[train], random), test
 
 
 def strata_of(truth: sparse.csr_array) -> NDArray[np.integer]:
