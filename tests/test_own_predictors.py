@@ -82,7 +82,7 @@ def test_each_published_split_is_used_whatever_its_size():
     assert f1(spy, graph) == pytest.approx(accuracy)
     assert seen == [[np.flatnonzero(each == name).tolist() for name in ("train", "valid")] for each in parts]
     vectors = np.eye(3)[CLASSES] + random.normal(size=(600, 3))
-    alone = [eigenwalk.as_graph(NETWORK, labels=CLASSES, node_split=each.tolist()) for each in parts]
+    alone = [eigenwalk.as_graph(NETWORK, labels=CLASSES, node_split=pd.Series(each)) for each in parts]
     scores = [eigenwalk.score(each, vectors, "classification")["micro_f1"] for each in (graph, *alone)]
     assert scores[0] == pytest.approx(np.mean(scores[1:]))
 

@@ -56,8 +56,8 @@ def split_nodes(
     protocol |= {"sampled": len(nodes)} if len(nodes) < labelled else {}
     if graph.labels and truth.shape[1] < len(kept_classes(graph.labels, None)):
         protocol["largest_classes"] = truth.shape[1]
-    parts = {name: np.sort(nodes[_stacked(part)]) for name, *part in zip(NODE_PARTS, *drawn, strict=True)}
-    return Split(parts, protocol=protocol)
+    parts = zip(NODE_PARTS, *drawn, strict=True)
+    return Split({name: np.sort(nodes[_stacked(part)]) for name, *part in parts}, protocol=protocol)
 
 
 def _stacked(rows: list[NDArray[np.intp]]) -> NDArray[np.intp]:
