@@ -1,0 +1,123 @@
+"""Neural networks that are trained on the whole graph at once: three classifiers and an autoencoder."""
+
+from functools import partial
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from eigenwalk.catalog.declarations import Citation, Method, Parameters, Settings, Size
+
+_DROPOUT = "The share of each layer's inputs that is set to zero in training. Fewer than 32 features are all kept."
+_WEIGHT_DECAY = "The L2 penalty on the weights, as in PyTorch's Adam."
+
+
+class _Network(Settings):
+    layers: int = Field(2, ge=1, le=16, description="Layers of weights. On a graph, each reaches one hop further.")
+    learning_rate: float = Field(0.01, gt=0, le=1, description="Adam's step size.")
+
+
+class Classifier(_Network):
+    dim: int = Field(64, ge=1, le=4096, description="Units in each hidden layer.")
+    dropout: float = Field(0.5, ge=0, lt=1, description=_DROPOUT)
+    weight_decay: Literal["auto"] | Annotated[float, Field(ge=0, le=1)] = Field(
+        "auto", description=f"{_WEIGHT_DECAY} `auto` is at most 5·10⁻⁴, and falls with the number of training nodes."
+    )
+    epochs: int = Field(300, ge=1, le=100_000, description="The most steps of training. The best one is kept.")
+    patience: int = Field(
+        50, ge=1, le=100_000, description="Training stops after this many epochs without a gain on validation nodes."
+    )
+
+
+class Autoencoder(_Network):
+    dim: int = Field(64, ge=1, le=4096, description="Length of each vector.")
+    hidden: int = Field(64, ge=1, le=4096, description="Units in each hidden layer.")
+    dropout: float = Field(0.2, ge=0, lt=1, description=_DROPOUT)
+    weight_decay: float = Field(0.0, ge=0, le=1, description=_WEIGHT_DECAY)
+    epochs: int = Field(200, ge=1, le=100_000, description="Steps of training, each on all edges.")
+
+
+def _classifier_cost(
+    size: Size, parameters: Parameters, matrices: int = 1, gathers: bool = True
+) -> tuple[float, float]:
+    """For ten splits. The numbers of features and classes are not known before they are read."""
+    units, edges = parameters["layers"] * (parameters["dim"] + 32), size.edges if gathers else 0
+    per_node = matrices * (3e-9 + 3e-11 * parameters["dim"])
+    seconds = 10 * parameters["epochs"] * (2e-4 + units * (per_node * size.nodes + 2e-10 * edges))
+    return seconds, size.nodes * (2000 + 24 * matrices * units) + parameters["layers"] * 120 * edges
+
+
+def _autoencoder_cost(size: Size, parameters: Parameters) -> tuple[float, float]:
+    units = parameters["dim"] + (parameters["layers"] - 1) * parameters["hidden"] + 32
+    per_node = 3e-9 + 3e-11 * parameters["hidden"]
+    seconds = parameters["epochs"] * (2e-4 + units * (per_node * size.nodes + 8e-10 * size.edges))
+    return seconds, size.nodes * (2000 + 24 * units) + (parameters["layers"] + 1) * 80 * size.edges
+
+
+_GCN = Citation(
+    "kipf2017semi",
+    "Kipf, Thomas N. and Welling, Max",
+    "Semi-Supervised Classification with Graph Convolutional Networks",
+    "International Conference on Learning Representations",
+    2017,
+    "inproceedings",
+)
+_GRAPHSAGE = Citation(
+    "hamilton2017inductive",
+    "Hamilton, William L. and Ying, Rex and Leskovec, Jure",
+    "Inductive Representation Learning on Large Graphs",
+    "Advances in Neural Information Processing Systems",
+    2017,
+    "inproceedings",
+    volume="30",
+)
+_GAE = Citation(
+    "kipf2016variational",
+    "Kipf, Thomas N. and Welling, Max",
+    "Variational Graph Auto-Encoders",
+    "NIPS Workshop on Bayesian Deep Learning",
+    2016,
+    "inproceedings",
+)
+
+METHODS: tuple[Method, ...] = (
+    Method(
+        name="gae",
+        kind="embedding",
+        summary="A graph autoencoder: a GCN whose outputs tell edges from random pairs by their dot product.",
+        parameters=Autoencoder,
+        function="eigenwalk.methods.neural.models:gae",
+        citations=(_GAE,),
+        cost=_autoencoder_cost,
+        uses_features=True,
+        extends_by_refit=True,
+    ),
+    Method(
+        name="gcn",
+        kind="labels",
+        summary="A graph convolutional network, trained on the labels.",
+        parameters=Classifier,
+        function="eigenwalk.methods.neural.models:gcn",
+        citations=(_GCN,),
+        cost=_classifier_cost,
+        uses_features=True,
+    ),
+    Method(
+        name="graphsage",
+        kind="labels",
+        summary="A network with separate weights for a node and for the mean of its neighbours, trained on the labels.",
+        parameters=Classifier,
+        function="eigenwalk.methods.neural.models:graphsage",
+        citations=(_GRAPHSAGE,),
+        cost=partial(_classifier_cost, matrices=2),
+        uses_features=True,
+    ),
+    Method(
+        name="mlp",
+        kind="labels",
+        summary="A multilayer perceptron on the nodes' features alone, trained on the labels.",
+        parameters=Classifier,
+        function="eigenwalk.methods.neural.models:mlp",
+        cost=partial(_classifier_cost, gathers=False),
+        uses_features=True,
+    ),
+)

@@ -1,0 +1,1 @@
+"""Graph neural networks, and the one full-batch trainer that they share."""
