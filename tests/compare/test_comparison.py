@@ -79,7 +79,7 @@ def test_each_fold_is_tested_at_the_setting_that_its_own_validation_prefers():
     assert comparison.cells[Contender("m", pooled=2)][comparison.columns[0]].mean == pytest.approx(
         (0.1 + 0.2 + 0.5) / 3
     )
-    assert "m with dim=1 on g" in table_caption(scores, [comparison])
+    assert comparison.standings(comparison.columns[0])[0][1].setting == (("dim", 1),)
 
 
 @pytest.mark.parametrize(("graphs", "lead", "claimed"), [(5, 9, False), (12, 0, False), (12, 4, True)])
@@ -107,7 +107,7 @@ def test_a_method_gains_no_rank_by_missing_its_worst_graph():
     scores = from_array(values)
     comparison = comparison_of(scores)
     assert list(comparison.ranks.values()) == [1, 2, 3]
-    assert "over the 2 graphs on which every ranked row" in table_caption(scores, [comparison])
+    assert "over the graphs on which every ranked row" in table_caption(scores, [comparison])
 
 
 def test_a_cell_with_fewer_replicates_says_so_and_gets_no_test():

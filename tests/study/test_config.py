@@ -154,7 +154,7 @@ def test_a_study_of_over_a_million_jobs_is_refused_before_planning(tmp_path):
 
 @pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.stem)
 def test_shipped_studies_load_and_fit_the_schema(path, request):
-    needs_files = {"data": str(request.getfixturevalue("public_data"))} if path.stem == "planetoid" else {}
+    needs_files = {"data": str(request.getfixturevalue("public_data"))} if "planetoid-" in path.read_text() else {}
     assert load_study(path, needs_files).methods
     jsonschema.validate(read_yaml(path)[0], study_schema())
 

@@ -7,7 +7,7 @@
 rule embed_graph:
     """Embed in one step: a spectral method, LINE, or a user's own method."""
     input:
-        graph=pipeline.output_of("load_graph", "split_edges"),
+        graph=pipeline.output_of("load_graph", "split_edges", "perturb_graph"),
         features=pipeline.output_of("load_features"),
     output:
         pipeline.path("cache/embeddings/{job}"),
@@ -24,7 +24,7 @@ rule embed_graph:
 rule sample_walks:
     """Store walks, which all trainings with the same walk settings share."""
     input:
-        graph=pipeline.output_of("load_graph", "split_edges"),
+        graph=pipeline.output_of("load_graph", "split_edges", "perturb_graph"),
     output:
         pipeline.path("cache/walks/{job}"),
     log:
@@ -40,7 +40,7 @@ rule sample_walks:
 rule train_word2vec:
     """Train skip-gram vectors on stored walks."""
     input:
-        graph=pipeline.output_of("load_graph", "split_edges"),
+        graph=pipeline.output_of("load_graph", "split_edges", "perturb_graph"),
         walks=pipeline.output_of("sample_walks"),
     output:
         pipeline.path("cache/word2vec/{job}"),

@@ -1,5 +1,5 @@
 # In:  the study's graph, label and point files, or a generator's parameters
-# Out: downloads/, cache/graphs/, cache/labels/, cache/features/, cache/node_splits/, cache/splits/
+# Out: downloads/, cache/graphs/, cache/labels/, cache/features/, cache/node_splits/, cache/splits/, cache/perturbed/
 
 
 rule download_file:
@@ -90,6 +90,21 @@ rule split_edges:
     log:
         pipeline.path("logs/splits/{job}.log"),
     priority: 2
+    threads: pipeline.threads
+    resources:
+        mem_mb=pipeline.memory_mb,
+    run:
+        pipeline.run(output, threads)
+
+
+rule perturb_graph:
+    """Remove and add random edges, in the whole graph or in a training graph."""
+    input:
+        graph=pipeline.output_of("load_graph", "split_edges"),
+    output:
+        pipeline.path("cache/perturbed/{job}"),
+    log:
+        pipeline.path("logs/perturbed/{job}.log"),
     threads: pipeline.threads
     resources:
         mem_mb=pipeline.memory_mb,

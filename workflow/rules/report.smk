@@ -7,7 +7,7 @@ rule write_tables:
     localrule: True
     input:
         graphs=pipeline.needed_by("write_tables", "download_file", "load_graph", "load_labels", "load_features"),
-        splits=pipeline.needed_by("write_tables", "split_nodes", "split_edges"),
+        splits=pipeline.needed_by("write_tables", "split_nodes", "split_edges", "perturb_graph"),
         embeddings=pipeline.needed_by("write_tables", "sample_walks", "embed_graph", "train_word2vec"),
         scores=pipeline.needed_by("write_tables", "score_method", "validate_method"),
         answers=pipeline.needed_by("write_tables", "choose_winner", "fit_winner", "find_answer"),

@@ -19,7 +19,7 @@ from eigenwalk.core.graph import Graph
 from eigenwalk.pipeline.execute import Executor
 from eigenwalk.pipeline.plan.answers import plan_answer
 from eigenwalk.pipeline.plan.choices import Candidate
-from eigenwalk.pipeline.plan.experiments import Cell, Experiment
+from eigenwalk.pipeline.plan.experiments import Cell, Experiment, PlannedScore
 from eigenwalk.pipeline.plan.planner import GraphInstance, MemoryPlanner
 from eigenwalk.study.graphs import GraphEntry
 from eigenwalk.study.methods import MethodEntry
@@ -27,6 +27,7 @@ from eigenwalk.study.mistakes import require_known
 from eigenwalk.study.own_methods import installed_methods
 from eigenwalk.study.signatures import OFFERED
 from eigenwalk.study.sweeps import Sweep
+from eigenwalk.study.tasks import TaskEntry
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -66,7 +67,7 @@ def score(
     call = _Call(graph, method, TASKS[task], settings, seed, threads)
     if TASKS[task].holds_out_edges and call.experiment.cell.method.method.precomputed:
         raise InputError("finished vectors have seen the edges that link prediction holds out; give a method's name")
-    outcome = call.run(call.experiment.score(TASKS[task], call.settings).path, task)
+    outcome = call.run(call.score().path, task)
     return {each.metric: each.value for each in outcome.measurements if each.value is not None}
 
 
@@ -77,7 +78,7 @@ def cluster(graph: Any, method: Any, *, seed: int = 0, threads: int | None = Non
     call = _Call(graph, method, task := TASKS["clustering"], settings, seed, threads)
     if not call.experiment.cell.method.embeds or call.settings["k"] != "labels":
         call.settings["held_out"] = False  # It would choose nothing, and double the time.
-    outcome = call.run(call.experiment.score(task, call.settings).path, task.name)
+    outcome = call.run(call.score().path, task.name)
     return pd.Series(outcome.clusters, pd.Index(call.graph.nodes, name="node"), name="cluster")
 
 
@@ -102,7 +103,7 @@ def predict(
     task = TASKS[kind.task] if kind.task else None
     call = _Call(graph, method, task, {**kind.task_settings, **settings}, seed, threads)
     experiment, cell = call.experiment, call.experiment.cell
-    candidate = Candidate(cell, [experiment.score(task, call.settings)]) if task else None
+    candidate = Candidate(cell, [call.score()]) if task else None
     embedding = experiment.embedding() if cell.method.embeds else None
     return call.run(plan_answer(call.planner, cell.graph, kind, candidate, embedding, count), answer).to_frame()
 
@@ -127,6 +128,7 @@ class _Call:
     ) -> None:
         run = seed_and_threads(seed, threads)
         self.threads, self.planner = run["threads"], planner(run["seed"])
+        self._task = task
         self._is_own = callable(method)  # A line of progress would overwrite its output, or a debugger's prompt.
         entry, rest = _take_method(method, task, settings)
         self.settings = checked(task.parameters if task else Settings, rest)
@@ -139,6 +141,10 @@ class _Call:
             edge_split=self.planner.give(self.graph.edge_split) if self.graph.edge_split else None,
         )
         self.experiment = Experiment(self.planner, Cell(instance, entry, entry.sweep.points[0], 0))
+
+    def score(self) -> PlannedScore:
+        assert self._task
+        return self.experiment.score(TaskEntry(self._task.name, self._task, Sweep([self.settings])), self.settings)
 
     def run(self, path: str, work: str) -> Any:
         executor = Executor(self.planner.jobs, self.threads, given=self.planner.given)

@@ -13,6 +13,7 @@ from eigenwalk.api.calling import FileName, as_path, plain
 from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.errors import InputError
 from eigenwalk.pipeline.plan.publications import TABLES
+from eigenwalk.pipeline.store.parquet import open_file
 from eigenwalk.pipeline.store.results import open_answer, open_embedding
 from eigenwalk.pipeline.store.tables import as_text, open_table, read_manifest
 from eigenwalk.study.mistakes import require_known
@@ -33,7 +34,11 @@ class Results:
         if not (self.output / "manifest.json").is_file() or not (self.output / "tables/scores.parquet").is_file():
             raise InputError(f"{self.output} holds no results. Give the `output` folder of a study that has run")
         self.manifest = read_manifest(self.output)
-        names = [name for name in (*TABLES, "answers", "expected") if (self.output / f"tables/{name}.parquet").exists()]
+        names = [
+            name
+            for name in (*TABLES, "answers", "expected", "by_degree")
+            if (self.output / f"tables/{name}.parquet").exists()
+        ]
         # Read now, so that they stay as they are when the study runs again.
         self._tables = {name: open_table(self.output, name) for name in names}
         self.ranking = self._read_ranking()
@@ -102,6 +107,12 @@ class Results:
         if name == "embedding":
             return open_embedding(file).to_frame()
         return open_answer(file).to_frame()
+
+    def predictions(self, task: str) -> pd.DataFrame:
+        """A row for each test node or pair, of a task with `predictions: true`."""
+        kept = [each["name"] for each in self.manifest["tasks"] if each.get("predictions")]
+        require_known(task, kept, "task with `predictions: true`", ())
+        return open_file(self.output / f"tables/{task}-predictions.parquet", "predictions table")[0].read().to_pandas()
 
     def embedding(
         self, graph: str, method: str, *, replicate: int = 0, trained_on: str = "whole graph", **parameters: Any

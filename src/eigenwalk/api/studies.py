@@ -3,10 +3,7 @@
 import inspect
 import json
 import os
-import signal
-import subprocess
 import sys
-from collections import deque
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -18,12 +15,9 @@ from eigenwalk.api.results import Results
 from eigenwalk.catalog.declarations import Settings
 from eigenwalk.core.errors import InputError
 from eigenwalk.core.files import require_writable
-from eigenwalk.pipeline.runtime.lifeline import start_tied
 from eigenwalk.pipeline.runtime.ownership import refuse_other_study
 from eigenwalk.study.config import SAVED_STUDY, build_study, load_study, save_study
-from eigenwalk.wiring.launch import snakemake_arguments
-
-_LINES_KEPT = 100
+from eigenwalk.wiring.launch import run_snakemake, snakemake_arguments
 
 
 def run(
@@ -54,7 +48,8 @@ def run(
     else:
         file = as_path(study, "study")
         output = load_study(file, overrides).output
-    _run_snakemake(snakemake_arguments(file, overrides, flags, profile))
+    if failure := run_snakemake(snakemake_arguments(file, overrides, flags, profile)):
+        raise InputError(failure)
     return Results(output)
 
 
@@ -89,27 +84,3 @@ def _reference_to(function: Any) -> str:
             '`"function": "file.py:name"`. `eigenwalk.score` and `eigenwalk.embed` take it as it is'
         )
     return f"{module.__name__ if module.__package__ else module.__file__}:{name}"
-
-
-def _run_snakemake(arguments: list[str]) -> None:
-    """In a process of its own, since it takes over signals, logging and the working directory.
-
-    Its messages are passed on through `sys.stderr`, which a notebook shows. Its tables are left out.
-    """
-    command = [sys.executable, "-P", "-m", "eigenwalk.wiring.launch", *arguments]
-    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
-    said: deque[str] = deque(maxlen=_LINES_KEPT)
-    with start_tied(command, start_new_session=True, **streams) as process:
-        assert process.stderr
-        try:
-            for line in process.stderr:
-                if not line.startswith(b"Using workflow specific profile"):
-                    said.append(line.decode(errors="replace"))
-                    print(said[-1], end="", file=sys.stderr, flush=True)
-        except KeyboardInterrupt:
-            os.killpg(process.pid, signal.SIGINT)
-            process.communicate()
-            raise
-    if process.returncode:
-        first = next((at for at, line in enumerate(said) if line.startswith(("Failed:", "Refused:", "eigenwalk:"))), 0)
-        raise InputError("".join(list(said)[first:]).removeprefix("eigenwalk: error: ").strip())

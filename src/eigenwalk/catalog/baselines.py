@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field, StrictInt
 
 from eigenwalk.catalog.declarations import Citation, Method, Parameters, Settings, Size
+from eigenwalk.catalog.search import Range, Space
 
 
 class Leiden(Settings):
@@ -61,10 +62,21 @@ def _cost(size: Size, parameters: Parameters) -> tuple[float, float]:
 
 
 def _link_score(
-    name: str, summary: str, citation: Citation = _LINK_SURVEY, parameters: type[Settings] = Settings
+    name: str,
+    summary: str,
+    citation: Citation = _LINK_SURVEY,
+    parameters: type[Settings] = Settings,
+    space: Space | None = None,
 ) -> Method:
     return Method(
-        name, "link", summary, parameters, f"eigenwalk.methods.baselines.neighbourhoods:{name}", (citation,), _cost
+        name,
+        "link",
+        summary,
+        parameters,
+        f"eigenwalk.methods.baselines.neighbourhoods:{name}",
+        (citation,),
+        _cost,
+        space=space or {},
     )
 
 
@@ -89,6 +101,7 @@ METHODS: tuple[Method, ...] = (
             ),
         ),
         _cost,
+        space={"resolution": Range("log_uniform", 0.1, 10)},
     ),
     Method(
         "infomap",
@@ -181,6 +194,7 @@ METHODS: tuple[Method, ...] = (
             doi="10.1007/BF02289026",
         ),
         Katz,
+        {"steps": ["auto", 2, 3, 4, 6]},
     ),
     _link_score(
         "local_random_walk",
@@ -197,5 +211,6 @@ METHODS: tuple[Method, ...] = (
             doi="10.1209/0295-5075/89/58007",
         ),
         LocalRandomWalk,
+        {"steps": Range("integer", 2, 6)},
     ),
 )

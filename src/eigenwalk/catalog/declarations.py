@@ -76,6 +76,8 @@ class Method:
     walk_parameters: type[Settings] | None = None
     """For kind `walks`: the fields that shape the walks. Those that the method lacks take their defaults."""
 
+    space: Mapping[str, Any] = field(default_factory=dict)
+    """What a search draws its parameters from: a `Range` or a list of choices."""
     uses_features: bool = False
     precomputed: bool = False
     """Its vectors were made from the whole graph, so it cannot be scored on held-out edges."""
@@ -148,6 +150,8 @@ class Task:
     """Sentences for captions. It gets the values of each fact in `Outcome.protocol`, over the jobs on one graph."""
     has_two_folds: bool = False
     """Whether halves of the data that it scores take turns to validate and to test."""
+    reports_items: bool = False
+    """Whether its functions take `ItemReports`."""
     cost: CostModel = linear_cost
     uses_labels: bool = True
     splitter: Splitter | None = None

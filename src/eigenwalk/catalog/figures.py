@@ -1,10 +1,11 @@
-"""The `figures:` and `display:` sections."""
+"""The `figures:` section."""
 
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Literal, NamedTuple, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from eigenwalk.catalog.declarations import Settings
+from eigenwalk.catalog.display import OneOrMore
 
 
 class FigureKind(NamedTuple):
@@ -20,6 +21,9 @@ FIGURE_KINDS = {
     "critical_difference": FigureKind("Ranks across graphs", f"{_FIGURES}.ranks:rank_charts", True),
     "sweep": FigureKind("Sweeps", f"{_FIGURES}.sweeps:sweep_charts", True),
     "heatmap": FigureKind("Parameter grids", f"{_FIGURES}.heatmaps:heatmap_charts", True),
+    "trials": FigureKind("Score against trials", f"{_FIGURES}.budgets:trial_charts", True),
+    "degree": FigureKind("Scores by degree", f"{_FIGURES}.degrees:degree_charts"),
+    "scaling": FigureKind("Cost against size", f"{_FIGURES}.budgets:scaling_charts"),
     "embedding": FigureKind("Embeddings", f"{_FIGURES}.pictures:embedding_charts"),
     "network": FigureKind("Networks", f"{_FIGURES}.pictures:network_charts"),
     "points": FigureKind("Input points", f"{_FIGURES}.pictures:points_charts"),
@@ -32,23 +36,16 @@ _MOST_PIXELS = 6000
 _FEWEST_EMS = 14
 
 
-def _as_list(value: Any) -> Any:
-    return value if value is None or isinstance(value, list) else [value]
-
-
-_OneOrMore = BeforeValidator(_as_list)
-
-
 class FigureSettings(Settings):
     """Which figures are drawn, and how."""
 
-    kinds: Annotated[list[Kind], _OneOrMore] = Field(list(FIGURE_KINDS), description="The kinds of figure to draw.")
+    kinds: Annotated[list[Kind], OneOrMore] = Field(list(FIGURE_KINDS), description="The kinds of figure to draw.")
     limit: int = Field(12, ge=1, le=1000, description="The most figures of each kind.")
-    metrics: Annotated[list[str] | None, _OneOrMore] = Field(
+    metrics: Annotated[list[str] | None, OneOrMore] = Field(
         None, min_length=1, description="The metrics to plot. By default each task's first one that has scores."
     )
-    graphs: Annotated[list[str] | None, _OneOrMore] = Field(None, min_length=1, description="Draw only these graphs.")
-    methods: Annotated[list[str] | None, _OneOrMore] = Field(None, min_length=1, description="Draw only these methods.")
+    graphs: Annotated[list[str] | None, OneOrMore] = Field(None, min_length=1, description="Draw only these graphs.")
+    methods: Annotated[list[str] | None, OneOrMore] = Field(None, min_length=1, description="Draw only these methods.")
     settings: int = Field(
         1,
         ge=1,
@@ -62,7 +59,7 @@ class FigureSettings(Settings):
         "label", description="What colours an embedding's nodes. If it is absent, the other one does."
     )
     width: float = Field(3.4, ge=2, le=20, description="In inches. The default fits one column of two.")
-    font: Annotated[list[str], _OneOrMore] = Field(
+    font: Annotated[list[str], OneOrMore] = Field(
         ["DejaVu Sans"],
         min_length=1,
         description="An installed font, or serif, sans-serif or monospace. Later ones supply missing characters.",
@@ -77,15 +74,3 @@ class FigureSettings(Settings):
         if self.font_size * _FEWEST_EMS > self.width * 72:
             raise ValueError(f"this font_size needs a width of at least {self.font_size * _FEWEST_EMS / 72 + 0.05:.1f}")
         return self
-
-
-class DisplaySettings(Settings):
-    """How the paper's tables, the figures and the report are worded. Raw tables and file names stay as they are."""
-
-    title: str | None = Field(
-        None, min_length=1, max_length=200, description="The report's heading; by default the file's name."
-    )
-    names: dict[str, Annotated[str, Field(min_length=1, max_length=200)]] = Field(
-        {}, description="What to show for a graph or a method, by its name in the study."
-    )
-    digits: int = Field(3, ge=1, le=8, description="Decimal places of scores.")

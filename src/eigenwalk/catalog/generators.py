@@ -11,6 +11,13 @@ MAX_NODES = 20_000_000
 MAX_EDGES = 200_000_000
 
 
+class Perturbation(Settings):
+    """Damage to the edges that methods see, drawn anew in each replicate. Both can be swept."""
+
+    remove_edges: float = Field(0.0, ge=0, lt=1, description="The share of the edges that is removed at random.")
+    add_edges: float = Field(0.0, ge=0, le=10, description="Random new edges, as a share of those that there were.")
+
+
 class SimilaritySettings(PointSettings):
     SWEEPABLE: ClassVar[tuple[str, ...]] = ("sigma", "neighbors")
 

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from eigenwalk.catalog.declarations import Citation, Method, Parameters, Settings, Size
+from eigenwalk.catalog.search import Range, Space
 
 _DROPOUT = "The share of each layer's inputs that is set to zero in training. Fewer than 32 features are all kept."
 _WEIGHT_DECAY = "The L2 penalty on the weights, as in PyTorch's Adam."
@@ -79,6 +80,14 @@ _GAE = Citation(
     "inproceedings",
 )
 
+_CLASSIFIER_SPACE: Space = {
+    "dim": [16, 32, 64, 128],
+    "layers": [1, 2, 3],
+    "dropout": [0.0, 0.2, 0.5, 0.7],
+    "learning_rate": Range("log_uniform", 0.003, 0.05),
+    "weight_decay": ["auto", 0.00001, 0.0001, 0.001],
+}
+
 METHODS: tuple[Method, ...] = (
     Method(
         name="gae",
@@ -88,6 +97,7 @@ METHODS: tuple[Method, ...] = (
         function="eigenwalk.methods.neural.models:gae",
         citations=(_GAE,),
         cost=_autoencoder_cost,
+        space={"dim": [16, 32, 64, 128], "layers": [1, 2], "dropout": [0.0, 0.2, 0.5], "epochs": [50, 100, 200]},
         uses_features=True,
         extends_by_refit=True,
     ),
@@ -99,6 +109,7 @@ METHODS: tuple[Method, ...] = (
         function="eigenwalk.methods.neural.models:gcn",
         citations=(_GCN,),
         cost=_classifier_cost,
+        space=_CLASSIFIER_SPACE,
         uses_features=True,
     ),
     Method(
@@ -109,6 +120,7 @@ METHODS: tuple[Method, ...] = (
         function="eigenwalk.methods.neural.models:graphsage",
         citations=(_GRAPHSAGE,),
         cost=partial(_classifier_cost, matrices=2),
+        space=_CLASSIFIER_SPACE,
         uses_features=True,
     ),
     Method(
@@ -118,6 +130,7 @@ METHODS: tuple[Method, ...] = (
         parameters=Classifier,
         function="eigenwalk.methods.neural.models:mlp",
         cost=partial(_classifier_cost, gathers=False),
+        space=_CLASSIFIER_SPACE,
         uses_features=True,
     ),
 )

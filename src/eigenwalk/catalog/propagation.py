@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field, StrictInt
 
 from eigenwalk.catalog.declarations import Citation, Method, Parameters, Settings, Size
+from eigenwalk.catalog.search import Range
 
 
 class Random(Settings):
@@ -93,6 +94,7 @@ METHODS: tuple[Method, ...] = (
             ),
         ),
         _hope_cost,
+        space={"dim": [8, 16, 32, 64, 128, 256]},
         extends_by_refit=True,
     ),
     Method(
@@ -114,6 +116,12 @@ METHODS: tuple[Method, ...] = (
             ),
         ),
         _cost,
+        space={
+            "dim": [64, 128, 256, 512],
+            "steps": ["auto", 2, 3, 4, 8, 16],
+            "last_weight": Range("log_uniform", 0.5, 16),
+            "degree_exponent": Range("uniform", -1, 0),
+        },
     ),
     Method(
         "roles",
@@ -135,6 +143,7 @@ METHODS: tuple[Method, ...] = (
             ),
         ),
         _cost,
+        space={"dim": [32, 128], "hops": Range("integer", 0, 4)},
         extends_by_refit=True,
     ),
     Method(
@@ -157,6 +166,7 @@ METHODS: tuple[Method, ...] = (
             ),
         ),
         _features_cost,
+        space={"dim": ["auto", 64, 256], "hops": [1, 2, 3, 4, 8]},
         uses_features=True,
         extends_by_refit=True,
     ),
@@ -167,6 +177,7 @@ METHODS: tuple[Method, ...] = (
         Features,
         "eigenwalk.methods.propagation.sgc:features",
         cost=_features_cost,
+        space={"dim": ["auto", 16, 64, 256]},
         uses_features=True,
         extends_by_refit=True,
     ),
@@ -206,5 +217,6 @@ METHODS: tuple[Method, ...] = (
             ),
         ),
         _features_cost,
+        space={"alpha": [0.1, 0.5, 0.8, 0.9, 0.99]},
     ),
 )

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from eigenwalk.catalog.declarations import Citation, Method, Parameters, Settings, Size
+from eigenwalk.catalog.search import Range
 
 Dim = Annotated[int, Field(ge=1)] | Literal["auto"]
 Variant = Literal["symmetric", "random_walk", "unnormalized"]
@@ -83,6 +84,8 @@ def _netmf_cost(size: Size, parameters: Parameters) -> tuple[float, float]:
     return seconds, size.nodes * (20 * size.dim + 2000) + 150 * size.edges + 50 * contexts**2
 
 
+_DIMS = [2, 4, 8, 16, 32, 64, 128, 256]
+_REGULARIZATIONS = ["auto", 0, 1, 10]
 _QIN_ROHE = Citation(
     "qin2013regularized",
     "Qin, Tai and Rohe, Karl",
@@ -117,6 +120,7 @@ METHODS: tuple[Method, ...] = (
         ),
         cost=spectral_cost,
         extend="eigenwalk.methods.spectral.adjacency:nystrom",
+        space={"dim": _DIMS, "select": ["value", "magnitude"]},
     ),
     Method(
         "modularity",
@@ -139,6 +143,7 @@ METHODS: tuple[Method, ...] = (
         ),
         cost=spectral_cost,
         extend="eigenwalk.methods.spectral.modularity:nystrom",
+        space={"dim": _DIMS},
     ),
     Method(
         "laplacian",
@@ -162,6 +167,7 @@ METHODS: tuple[Method, ...] = (
         ),
         cost=spectral_cost,
         extend="eigenwalk.methods.spectral.laplacian:nystrom",
+        space={"dim": _DIMS, "regularize": _REGULARIZATIONS},
     ),
     Method(
         "bethe_hessian",
@@ -183,6 +189,7 @@ METHODS: tuple[Method, ...] = (
         ),
         cost=spectral_cost,
         extend="eigenwalk.methods.spectral.bethe_hessian:nystrom",
+        space={"dim": _DIMS},
     ),
     Method(
         "non_backtracking",
@@ -207,6 +214,7 @@ METHODS: tuple[Method, ...] = (
         cost=_non_backtracking_cost,
         extend="eigenwalk.methods.spectral.non_backtracking:nystrom",
         spectrum="real part",
+        space={"dim": [2, 4, 8, 16, 32]},
     ),
     Method(
         "netmf",
@@ -227,6 +235,7 @@ METHODS: tuple[Method, ...] = (
             ),
         ),
         cost=_netmf_cost,
+        space={"dim": [16, 32, 64, 128, 256], "window": [1, 2, 3, 5, 10, 20], "negatives": [1, 2, 5]},
     ),
     Method(
         "prone",
@@ -248,6 +257,12 @@ METHODS: tuple[Method, ...] = (
         ),
         cost=spectral_cost,
         spectrum="singular value",
+        space={
+            "dim": [16, 32, 64, 128, 256],
+            "steps": [1, 5, 10],
+            "mu": Range("uniform", 0, 0.5),
+            "theta": Range("log_uniform", 0.25, 2),
+        },
     ),
     Method(
         "spectral_clustering",
@@ -269,5 +284,6 @@ METHODS: tuple[Method, ...] = (
             _QIN_ROHE,
         ),
         cost=spectral_cost,
+        space={"regularize": _REGULARIZATIONS},
     ),
 )

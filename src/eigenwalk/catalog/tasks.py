@@ -3,11 +3,24 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, StrictInt, model_validator
+from pydantic import BeforeValidator, Field, StrictInt, model_validator
 
 from eigenwalk.catalog.declarations import Citation, Metric, Parameters, Settings, Size, Splitter, Task
 
 _Values = Mapping[str, list[Any]]
+
+
+def _four_if_true(value: Any) -> Any:
+    return {True: 4, False: None}[value] if isinstance(value, bool) else value
+
+
+class ItemReports(Settings):
+    """What a task can also report on its test nodes or pairs."""
+
+    by_degree: Annotated[Annotated[StrictInt, Field(ge=2, le=20)] | None, BeforeValidator(_four_if_true)] = Field(
+        None, description="Also score so many groups of about equal size, from low to high degree. `true` is 4."
+    )
+    predictions: bool = Field(False, description="Keep the prediction for every test node or pair.")
 
 
 class Clustering(Settings):
@@ -243,6 +256,7 @@ TASKS: tuple[Task, ...] = (
         metrics=(Metric("micro_f1", "micro-F1"), Metric("macro_f1", "macro-F1")),
         function="eigenwalk.tasks.classification.score:score_embedding",
         protocol=_classification_protocol,
+        reports_items=True,
         cost=_cost_on_nodes,
         baseline_kind="labels",
         baseline_function="eigenwalk.tasks.classification.supervised:score_baseline",
@@ -281,6 +295,7 @@ TASKS: tuple[Task, ...] = (
         ),
         function="eigenwalk.tasks.links.score:score_embedding",
         protocol=_link_protocol,
+        reports_items=True,
         has_two_folds=True,
         cost=_cost_on_pairs,
         uses_labels=False,

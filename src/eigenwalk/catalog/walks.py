@@ -172,6 +172,9 @@ _LINE = Citation(
     doi="10.1145/2736277.2741093",
 )
 
+_DIMS = [32, 64, 128, 256]
+_SKIP_GRAM_SPACE = {"dim": _DIMS, "window": [1, 2, 3, 5, 10, 15]}
+
 METHODS: tuple[Method, ...] = (
     Method(
         name="deepwalk",
@@ -180,6 +183,7 @@ METHODS: tuple[Method, ...] = (
         parameters=DeepWalkParameters,
         function="eigenwalk.methods.word2vec.skipgram:embed_walks",
         citations=(_DEEPWALK, _WORD2VEC),
+        space=_SKIP_GRAM_SPACE,
         walk_parameters=WalkParameters,
         cost=_training_cost,
     ),
@@ -190,6 +194,7 @@ METHODS: tuple[Method, ...] = (
         parameters=Node2VecParameters,
         function="eigenwalk.methods.word2vec.skipgram:embed_walks",
         citations=(_NODE2VEC, _NODE2VEC_PLUS, _WORD2VEC),
+        space=_SKIP_GRAM_SPACE | {name: [0.25, 0.5, 1, 2, 4] for name in "pq"},
         walk_parameters=WalkParameters,
         cost=_training_cost,
     ),
@@ -200,6 +205,7 @@ METHODS: tuple[Method, ...] = (
         parameters=LineParameters,
         function="eigenwalk.methods.word2vec.line:embed_line",
         citations=(_LINE,),
+        space={"dim": _DIMS, "order": ["first", "second", "both"], "reach": ["auto", 1, 3, 5]},
         cost=_line_cost,
     ),
 )

@@ -10,7 +10,8 @@ from pydantic import BaseModel
 from eigenwalk.catalog import GENERATORS, METHODS, TASKS
 from eigenwalk.catalog.answers import AnswerSettings
 from eigenwalk.catalog.declarations import Generator, Method, Task
-from eigenwalk.catalog.figures import DisplaySettings, FigureSettings
+from eigenwalk.catalog.display import DisplaySettings, TableSettings
+from eigenwalk.catalog.figures import FigureSettings
 from eigenwalk.catalog.formats import (
     FeatureSettings,
     LabelSettings,
@@ -20,7 +21,9 @@ from eigenwalk.catalog.formats import (
     ReadSettings,
     VectorSettings,
 )
-from eigenwalk.catalog.generators import SimilaritySettings
+from eigenwalk.catalog.generators import Perturbation, SimilaritySettings
+from eigenwalk.catalog.search import SearchSettings
+from eigenwalk.catalog.tasks import ItemReports
 from eigenwalk.study.config import StudyFile
 from eigenwalk.study.expectations import Expectation
 from eigenwalk.study.mistakes import require_known
@@ -60,6 +63,8 @@ def _spell(value: Any) -> str:
 
 
 def _values(schema: dict[str, Any]) -> str:
+    if "$ref" in schema:
+        return "mapping"
     if "anyOf" in schema:
         return ", or ".join(_values(each) for each in schema["anyOf"] if each.get("type") != "null")
     if "enum" in schema or "const" in schema:
@@ -105,6 +110,10 @@ def reference_page() -> str:
         "Files of an edge split": PairSettings,
         "Finished vectors": VectorSettings,
         "Points": SimilaritySettings,
+        "Perturbed graphs": Perturbation,
+        "Search": SearchSettings,
+        "Test nodes and pairs": ItemReports,
+        "Tables": TableSettings,
         "Expected values": Expectation,
         "Figures": FigureSettings,
         "Answers": AnswerSettings,

@@ -58,6 +58,13 @@ def build_parser() -> argparse.ArgumentParser:
     clean = add("clean", "studies:clean", "Delete cached files that the study no longer needs.", on_study=True)
     clean.add_argument("--yes", "-y", action="store_true", help="delete without asking")
 
+    verify = add("verify", "verify:verify", "Compute a study afresh, and compare it with its tables.", on_study=True)
+    verify.add_argument("--sample", type=float, default=1, metavar="SHARE", help="only about this share, such as 0.1")
+    verify.add_argument("--tolerance", type=float, default=1e-4, help="how far a score may differ; by default 0.0001")
+    verify.add_argument("--cores", "-c", type=int, metavar="N", help="by default all")
+    verify.add_argument("--profile", help="`slurm`, or any Snakemake profile")
+    verify.add_argument("--scratch", type=Path, metavar="FOLDER", help="where to work; a cluster needs a shared one")
+
     export = add("export", "graphs:export", "Write a stored embedding for other programs.")
     export.add_argument("embedding", type=Path, help="a file from the `path` column of the embeddings table")
     export.add_argument("destination", type=Path, help="ending in .txt (word2vec text), .npz or .csv")

@@ -48,17 +48,28 @@ class Contrast(NamedTuple):
 class Contest(Generic[Column]):
     """Methods in rows, against any columns: graphs, or the values of a parameter."""
 
-    def __init__(self, scores: Scores, task: str, metric: str, runs: Mapping[Column, Mapping[str, Runs]]) -> None:
+    def __init__(
+        self,
+        scores: Scores,
+        task: str,
+        metric: str,
+        runs: Mapping[Column, Mapping[str, Runs]],
+        rows: Sequence[str] = (),
+    ) -> None:
+        """A method gets a row for each value of the parameters in `rows`, and is tuned over its others."""
         self.scores, self.metric = scores, scores.metrics[task, metric]
         self.cells: dict[Contender, dict[Column, Estimate]] = {}
         for method in scores.methods:
-            if own := {column: methods[method] for column, methods in runs.items() if methods.get(method)}:
-                settings = list({setting for each in own.values() for setting in each})
-                contender = Contender(method, pooled=len(settings)) if settings[1:] else Contender(method, settings[0])
-                contender = contender._replace(
-                    title=scores.names.get(method, ""), uses_features=method in scores.using_features
-                )
-                self.cells[contender] = {
+            by_value: dict[Setting, dict[Column, Runs]] = {}
+            for column, methods in runs.items():
+                for setting, found in methods.get(method, {}).items():
+                    value = tuple(pair for pair in setting if pair[0] in rows)
+                    by_value.setdefault(value, {}).setdefault(column, {})[setting] = found
+            for value, own in by_value.items():
+                settings, most = {setting for each in own.values() for setting in each}, max(map(len, own.values()))
+                shown = value if len(settings) > 1 or rows else settings.pop()
+                title, uses_features = scores.names.get(method, ""), method in scores.using_features
+                self.cells[Contender(method, shown, most if most > 1 else 0, title, uses_features)] = {
                     column: tuned(each, scores.has_two_folds(task)) for column, each in own.items()
                 }
         self.columns = [column for column in runs if any(column in row for row in self.cells.values())]
@@ -130,26 +141,40 @@ class Contest(Generic[Column]):
         """The mean rank, 1 being best. Equal means share their places."""
         rows, columns = self.ranked
         totals = dict.fromkeys(rows, 0.0)
-        for column in columns:
-            means = [self._merit(self.cells[contender][column]) for contender in rows]
+        for group in (groups := self._rank_together(columns)):
+            means = [round(fmean(self._merit(self.cells[row][column]) for column in group), DIGITS) for row in rows]
             for contender, mean in zip(rows, means, strict=True):
                 totals[contender] += sum(other > mean for other in means) + (means.count(mean) + 1) / 2
-        return {contender: total / len(columns) for contender, total in totals.items()}
+        return {contender: total / len(groups) for contender, total in totals.items()}
+
+    def _rank_together(self, columns: list[Column]) -> list[list[Column]]:
+        return [[column] for column in columns]
 
 
 class Comparison(Contest[Variant]):
     """Methods against graphs, in one metric at one setting of a task."""
 
-    def __init__(self, scores: Scores, task: Variant, metric: str) -> None:
-        super().__init__(scores, task.name, metric, scores.values[task.name, metric][task])
+    def __init__(self, scores: Scores, task: Variant, metric: str, rows: Sequence[str] = ()) -> None:
+        super().__init__(scores, task.name, metric, scores.values[task.name, metric][task], rows)
         self.task = task
+
+    def _rank_together(self, columns: list[Variant]) -> list[list[Variant]]:
+        return self.copies_together(columns)
+
+    def copies_together(self, graphs: list[Variant]) -> list[list[Variant]]:
+        """A graph and its perturbed copies count as one."""
+        groups: dict[Variant, list[Variant]] = {}
+        for graph in graphs:
+            groups.setdefault(self.scores.original(graph), []).append(graph)
+        return list(groups.values())
 
     @cached_property
     def independent_graphs(self) -> list[list[Variant]]:
         """The ranked ones. A sweep of a generator draws new graphs, but any other reuses its data and counts once."""
         groups: dict[Hashable, list[Variant]] = {}
         for graph in self.ranked[1]:
-            groups.setdefault(graph if self.scores.graphs[graph.name]["generator"] else graph.name, []).append(graph)
+            original, is_generated = self.scores.original(graph), self.scores.graphs[graph.name]["generator"]
+            groups.setdefault(original if is_generated else original.name, []).append(graph)
         return list(groups.values())
 
     @cached_property
@@ -179,7 +204,7 @@ class Comparison(Contest[Variant]):
         return own[0].better if ahead else None
 
 
-def compare(scores: Scores, task: str, metric: str) -> Sequence[Comparison]:
+def compare(scores: Scores, task: str, metric: str, rows: Sequence[str] = ()) -> Sequence[Comparison]:
     """One for each setting of the task that has a score."""
-    comparisons = (Comparison(scores, variant, metric) for variant in scores.values[task, metric])
+    comparisons = (Comparison(scores, variant, metric, rows) for variant in scores.values[task, metric])
     return [each for each in comparisons if each.cells]

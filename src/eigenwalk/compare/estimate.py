@@ -1,7 +1,7 @@
 """A method's score on a graph, over its replicates and at the settings that validation chose."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import mode
 from typing import Any
@@ -23,6 +23,8 @@ class Estimate:
     """The one with the best mean on validation data."""
     rows: Sequence[Row] = ()
     """Those of the `scores` table that it rests on."""
+    splits: Sequence[float] = ()
+    """The scores of one replicate's splits."""
 
     @cached_property
     def interval(self) -> tuple[float, float | None, float | None, int]:
@@ -48,9 +50,15 @@ class Estimate:
     def chosen(self) -> dict[str, Any]:
         return most_chosen(self.rows)
 
-    def written(self, scores: Scores) -> tuple[str, str]:
+    def deviation(self, scores: Scores) -> float | None:
+        """The sample standard deviation over the replicates, or in a study of one replicate over its splits."""
+        values = [each[0] for each in self.values.values()] if scores.replicates > 1 else self.splits
+        return float(np.std(values, ddof=1)) if len(values) > 1 else None
+
+    def written(self, scores: Scores, spread: str = "interval") -> tuple[str, str]:
         """The mean, and what follows it."""
-        spread = "" if self.half_width is None else f" ± {decimals(self.half_width, scores.digits)}"
+        width = self.deviation(scores) if spread == "sd" else self.half_width
+        spread = "" if width is None else f" ± {decimals(width, scores.digits)}"
         remarks = [f"k={self.chosen['chosen_k']}"] if "chosen_k" in self.chosen else []
         remarks += [f"n={len(self.values)}"] if len(self.values) < scores.replicates else []
         return decimals(self.mean, scores.digits), spread + (f" ({', '.join(remarks)})" if remarks else "")
@@ -79,12 +87,14 @@ def estimate_of(runs: Mapping[int, Run], setting: Setting = ()) -> Estimate:
 def tuned(runs: Runs, has_two_folds: bool) -> Estimate:
     """Each fold is tested at the setting that is best on its own validation data."""
     if len(runs) == 1:
-        return next(estimate_of(each, setting) for setting, each in runs.items())
+        ((setting, own),) = runs.items()
+        return replace(estimate_of(own, setting), splits=() if has_two_folds else [*own[min(own)].folds[:, 0]])
     settings = {", ".join(f"{name}={value}" for name, value in setting): setting for setting in runs}
     values, rows = {}, []
     for replicate in sorted({at for each in runs.values() for at in each}):
         entered = [own[replicate] for name in sorted(settings) if replicate in (own := runs[settings[name]])]
-        shares = best_in_each_fold([run.validation for run in entered])
+        trials = [trial for run in entered if (trial := run.row.get("trial"))]
+        shares = best_in_each_fold([run.validation for run in entered], trials)
         values[replicate] = np.einsum("sf,sfb->b", shares, [run.folds for run in entered]) / shares.shape[1]
         if has_two_folds:
             # Among settings with equal scores, the one that is best on one half is worst on the other.
@@ -94,4 +104,5 @@ def tuned(runs: Runs, has_two_folds: bool) -> Estimate:
     validation = {
         name: np.concatenate([run.validation for run in runs[each].values()]) for name, each in settings.items()
     }
-    return Estimate(values, settings[best_first(validation)[0]], rows)
+    splits = () if has_two_folds else [*np.einsum("sf,sf->f", shares, [run.folds[:, 0] for run in entered])]
+    return Estimate(values, settings[best_first(validation)[0]], rows, splits)

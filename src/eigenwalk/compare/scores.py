@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenwalk.catalog.declarations import Metric
+from eigenwalk.catalog.generators import Perturbation
 from eigenwalk.compare.inference import FEWEST_REPLICATES
 from eigenwalk.core.outcome import Folds
 from eigenwalk.core.wording import capitalised, spell_setting, titled
@@ -55,6 +56,10 @@ class Variant(NamedTuple):
     def key(self) -> str:
         """For file names, which a display name does not change."""
         return titled(self.name, self.detail)
+
+    @property
+    def is_perturbed(self) -> bool:
+        return any(value for name, value in self.setting if name in Perturbation.model_fields)
 
     def without(self, *parameters: str) -> "Variant":
         return self._replace(setting=tuple(pair for pair in self.setting if pair[0] not in parameters))
@@ -110,6 +115,11 @@ class Scores:
     def named(self, name: str, setting: Setting = ()) -> Variant:
         """A graph or a method."""
         return Variant(name, setting, self.names.get(name, ""))
+
+    def original(self, graph: Variant) -> Variant:
+        """The graph that this one is a perturbed copy of, or else itself."""
+        name = self.graphs[graph.name].get("original", graph.name)
+        return Variant(name, graph.without(*Perturbation.model_fields).setting)
 
     def variant(self, part: str, row: Row) -> Variant:
         """The row's `graph`, `method` or `task`."""

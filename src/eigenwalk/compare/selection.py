@@ -20,14 +20,20 @@ from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.core.outcome import DIGITS, Evidence, Outcome
 
 
-def best_in_each_fold(validation: ArrayLike) -> NDArray[np.float64]:
+def best_in_each_fold(validation: ArrayLike, trials: Sequence[int] | None = None) -> NDArray[np.float64]:
     """From validation scores, settings × folds, the share of each fold that each setting wins. Higher is better.
 
-    Tied settings share a fold equally, so their order plays no part. Each fold must choose for itself: validation that
-    was averaged over folds would leak, since one fold validates where another tests.
+    Tied settings share a fold equally, so their order plays no part. In a search, where they have the numbers `trials`,
+    the earliest wins: the defaults stay until a trial does better.
+
+    Each fold must choose for itself. Validation that was averaged over folds would leak, since one fold validates where
+    another tests.
     """
     scores = np.asarray(validation).round(DIGITS)
     best = scores == scores.max(axis=0)
+    if trials:
+        order = np.where(best, np.array(trials)[:, None], np.inf)
+        best = order == order.min(axis=0)
     return best / best.sum(axis=0)
 
 

@@ -3,10 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 DIGITS = 12
 """Scores that agree to this many decimals differ only by rounding, and count as tied."""
@@ -34,6 +37,16 @@ class Evidence(NamedTuple):
     """The share of its test data that a split has in common with another, or with another replicate."""
 
 
+class DegreeGroup(NamedTuple):
+    """The leading metric on the nodes or pairs whose degrees lie between `lowest` and `highest`."""
+
+    number: int
+    lowest: int
+    highest: int
+    size: int
+    score: Measurement
+
+
 @dataclass(frozen=True, eq=False)
 class Outcome:
     """One method's result on one task."""
@@ -48,6 +61,9 @@ class Outcome:
     protocol: dict[str, Any] = field(default_factory=dict)
     """What was really done, for the captions. It may differ from what was asked, as on a graph without labels."""
     evidence: Evidence | None = None
+    by_degree: Sequence[DegreeGroup] = ()
+    predictions: "pa.Table | None" = None
+    """A row for each test node or pair."""
 
 
 Folds = tuple[NDArray[np.float64], NDArray[np.float64]] | None

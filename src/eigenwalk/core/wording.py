@@ -37,6 +37,16 @@ def decimals(value: float, digits: int) -> str:
     return f"{value:z.{digits}f}"
 
 
+def caption(subject: str, *remarks: str) -> str:
+    """A sentence on what is shown, and one with all remarks.
+
+    >>> caption("F1 by method", "bold is best", "", "† is tuned")
+    'F1 by method. Bold is best; † is tuned.'
+    """
+    rest = "; ".join(filter(None, remarks))
+    return f"{subject}. {capitalised(rest)}." if rest else f"{subject}."
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

@@ -119,4 +119,6 @@ def embed_by_vectors(graph: Graph, *, vectors: Any, parameters: dict[str, Any], 
 
 
 def refuse_held_out() -> Embedding:
-    raise ImpossibleError("vectors computed elsewhere may have seen the held-out edges; use a function or command")
+    raise ImpossibleError(
+        "vectors computed elsewhere may have seen the held-out or removed edges; use a function or command"
+    )

@@ -12,6 +12,7 @@ FOLDERS = {
     "load_features": "cache/features",
     "split_nodes": "cache/node_splits",
     "split_edges": "cache/splits",
+    "perturb_graph": "cache/perturbed",
     "sample_walks": "cache/walks",
     "train_word2vec": "cache/word2vec",
     "embed_graph": "cache/embeddings",
@@ -73,6 +74,12 @@ LOAD_FEATURES = Step(
 
 SPLIT_NODES = Step("split_nodes", "", {"graph": GRAPH, "labels": LABELS, "given": NODE_SPLITS}, SPLIT)
 SPLIT_EDGES = Step("split_edges", "", {"graph": GRAPH, "given": PUBLISHED_EDGES}, SPLIT)
+PERTURB = Step(
+    "perturb_graph",
+    "eigenwalk.tasks.perturbation:perturb",
+    {"graph": GRAPH, "original": GRAPH, "published": PUBLISHED_EDGES},
+    GRAPH,
+)
 
 SAMPLE_WALKS = Step("sample_walks", "eigenwalk.methods.walks.generate:Walks", {"graph": GRAPH}, WALKS)
 TRAIN = Step("train_word2vec", "eigenwalk.methods.embed:embed", {"graph": GRAPH, "walks": WALKS}, EMBEDDING)
@@ -91,8 +98,15 @@ SCORE_EMBEDDINGS = Step(
     {"embeddings": ListOf(EMBEDDING), "training_embedding": Deferred(EMBEDDING), **_TASK_DATA},
     SCORES,
 )
-SCORE_BASELINE = Step("score_method", "", _TASK_DATA | {"features": FEATURES}, SCORES)
-VALIDATE_BASELINE = Step("validate_method", "", {"scores": SCORES, **SCORE_BASELINE.inputs}, SCORES)
+SCORE_BASELINE = Step(
+    "score_method",
+    "eigenwalk.tasks.score:score_baseline",
+    _TASK_DATA | {"features": FEATURES, "published": PUBLISHED_EDGES},
+    SCORES,
+)
+VALIDATE_BASELINE = Step(
+    "validate_method", SCORE_BASELINE.function, {"scores": SCORES, **SCORE_BASELINE.inputs}, SCORES
+)
 
 _SELECTION = "eigenwalk.compare.selection"
 CHOOSE = Step("choose_winner", f"{_SELECTION}:choose", {"scores": ListOf(SCORES, lazy=True)}, CHOICE)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from eigenwalk.catalog import TASKS
+from eigenwalk.catalog.declarations import Task
 from eigenwalk.core.wording import counted, listed
 
 _MOST_NAMED = 5
@@ -18,12 +18,12 @@ class Protocols:
         for name, value in protocol.items():
             facts.setdefault(name, {})[value] = None
 
-    def describe(self, task: str, display_names: dict[str, str]) -> str:
+    def describe(self, task: str, declared: Task, display_names: dict[str, str]) -> str:
         """A sentence that does not hold for all graphs names those that it holds for."""
         by_graph = self._facts.get(task, {})
         graphs_of: dict[str, list[str]] = {}
         for graph, facts in by_graph.items():
-            for sentence in TASKS[task].protocol({name: list(values) for name, values in facts.items()}):
+            for sentence in declared.protocol({name: list(values) for name, values in facts.items()}):
                 graphs_of.setdefault(sentence, []).append(display_names.get(graph, graph))
         sentences = []
         for sentence, graphs in graphs_of.items():

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from eigenwalk.core.errors import ImpossibleError
-from eigenwalk.core.outcome import Folds, Measurement, Outcome, as_columns
+from eigenwalk.core.outcome import DegreeGroup, Folds, Measurement, Outcome, as_columns
 from eigenwalk.pipeline.plan.dag import Plan
 from eigenwalk.pipeline.plan.experiments import Cell
 from eigenwalk.pipeline.plan.planner import GraphInstance
@@ -29,13 +29,15 @@ class RowCollector:
         self.existing = find_existing(output, plan.jobs)
         self.failures = find_failures(output, plan.jobs.keys() - self.existing)
         self.protocols = Protocols()
-        """Filled as the scores are collected."""
+        self.by_degree: list[tuple[Row, DegreeGroup, Folds]] = []
+        """Both are filled as the scores are collected."""
         study = plan.study
         self.columns = {name: method_columns(entry, study.graphs, study.tasks) for name, entry in study.methods.items()}
 
     def _keys(self, cell: Cell) -> Row:
         columns = self.columns[cell.method.name]
         keys = {"graph": cell.graph.entry.name, "method": cell.method.name, "replicate": cell.replicate}
+        keys |= {"trial": cell.trial} if cell.trial else {}
         return keys | cell.graph.point | {columns[name]: value for name, value in cell.point.items()}
 
     def _failure(self, path: str) -> str | None:
@@ -70,7 +72,12 @@ class RowCollector:
     def scores(self) -> Iterator[tuple[Row, Folds]]:
         for planned in self.plan.scores:
             task = planned.task
-            keys = self._keys(planned.cell) | {"task": task.name} | planned.settings | dict.fromkeys(planned.overridden)
+            keys = (
+                self._keys(planned.cell)
+                | {"task": planned.entry.name}
+                | planned.settings
+                | dict.fromkeys(planned.overridden)
+            )
             if planned.path not in self.existing:
                 yield from ((keys | {"metric": name} | self._missing(planned.path), None) for name in task.metric_names)
                 continue
@@ -79,15 +86,34 @@ class RowCollector:
             except ImpossibleError as reason:
                 outcome = Outcome([Measurement(name, None, str(reason)) for name in task.metric_names])
             if outcome.protocol:
-                self.protocols.add(task.name, planned.cell.graph.entry.name, outcome.protocol)
+                self.protocols.add(planned.entry.name, planned.cell.graph.entry.name, outcome.protocol)
             keys |= as_columns(outcome.details)
             validation = np.array(outcome.validation)
             # Replicates that each draw their own graph show its chance themselves, and need no influences.
             width = None if planned.cell.graph.replicate is None else 1
+            self.by_degree += [
+                (keys, group, (validation, np.asarray(group.score.folds)[:, :width])) for group in outcome.by_degree
+            ]
             for each in outcome.measurements:
                 status = "skipped" if each.value is None else "ok"
                 row = keys | {"metric": each.metric, "value": each.value, "status": status, "note": each.note}
                 yield row, None if each.folds is None else (validation, each.folds[:, :width].copy())
+
+    def predictions(self, task: str) -> Iterator[tuple[Row, Path]]:
+        """Each file that holds some, with the keys that tell it from the others."""
+        for planned in self.plan.scores:
+            if planned.entry.name == task and planned.tested_by in self.existing:
+                cell, columns = planned.cell, self.columns[planned.cell.method.name]
+                swept = [
+                    *cell.graph.entry.sweep.swept,
+                    *(columns[name] for name in cell.method.sweep.swept),
+                    *planned.entry.sweep.swept,
+                ]
+                keys = self._keys(cell) | planned.settings
+                yield (
+                    {name: keys[name] for name in ("graph", "method", "replicate", *swept)},
+                    self.output / planned.tested_by,
+                )
 
     def graph(self, graph: GraphInstance) -> Row:
         state, header = self._header(graph.path, "graph")
@@ -124,7 +150,7 @@ class RowCollector:
     def costs(self) -> Iterator[Row]:
         """A job that several cells share, as walks are, carries no method."""
         owners = {each.path: self._keys(each.cell) | (each.split or {}) for each in self.plan.embeddings}
-        owners |= {each.tested_by: self._keys(each.cell) | {"task": each.task.name} for each in self.plan.scores}
+        owners |= {each.tested_by: self._keys(each.cell) | {"task": each.entry.name} for each in self.plan.scores}
         graphs = {graph.path: graph.entry.name for graph in self.plan.graphs}
         estimator = Estimator(self.plan)
         for path, job in self.plan.jobs.items():

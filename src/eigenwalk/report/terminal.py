@@ -56,7 +56,7 @@ def format_comparison(scores: Scores, comparisons: Sequence[Comparison], tables:
         body = [[name(row, "graph"), row["answer"], *_answer(row)] for row in answers]
         blocks.append(_table("answers", ["graph", "answer", "method", "held out", "file"], body, "answers"))
     if comparisons:
-        blocks.append(fill(describe_spread(scores, "± half the"), 112))
+        blocks.append(fill(f"Scores: {describe_spread(scores)}.", 112))
     return "\n\n".join(filter(None, [*blocks, _absences(tables["scores"])])) + "\n"
 
 

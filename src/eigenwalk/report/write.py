@@ -2,7 +2,9 @@
 
 import json
 import shutil
+from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +12,14 @@ import pyarrow as pa
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from eigenwalk.compare.comparison import Comparison, compare
-from eigenwalk.compare.scores import Scores
+from eigenwalk.compare.scores import Row, Scores
 from eigenwalk.compare.summary import compare_with_expected, contrast_rows, overall_rows, summarise, with_held_out_score
 from eigenwalk.core.errors import ImpossibleError
+from eigenwalk.core.outcome import Folds
 from eigenwalk.core.wording import counted
 from eigenwalk.pipeline.plan.dag import Plan
 from eigenwalk.pipeline.plan.publications import COMPARISON
+from eigenwalk.pipeline.runtime.ownership import Ledger
 from eigenwalk.pipeline.store.parquet import FORMAT_VERSION, open_file
 from eigenwalk.pipeline.store.tables import (
     FIGURE_INDEX,
@@ -28,13 +32,14 @@ from eigenwalk.pipeline.store.tables import (
     write_rows,
 )
 from eigenwalk.report.captions import RUNTIME_CAPTION, differences_caption, settings_caption, table_caption
+from eigenwalk.report.items import degree_rows, write_predictions
 from eigenwalk.report.page import listings
 from eigenwalk.report.page.costs import make_costs
 from eigenwalk.report.page.gallery import make_gallery
 from eigenwalk.report.page.standings import make_standings
 from eigenwalk.report.palette import method_marks
 from eigenwalk.report.paper import methods_text
-from eigenwalk.report.paper.escaping import markdown
+from eigenwalk.report.paper.escaping import markdown, typeset
 from eigenwalk.report.paper.sheets import Sheet, latex_table, markdown_table
 from eigenwalk.report.paper.tables import (
     RANKING_COLUMNS,
@@ -44,6 +49,7 @@ from eigenwalk.report.paper.tables import (
     score_sheet,
     settings_sheet,
 )
+from eigenwalk.report.requirements import REQUIREMENTS, write_requirements
 from eigenwalk.report.result_tables import RowCollector
 from eigenwalk.report.spending import find_spending
 from eigenwalk.report.terminal import format_comparison
@@ -71,6 +77,7 @@ _COLUMNS = {
     "answers": dict.fromkeys(("graph", "answer", "method", "setting", "task", "metric"), _TEXT)
     | {"held_out": _REAL, "ci_low": _REAL, "ci_high": _REAL, "file": _TEXT}
     | _STATE,
+    "by_degree": _MEASURE | {"mean": _REAL} | _INTERVAL,
     "expected": _MEASURE | {"published": _REAL, "obtained": _REAL, "agrees": _FLAG} | _INTERVAL,
 }
 
@@ -79,7 +86,8 @@ def write_tables(folder: Path, *, output: Path, threads: int, plan: Plan, manife
     collector = RowCollector(plan, output)
     collected = list(collector.scores())
     names = manifest["display"]["names"]
-    tasks = [task | {"protocol": collector.protocols.describe(task["name"], names)} for task in manifest["tasks"]]
+    protocols = {name: collector.protocols.describe(name, each.task, names) for name, each in plan.study.tasks.items()}
+    tasks = [task | {"protocol": protocols[task["name"]]} for task in manifest["tasks"]]
     manifest = manifest | {"tasks": tasks}
     scores, summary = Scores(manifest, collected), summarise(collected)
     comparisons = [each for task, metric in scores.values for each in compare(scores, task, metric)]
@@ -96,7 +104,11 @@ def write_tables(folder: Path, *, output: Path, threads: int, plan: Plan, manife
         rows["answers"] = [with_held_out_score(row, comparisons) for row in collector.answers()]
     if plan.study.expected:
         rows["expected"] = compare_with_expected(summary, manifest["expected"])
+    if any("by_degree" in task.reports for task in plan.study.tasks.values()):
+        rows["by_degree"] = list(degree_rows(scores, collector.by_degree))
     (folder / "tables").mkdir()
+    for task in (name for name, entry in plan.study.tasks.items() if "predictions" in entry.reports):
+        write_predictions(folder / f"tables/{task}-predictions", list(collector.predictions(task)))
     for name, table in rows.items():
         write_rows(folder / "tables", name, table, _COLUMNS[name])
     write_folds(folder, [folds for _, folds in collected])
@@ -107,20 +119,21 @@ def write_tables(folder: Path, *, output: Path, threads: int, plan: Plan, manife
 
 def write_paper_tables(folder: Path, *, output: Path, threads: int) -> None:
     manifest = read_manifest(output)
-    scores = Scores(manifest, read_scores(output, manifest))
+    collected, sources = list(read_scores(output, manifest)), manifest["display"]["latex"]
+    scores, spread = Scores(manifest, collected), manifest["display"]["spread"]
     embeddings = read_rows(output, "embeddings")
     paragraph = methods_text.methods_paragraph(manifest, scores, read_rows(output, "graphs"), embeddings)
     works = methods_text.cited_works(paragraph)
     references = "".join(f"\n- {markdown(methods_text.reference(work))}" for work in works)
     texts = {
-        "methods.tex": f"% Cites references.bib.\n{methods_text.as_latex(paragraph)}\n",
+        "methods.tex": f"% Cites references.bib.\n{methods_text.as_latex(paragraph, sources)}\n",
         "methods.md": f"{methods_text.as_prose(paragraph, markdown)}\n{references}\n",
         "references.bib": "\n".join(map(methods_text.bibtex, works)),
     }
     ranking: list[tuple[Any, ...]] = []
 
-    def add_table(name: str, sheets: list[Sheet], caption: str) -> None:
-        texts[f"{name}.tex"] = latex_table(sheets, caption, f"tab:{name.replace('_', '-')}")
+    def add_table(name: str, sheets: list[Sheet], caption: str, label: str | None = None) -> None:
+        texts[f"{name}.tex"] = latex_table(sheets, caption, label or f"tab:{name.replace('_', '-')}", sources)
         texts[f"{name}.md"] = markdown_table(sheets, caption)
 
     for task in scores.tasks:
@@ -128,7 +141,8 @@ def write_paper_tables(folder: Path, *, output: Path, threads: int) -> None:
             metric: found for metric in scores.tasks[task]["metrics"] if (found := compare(scores, task, metric))
         }
         for metric, comparisons in compared.items():
-            add_table(f"{task}-{metric}", list(map(score_sheet, comparisons)), table_caption(scores, comparisons))
+            sheets = [score_sheet(each, spread) for each in comparisons]
+            add_table(f"{task}-{metric}", sheets, table_caption(scores, comparisons, spread))
             ranking += [row for each in comparisons for row in ranking_rows(each)]
         leading = [Comparison(scores, *each) for each in scores.leading(task)]
         if sheets := [difference_sheet(each) for each in leading if len(each.cells) > 1]:
@@ -136,12 +150,46 @@ def write_paper_tables(folder: Path, *, output: Path, threads: int) -> None:
         # A setting holds for all metrics, so any that every graph has will do.
         if widest := max(compared.values(), key=lambda each: len(each[0].columns), default=None):
             add_table(f"{task}-settings", list(map(settings_sheet, widest)), settings_caption(widest))
+    for name, table in manifest["tables"].items():
+        if comparisons := _asked_for(table, Scores(manifest, filter(partial(_is_asked_for, table, scores), collected))):
+            own = table["spread"] or spread
+            caption = _caption(table["caption"], table_caption(scores, comparisons, own))
+            add_table(name, [score_sheet(each, own) for each in comparisons], caption, table["label"])
     if spent := find_spending(scores, embeddings, read_rows(output, "costs")):
         add_table("runtime", [runtime_sheet(scores, spent)], RUNTIME_CAPTION)
     (folder / "tables").mkdir()
+    if not Ledger(output).is_users(REQUIREMENTS):  # With `output: .` it may be the project's own.
+        write_requirements(folder, (name for entry in manifest["methods"] for name in entry.get("libraries", ())))
     write_csv(folder / "tables/ranking.csv", RANKING_COLUMNS, ranking)
     for name, text in texts.items():
         (folder / "tables" / name).write_text(text, "utf-8")
+
+
+def _is_asked_for(table: Row, scores: Scores, score: tuple[Row, Folds]) -> bool:
+    row = score[0]
+    values = dict(pair for part in ("graph", "method", "task") for pair in scores.variant(part, row).setting)
+    return (
+        row["task"] == table["task"]
+        and row["graph"] in (table["graphs"] or scores.graphs)
+        and row["method"] in (table["methods"] or scores.methods)
+        and all(values[name] in wanted for name, wanted in table["where"].items() if name in values)
+    )
+
+
+def _asked_for(table: Row, scores: Scores) -> Sequence[Comparison]:
+    """A column is not headed by a value that `where` has fixed for the whole table."""
+    task, fixed = table["task"], [name for name, wanted in table["where"].items() if len(wanted) == 1]
+    metric = table["metric"] or next((metric for _, metric in scores.leading(task)), scores.tasks[task]["metrics"][0])
+    variants = scores.values[task, metric]
+    for variant, graphs in variants.items():
+        variants[variant] = {graph.without(*fixed): methods for graph, methods in graphs.items()}
+    return compare(scores, task, metric, table["rows"])
+
+
+def _caption(given: str | Row | None, default: str) -> str:
+    if given is None or isinstance(given, str):
+        return given or default
+    return typeset(text := given["text"] or default, {text: given["latex"]})
 
 
 def write_report(folder: Path, *, output: Path, threads: int, has_figures: bool) -> None:

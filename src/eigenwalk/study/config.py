@@ -14,17 +14,22 @@ from pydantic import Field
 from eigenwalk.catalog import TASKS
 from eigenwalk.catalog.answers import ANSWERS, AnswerSettings
 from eigenwalk.catalog.declarations import Settings
-from eigenwalk.catalog.figures import DisplaySettings, FigureSettings
+from eigenwalk.catalog.display import DisplaySettings, TableSettings
+from eigenwalk.catalog.figures import FigureSettings
+from eigenwalk.catalog.search import SearchSettings
 from eigenwalk.core.errors import InputError
 from eigenwalk.core.files import RECORDS, write_whole
 from eigenwalk.study.expectations import Expectation, match_expectation
 from eigenwalk.study.graphs import KINDS as GRAPH_KINDS
 from eigenwalk.study.graphs import GraphEntry, parse_graph
 from eigenwalk.study.leaks import refuse_leaks
-from eigenwalk.study.methods import MethodEntry, TaskEntry, parse_method, parse_task
+from eigenwalk.study.methods import MethodEntry, parse_method
 from eigenwalk.study.mistakes import KeyPath, Mistakes, SettingError, as_mapping, require_known, validate
 from eigenwalk.study.own_methods import KINDS as OWN_KINDS
+from eigenwalk.study.search import Search
 from eigenwalk.study.sources import LocalFile, Locator, from_folder
+from eigenwalk.study.tables import parse_table
+from eigenwalk.study.tasks import TaskEntry, parse_task
 from eigenwalk.study.yaml_file import read_yaml
 
 DATA_VARIABLE = "EIGENWALK_DATA"
@@ -49,9 +54,11 @@ class StudyFile(Settings):
     tasks: dict[str, Any] | None = Field(
         {"clustering": {}, "classification": {}}, description="The tasks, with their parameters. `{}` only embeds."
     )
+    search: dict[str, Any] | None = Field(None, description="Tune every method with the same number of trials.")
     expected: list[Any] | None = Field(None, description="Published values to compare with.")
     figures: bool | dict[str, Any] | None = Field(True, description="Which figures are drawn and how, or false.")
     answers: dict[str, Any] | None = Field(None, description="What the winning methods should predict.")
+    tables: dict[str, Any] | None = Field(None, description="Further tables for a paper, such as ablations, by name.")
     display: dict[str, Any] | None = Field(None, description="The report's title, display names and digits.")
 
 
@@ -67,6 +74,7 @@ class Study:
     figures: FigureSettings | None
     answers: AnswerSettings | None
     display: DisplaySettings
+    tables: dict[str, TableSettings] = field(default_factory=dict)
     file: Path | None = None
     """Where it is written down. An output folder belongs to one such file."""
 
@@ -150,14 +158,17 @@ def _build(values: Mapping[str, Any], folder: Path, mistakes: Mistakes, written_
             graphs[name] = graph
     answers = _check_answers(file, mistakes)
     for name, value in _with_tasks_of(answers, file.tasks or {}).items():
-        if task := mistakes.parse(partial(parse_task, name, graphs=file.graphs), value, ("tasks", name)):
+        if task := mistakes.parse(partial(parse_task, name, graphs=file.graphs), value, ("tasks", name), ["task"]):
             tasks[name] = task
     if mistakes.touch("tasks"):  # Any task may have been meant.
         tasks = {name: parse_task(name, None, file.graphs) for name in TASKS} | tasks
     study_files = frozenset(each.resolve() for each in (*written_in, *finding.found))
     locator = Locator(folder, data, finding.found, study_files)
+    search = _check_search(file, mistakes)
     for name, value in file.methods.items():
-        take = partial(parse_method, name, graphs=file.graphs, tasks=tasks, locator=locator, output=output)
+        take = partial(
+            parse_method, name, graphs=file.graphs, tasks=tasks, locator=locator, output=output, search=search
+        )
         if method := mistakes.parse(take, value, ("methods", name), ("method", *OWN_KINDS)):
             methods[name] = method
             with mistakes.noting():
@@ -171,6 +182,12 @@ def _build(values: Mapping[str, Any], folder: Path, mistakes: Mistakes, written_
             cell = {"graphs": each.graph, "methods": each.method, "tasks": each.task}
             if not any(starmap(mistakes.touch, cell.items())):
                 expected.append(match_expectation(each, keys, graphs, methods, tasks))
+    tables = {}
+    for name, value in (
+        (file.tables or {}).items() if not any(map(mistakes.touch, ("graphs", "methods", "tasks"))) else ()
+    ):
+        with mistakes.noting():
+            tables[name] = parse_table(name, value, graphs, methods, tasks)
     figures = _check_figures(file, tasks, mistakes)
     display = mistakes.parse(
         lambda rest: validate(DisplaySettings, rest, ("display",)), file.display or {}, ("display",)
@@ -181,10 +198,12 @@ def _build(values: Mapping[str, Any], folder: Path, mistakes: Mistakes, written_
                 name, [*file.graphs, *file.methods], "graph or method of this study", ("display", "names", name)
             )
     if display:
-        mistakes += _shared_display_names(display.names, file)
+        mistakes += _shared_display_names(display.plain_names, file)
     if answers and not mistakes.touch("methods"):
         with mistakes.noting():
             _check_answer_methods(answers, methods)
+    if answers and answers.asked and graphs and not any(graph.intact_points for graph in graphs.values()):
+        mistakes.append(SettingError(("answers",), "every graph is perturbed; add 0 to `remove_edges` or `add_edges`"))
     mistakes[:] = [each for each in mistakes if not _blames_a_stand_in(each, file)]
     return Study(
         file.seed,
@@ -197,6 +216,7 @@ def _build(values: Mapping[str, Any], folder: Path, mistakes: Mistakes, written_
         figures,
         answers,
         display or DisplaySettings.model_validate({}),
+        tables,
     )
 
 
@@ -210,6 +230,14 @@ def _check_top(values: Mapping[str, Any], mistakes: Mistakes) -> StudyFile:
             if not name.strip() or not name.isprintable() or len(name) > 200:
                 mistakes.append(SettingError((section, name), "a name is one line of 1 to 200 characters"))
     return file
+
+
+def _check_search(file: StudyFile, mistakes: Mistakes) -> Search | None:
+    if file.search is None:
+        return None
+    with mistakes.noting():
+        return Search(validate(SearchSettings, file.search, ("search",)).trials, file.seed)
+    return Search(1, file.seed)
 
 
 def _check_figures(file: StudyFile, tasks: Mapping[str, TaskEntry], mistakes: Mistakes) -> FigureSettings | None:

@@ -7,8 +7,9 @@ from pydantic import Field, model_validator
 
 from eigenwalk.catalog.declarations import Settings
 from eigenwalk.study.graphs import GraphEntry
-from eigenwalk.study.methods import MethodEntry, TaskEntry, method_columns
+from eigenwalk.study.methods import MethodEntry, method_columns
 from eigenwalk.study.mistakes import KeyPath, SettingError, require_known
+from eigenwalk.study.tasks import TaskEntry
 
 
 class Expectation(Settings):

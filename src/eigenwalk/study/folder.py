@@ -26,7 +26,7 @@ _MANUSCRIPTS = ".md .markdown .rst .qmd .rmd .typ .ipynb .html .pdf .doc .docx .
 _BY_PRODUCTS = ".aux .bbl .blg .bcf .toc .fls .fdb_latexmk .synctex.gz .log .out .err .pyc ~"
 _DOCUMENTS = (*_MANUSCRIPTS.split(), *_BY_PRODUCTS.split())
 _OF_AN_OUTPUT = {RECORDS, "cache", "logs", "downloads", "earlier", "tables", "figures", "answers"}
-_OF_AN_OUTPUT |= {"manifest.json", "report.html"}
+_OF_AN_OUTPUT |= {"manifest.json", "report.html", "requirements.txt", "wheels"}
 _WRITTEN = f"{RECORDS}/written"
 """Marks the files that a method has created, each in the state in which the method left it."""
 _SPOILED = f"{RECORDS}/spoiled"

@@ -17,15 +17,15 @@ from eigenwalk.catalog.formats import (
     PairSettings,
     ReadSettings,
 )
-from eigenwalk.catalog.generators import SimilaritySettings
+from eigenwalk.catalog.generators import Perturbation, SimilaritySettings
 from eigenwalk.core.errors import InputError
 from eigenwalk.readers.detect import find_format
 from eigenwalk.readers.files import InputFile
 from eigenwalk.study.mistakes import KeyPath, SettingError, as_mapping, require_known, validate
 from eigenwalk.study.sources import FILE_KEYS, Download, LocalFile, Locator, Source
-from eigenwalk.study.sweeps import Sweep, expand
+from eigenwalk.study.sweeps import Point, Sweep, expand
 
-_BESIDE = ("labels", "node_split", "features", "edge_split", "node_list")
+_BESIDE = ("labels", "node_split", "features", "edge_split", "node_list", *Perturbation.model_fields)
 EDGE_SPLIT_PARTS = ("valid", "test", "valid_non_edges", "test_non_edges")
 KINDS = ("path", "url", "dataset", "builtin", "points", "generate")
 
@@ -54,6 +54,14 @@ class GraphEntry:
     node_split: NodeFile | None = None
     features: NodeFile | None = None
 
+    @property
+    def intact_points(self) -> list[Point]:
+        return [point for point in self.sweep.points if not perturbation_of(point)]
+
+
+def perturbation_of(point: Point) -> Point:
+    return {name: point[name] for name in Perturbation.model_fields if point.get(name)}
+
 
 def parse_graph(name: str, value: object, locator: Locator) -> GraphEntry:
     keys = ("graphs", name)
@@ -63,6 +71,10 @@ def parse_graph(name: str, value: object, locator: Locator) -> GraphEntry:
         for key in settings if not kinds else ():
             require_known(key, [*KINDS, *_BESIDE, *ReadSettings.model_fields], "setting", (*keys, key))
         raise SettingError(keys, f"a graph needs exactly one of {', '.join(KINDS)}")
+    if shares := {key: settings.pop(key) for key in Perturbation.model_fields if key in settings}:
+        entry, copies = parse_graph(name, settings, locator), expand(Perturbation, shares, keys)
+        points = [point | {key: copy[key] for key in shares} for point in entry.sweep.points for copy in copies.points]
+        return replace(entry, sweep=Sweep(points, entry.sweep.swept + copies.swept))
     if kinds != ["generate"] and "node_split" in settings:
         node_split = _take_labels(settings, keys, locator, key="node_split")
         return replace(parse_graph(name, settings, locator), node_split=node_split)

@@ -4,9 +4,10 @@ import os
 from collections.abc import Iterator, Mapping
 
 from eigenwalk.study.graphs import GraphEntry
-from eigenwalk.study.methods import MethodEntry, TaskEntry
+from eigenwalk.study.methods import MethodEntry
 from eigenwalk.study.mistakes import SettingError
 from eigenwalk.study.sources import Source, from_folder
+from eigenwalk.study.tasks import TaskEntry
 
 _ADVICE = {
     "labels": "A method gets the training labels with `returns: class_scores`, and features as `graph.features`",
@@ -24,7 +25,7 @@ def refuse_leaks(method: MethodEntry, graphs: Mapping[str, GraphEntry], tasks: M
             for file, held in _tested_files(graph, task):
                 if file and file.sha256 in named:
                     key, name = named[file.sha256]
-                    problem = f"{name} holds the {held} on which {task.task.name} scores it on {graph.name}"
+                    problem = f"{name} holds the {held} on which {task.name} scores it on {graph.name}"
                     raise SettingError(("methods", method.name, *key), f"{problem}. {_ADVICE[held]}")
 
 

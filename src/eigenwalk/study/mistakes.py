@@ -89,6 +89,19 @@ def as_mapping(value: object, keys: KeyPath) -> dict[str, Any]:
     return {str(name): item for name, item in (value or {}).items()}
 
 
+def take_names(settings: dict[str, Any], key: str, known: Collection[str], what: str, keys: KeyPath) -> tuple[str, ...]:
+    """Takes a name or a list of names out of the settings. Without the key, all that are known."""
+    value = settings.pop(key, None)
+    if value is None:
+        return tuple(known)
+    names = value if isinstance(value, list) else [value]
+    if not names:
+        raise SettingError((*keys, key), f"name at least one {what}")
+    for name in names:
+        require_known(name, known, what, (*keys, key))
+    return tuple(name for name in known if name in names)
+
+
 def validate(model: type[Model], values: Mapping[str, Any], keys: KeyPath, also: Iterable[str] = ()) -> Model:
     """`also` names keys that the caller has taken out, so that they can be suggested."""
     for name in values:
@@ -99,7 +112,7 @@ def validate(model: type[Model], values: Mapping[str, Any], keys: KeyPath, also:
     except ValidationError as error:
         raise _explain(model, error, keys) from None
     for name, value in values.items():
-        if isinstance(value, bool) and not isinstance(getattr(checked, name), bool):
+        if isinstance(value, bool) and type(taken := getattr(checked, name)) in (int, float) and taken == value:
             raise SettingError((*keys, name), f"{str(value).lower()} is not a number")
     return checked
 

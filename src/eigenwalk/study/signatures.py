@@ -3,6 +3,8 @@
 import ast
 import re
 from collections.abc import Collection
+from contextlib import suppress
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +14,12 @@ from eigenwalk.study.mistakes import KeyPath, SettingError, require_known
 OFFERED = ("seed", "threads")
 
 
+class Expression(str):
+    """The source of a default that is no plain value."""
+
+
 def check_signature(file: Path, name: str, returns: str, parameters: Collection[str], keys: KeyPath) -> dict[str, Any]:
-    """Returns the defaults of the parameters that the study leaves out, as far as the source shows them."""
+    """Returns the defaults of its parameters, as far as the source shows them."""
     try:
         tree = ast.parse(file.read_bytes(), file.name)
     except (SyntaxError, ValueError) as error:
@@ -30,14 +36,14 @@ def check_signature(file: Path, name: str, returns: str, parameters: Collection[
         each.arg: value for each, value in zip(declared.kwonlyargs, declared.kw_defaults, strict=True) if value
     }
     by_name = positional[len(RETURNS[returns].arguments) :] + [each.arg for each in declared.kwonlyargs]
-    given = [*parameters, *OFFERED, *(["k"] if returns == "clusters" else [])]
+    offered = [*OFFERED, *(["k"] if returns == "clusters" and "k" not in parameters else [])]
     if not functions[name].decorator_list:
         for parameter in () if declared.kwarg else parameters:
             require_known(parameter, by_name, "parameter", (*keys[:-1], parameter))
-        unset = [each for each in by_name if each not in given and each not in defaults]
+        unset = [each for each in by_name if each not in (*parameters, *offered, *defaults)]
         if problem := _wrong_arguments(returns, None if declared.vararg else len(positional), unset):
             raise SettingError(keys, f"{name} {problem}")
-    return {each: _value(defaults[each]) for each in by_name if each in defaults and each not in given}
+    return {each: _value(defaults[each]) for each in by_name if each in defaults and each not in offered}
 
 
 def _wrong_arguments(returns: str, positional: int | None, unset: Collection[str]) -> str:
@@ -51,6 +57,7 @@ def _wrong_arguments(returns: str, positional: int | None, unset: Collection[str
 
 
 def _value(default: ast.expr) -> Any:
-    if isinstance(default, ast.Constant) and isinstance(default.value, str | int | float | None):
-        return default.value
-    return ast.unparse(default)
+    with suppress(ValueError, TypeError):
+        if isinstance(value := ast.literal_eval(default), str | int | float | None) and value not in (inf, -inf):
+            return value
+    return Expression(ast.unparse(default))

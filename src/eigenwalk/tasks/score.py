@@ -1,4 +1,4 @@
-"""The step that scores embeddings on a task."""
+"""The steps that score a method on a task."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,6 +7,7 @@ from typing import Any
 from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.graph import Graph
 from eigenwalk.core.outcome import Outcome, as_columns
+from eigenwalk.tasks.perturbation import on_perturbed
 
 
 def score_embeddings(
@@ -19,3 +20,18 @@ def score_embeddings(
         for each in outcome.measurements
     ]
     return replace(outcome, measurements=noted, details=as_columns(first.details) | outcome.details)
+
+
+def score_baseline(
+    graph: Graph,
+    *,
+    task: Callable[..., Outcome],
+    baseline: Callable[..., Any],
+    threads: int,
+    perturbation: dict[str, Any] | None = None,
+    published: Any = None,
+    **arguments: Any,
+) -> Outcome:
+    if perturbation:
+        baseline = on_perturbed(baseline, graph, published=published, **perturbation)
+    return task(graph, baseline, threads=threads, **arguments)

@@ -1,6 +1,10 @@
 """Starts Snakemake on a study. It goes through the command line, because Snakemake's Python API skips profiles."""
 
+import os
+import signal
+import subprocess
 import sys
+from collections import deque
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -9,8 +13,11 @@ from typing import Any
 from eigenwalk.core.errors import InputError
 from eigenwalk.core.files import require_writable
 from eigenwalk.core.machine import available_cores, memory_limit_mb
+from eigenwalk.pipeline.runtime.lifeline import start_tied
 from eigenwalk.study.config import folder_of
 from eigenwalk.wiring.location import PROFILES, SNAKEFILE, encode_invocation
+
+_LINES_KEPT = 100
 
 
 def snakemake_arguments(
@@ -44,6 +51,32 @@ def snakemake_arguments(
     if not has("--workflow-profile"):
         words += ["--workflow-profile", str(PROFILES / "default")]  # Else a folder named `default` here would win.
     return words
+
+
+def run_snakemake(arguments: list[str], echo: bool = True) -> str:
+    """In a process of its own, since it takes over signals, logging and the working directory.
+
+    Returns what went wrong, if anything. With `echo`, its messages are passed on through `sys.stderr`, which a notebook
+    shows.
+    """
+    command = [sys.executable, "-P", "-m", "eigenwalk.wiring.launch", *arguments]
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    said: deque[str] = deque(maxlen=_LINES_KEPT)
+    with start_tied(command, start_new_session=True, **streams) as process:
+        assert process.stderr
+        try:
+            for line in process.stderr:
+                if not line.startswith(b"Using workflow specific profile"):
+                    said.append(line.decode(errors="replace"))
+                    print(said[-1] * echo, end="", file=sys.stderr, flush=True)
+        except KeyboardInterrupt:
+            os.killpg(process.pid, signal.SIGINT)
+            process.communicate()
+            raise
+    if not process.returncode:
+        return ""
+    first = next((at for at, line in enumerate(said) if line.startswith(("Failed:", "Refused:", "eigenwalk:"))), 0)
+    return "".join(list(said)[first:]).removeprefix("eigenwalk: error: ").strip() or "Snakemake has failed"
 
 
 def start_snakemake(arguments: list[str]) -> None:

@@ -12,6 +12,7 @@ from eigenwalk.pipeline.plan.choices import Candidate, deciding_scores, plan_cho
 from eigenwalk.pipeline.plan.experiments import Experiment, PlannedScore
 from eigenwalk.pipeline.plan.planner import GraphInstance, Planner
 from eigenwalk.pipeline.step import derive_seed, slug
+from eigenwalk.study.graphs import perturbation_of
 
 
 class PlannedAnswer(NamedTuple):
@@ -26,10 +27,12 @@ class PlannedAnswer(NamedTuple):
 def plan_answers(
     planner: Planner, asked: AnswerSettings, graphs: list[GraphInstance], scores: Mapping[str, list[PlannedScore]]
 ) -> list[PlannedAnswer]:
-    """`scores` are by the graph's label."""
+    """`scores` are by the graph's label. A perturbed copy gets no answers."""
+    graphs = [graph for graph in graphs if not perturbation_of(graph.point)]
+    labels = [graph.label if graph.entry.intact_points[1:] else graph.entry.name for graph in graphs]
     return [
         PlannedAnswer(graph, name, path, f"answers/{folder}/{name}")
-        for graph, folder in zip(graphs, _folders([graph.label for graph in graphs]), strict=True)
+        for graph, folder in zip(graphs, _folders(labels), strict=True)
         for name, path in _answers_of(planner, asked, graph, scores[graph.label])
     ]
 

@@ -15,10 +15,14 @@ class Candidate(NamedTuple):
 
 
 def deciding_scores(scores: Sequence[PlannedScore], tasks: Iterable[str]) -> list[PlannedScore]:
-    """The scores in these tasks. A swept task counts at its first setting, or at the one that ranks all links."""
+    """The scores in these tasks, under their own names or else the first that the study gives them.
+
+    A swept task counts at its first setting, or at the one that ranks all links.
+    """
     deciding = []
     for task in tasks:
-        own = [each for each in scores if each.task.name == task]
+        names = [each.entry.name for each in scores if each.task.name == task]
+        own = [each for each in scores if each.entry.name == (task if task in names else names[0])] if names else []
         settings = max((each.settings for each in own), key=lambda each: each.get("non_edges") == "all", default=None)
         deciding += [each for each in own if each.settings == settings]
     return deciding
@@ -36,8 +40,8 @@ def plan_choice(
     listed = [(at, score) for at, each in enumerate(candidates.values()) for score in each.scores]
     parameters = {
         "candidates": list(candidates),
-        "tasks": list({score.task.name: score.task.metrics[0].sign for score in scores}.items()),
-        "owners": [(at, score.task.name) for at, score in listed],
+        "tasks": list({score.entry.name: score.task.metrics[0].sign for score in scores}.items()),
+        "owners": [(at, score.entry.name) for at, score in listed],
     }
     inputs = {"scores": [score.path for _, score in listed]}
     path = planner.add(steps.CHOOSE, graph, "choice", f"choice for {purpose} of {graph.label}", inputs, parameters)

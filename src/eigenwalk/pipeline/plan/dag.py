@@ -14,8 +14,9 @@ from eigenwalk.pipeline.plan.planner import GraphInstance, Planner
 from eigenwalk.pipeline.step import Job
 from eigenwalk.study.config import Study
 from eigenwalk.study.graphs import GraphEntry
-from eigenwalk.study.methods import MethodEntry, TaskEntry
+from eigenwalk.study.methods import MethodEntry
 from eigenwalk.study.sweeps import MAX_JOBS_PER_RUN
+from eigenwalk.study.tasks import TaskEntry
 
 MAX_JOBS_IN_SLICES = 10_000_000
 
@@ -55,9 +56,9 @@ def count_jobs(study: Study) -> int:
     """Scores and embeddings, counted without planning them. Graphs and walks add at most as many again."""
     total = 0
     for graph in study.graphs.values():
-        for method in (method for method in study.methods.values() if graph.name in method.graphs):
+        for method in (method for method in study.methods.values() if graph.name in method.points_on):
             scores = sum(len(task.sweep.points) for task in _tasks(study, graph, method))
-            total += len(graph.sweep.points) * len(method.sweep.points) * (scores + method.embeds)
+            total += len(graph.sweep.points) * len(method.points_on[graph.name]) * (scores + method.embeds)
     return total * study.replicates
 
 
@@ -82,23 +83,22 @@ def _plan_replicates(plan: Plan, planner: Planner, entry: GraphEntry, point: dic
         if entry.generator:
             graph = None
         chosen = [
-            (method, setting)
+            (method, setting, trial if method.spaces else None)
             for method in study.methods.values()
-            if entry.name in method.graphs
-            for setting in method.sweep.points
+            for trial, setting in enumerate(method.points_on.get(entry.name, ()), 1)
             if part.count == 1 or part.holds(entry.name, point, replicate, _shared_work(method, setting))
         ]
         if graph is None and (chosen or part == WHOLE):
             graph = plan_graph(planner, study.output, entry, point, replicate if entry.generator else None)
             plan.graphs.append(graph)
-        for method, setting in chosen:
+        for method, setting, trial in chosen:
             assert graph is not None
-            experiment = Experiment(planner, Cell(graph, method, setting, replicate))
+            experiment = Experiment(planner, Cell(graph, method, setting, replicate, trial))
             if method.embeds and not study.tasks:
                 experiment.embedding()
             for task in _tasks(study, entry, method):
-                is_candidate = bool(method.sweep.swept) or task.task.name in answering
-                plan.scores += [experiment.score(task.task, each, is_candidate) for each in _settings_on(graph, task)]
+                is_candidate = len(method.points_on[entry.name]) > 1 or task.name in answering
+                plan.scores += [experiment.score(task, each, is_candidate) for each in _settings_on(graph, task)]
             plan.embeddings += experiment.embeddings.values()
 
 

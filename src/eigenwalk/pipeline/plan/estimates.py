@@ -58,4 +58,4 @@ def _stored_bytes(rule: str, size: Size, parameters: Parameters) -> float:
         return 4 * size.nodes * parameters["walks"] * parameters["length"]
     if rule in ("embed_graph", "train_word2vec"):
         return 4 * size.nodes * size.dim if isinstance(parameters.get("dim"), int) else 0
-    return 4 * size.edges if rule in ("load_graph", "split_edges") else 0
+    return 4 * size.edges if rule in ("load_graph", "split_edges", "perturb_graph") else 0

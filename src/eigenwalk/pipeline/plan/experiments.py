@@ -10,7 +10,9 @@ from eigenwalk.core.code import Code
 from eigenwalk.pipeline import steps
 from eigenwalk.pipeline.plan.planner import GraphInstance, Planner, file_prefix
 from eigenwalk.pipeline.step import Job
+from eigenwalk.study.graphs import perturbation_of
 from eigenwalk.study.methods import MethodEntry
+from eigenwalk.study.tasks import TaskEntry
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +23,8 @@ class Cell:
     method: MethodEntry
     point: dict[str, Any]
     replicate: int
+    trial: int | None = None
+    """Its place in a search, from 1."""
 
     @property
     def title(self) -> str:
@@ -37,11 +41,15 @@ class PlannedEmbedding(NamedTuple):
 
 class PlannedScore(NamedTuple):
     cell: Cell
-    task: Task
+    entry: TaskEntry
     settings: dict[str, Any]
     path: str
     tested_by: str
     """The job that ran the test. It is `path`, unless another job has validated its result."""
+
+    @property
+    def task(self) -> Task:
+        return self.entry.task
 
     @property
     def overridden(self) -> list[str]:
@@ -64,34 +72,44 @@ class Experiment:
         self.embeddings: dict[str, PlannedEmbedding] = {}
         """By the path of the graph or the split that is embedded."""
 
-    def score(self, task: Task, settings: dict[str, Any], is_candidate: bool = False) -> PlannedScore:
+    def score(self, entry: TaskEntry, settings: dict[str, Any], is_candidate: bool = False) -> PlannedScore:
         """`is_candidate` says that validation will choose between this cell and others."""
-        cell, graph, method = self.cell, self.cell.graph, self.cell.method.method
+        cell, graph, method, task = self.cell, self.cell.graph, self.cell.method.method, entry.task
         split, split_parameters = self._split(task, settings) if task.splitter else (None, None)
-        inputs: dict[str, Any] = {"graph": graph.path, "labels": graph.labels if task.uses_labels else None}
-        inputs["split"] = split
         borrowed, on_demand = self._borrow_split(task, settings)
+        inputs: dict[str, Any] = {"graph": graph.path, "labels": graph.labels if task.uses_labels else None}
+        inputs |= {"split": split, **borrowed}
         parameters: dict[str, Any] = {"seed": self.planner.seed_for(cell.replicate, task.name)}
-        for_split = task.splitter.parameters if task.splitter else ()
         if cell.method.embeds:
             step, cost = steps.SCORE_EMBEDDINGS, (task.cost, settings | {"dim": cell.point.get("dim")})
-            embedding = self.embedding(split, split_parameters) if task.holds_out_edges else self.embedding()
-            inputs["embeddings"] = [embedding]
-            parameters["task"] = Code(
-                task.function, {name: settings[name] for name in settings if name not in for_split}
-            )
+            inputs["embeddings"] = [
+                self.embedding(split, split_parameters) if task.holds_out_edges else self.embedding()
+            ]
+            for_split = task.splitter.parameters if task.splitter else ()
+            function, bound = task.function, {name: settings[name] for name in settings if name not in for_split}
         else:
-            step, cost = steps.SCORE_BASELINE.using(task.baseline_function), (method.cost, cell.point)
-            parameters |= {name: settings[name] for name in task.baseline_parameters}
-            parameters["baseline"] = cell.method.code(cell.point)
+            step, cost = steps.SCORE_BASELINE, (method.cost, cell.point)
             inputs["features"] = graph.features if method.uses_features else None
+            inputs["published"] = graph.edge_split if self._perturbation else None
+            parameters |= {"baseline": cell.method.code(cell.point), "perturbation": self._perturbation}
+            function, bound = task.baseline_function, {name: settings[name] for name in task.baseline_parameters}
         prefix = file_prefix(f"{task.name}-{cell.method.file_name}", settings, cell.replicate)
-        label = f"{task.name} of {cell.title} on {graph.label}, replicate {cell.replicate}"
-        path = tested = self.planner.add(step, graph, prefix, label, inputs | borrowed, parameters, cost, on_demand)
+        label = f"{entry.name} of {cell.title} on {graph.label}, replicate {cell.replicate}"
+        parameters["task"] = Code(function, bound | entry.reports)
+        path = tested = self.planner.add(step, graph, prefix, label, inputs, parameters, cost, on_demand)
         if is_candidate and cell.method.own and not cell.method.embeds and task.validation_function:
-            step, inputs = steps.VALIDATE_BASELINE.using(task.validation_function), inputs | {"scores": tested}
-            path = self.planner.add(step, graph, prefix, f"validation for {label}", inputs, parameters, cost)
-        return PlannedScore(cell, task, settings, path, tested)
+            inputs, parameters = (
+                inputs | {"scores": tested},
+                parameters | {"task": Code(task.validation_function, bound)},
+            )
+            label = f"validation for {label}"
+            path = self.planner.add(steps.VALIDATE_BASELINE, graph, prefix, label, inputs, parameters, cost)
+        return PlannedScore(cell, entry, settings, path, tested)
+
+    @property
+    def _perturbation(self) -> dict[str, Any] | None:
+        shares = perturbation_of(self.cell.graph.point)
+        return shares | {"seed": self.planner.seed_for(self.cell.replicate, "perturbation")} if shares else None
 
     def embedding(self, split: str | None = None, split_parameters: dict[str, Any] | None = None) -> str:
         """Of the whole graph, or of the training graph of a split of edges."""
@@ -144,8 +162,12 @@ class Experiment:
         graph, method, point = cell.graph, cell.method.method, cell.point
         where = f"{'' if source == graph.path else 'a split of '}{graph.label}, replicate {cell.replicate}"
         prefix, label = file_prefix(cell.method.file_name, point, cell.replicate), f"{cell.title} on {where}"
-        if method.precomputed and source != graph.path:
+        if method.precomputed and (source != graph.path or self._perturbation):
             return planner.add(steps.REFUSE_HELD_OUT, graph, prefix, label, {}, {}), None
+        if perturbation := self._perturbation:
+            seen = {"graph": source, "original": graph.path, "published": graph.edge_split}
+            name = file_prefix("perturbed", {}, cell.replicate)
+            source = planner.add(steps.PERTURB, graph, name, f"perturbation of {where}", seen, perturbation)
 
         step, training, walks = steps.EMBED, point, None
         if method.kind == "walks":

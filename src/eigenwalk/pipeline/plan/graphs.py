@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from eigenwalk.catalog.generators import Perturbation
 from eigenwalk.core.code import digest
 from eigenwalk.pipeline import steps
 from eigenwalk.pipeline.plan.planner import GraphInstance, Planner, file_prefix
@@ -37,6 +38,7 @@ def plan_graph(
     def per_node(step: Step, name: str, given: NodeFile | None, **results: str | None) -> str | None:
         return read(step, name, f"{name} of {label}", {"path": given.file}, given.options, **results) if given else None
 
+    point = {name: value for name, value in point.items() if name not in Perturbation.model_fields}
     options = entry.options | point
     if entry.generator:
         options["seed"] = derive_seed(planner.seed, replicate, entry.generator.name, point)

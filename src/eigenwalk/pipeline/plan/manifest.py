@@ -7,13 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from eigenwalk.catalog.declarations import Citation, Metric
+from eigenwalk.catalog.generators import Perturbation
+from eigenwalk.catalog.search import Range
 from eigenwalk.core.code import PACKAGE, library_version, trace
 from eigenwalk.pipeline.plan.dag import Plan
 from eigenwalk.pipeline.plan.experiments import overridden_settings
 from eigenwalk.study.config import Study
 from eigenwalk.study.graphs import GraphEntry
-from eigenwalk.study.methods import MethodEntry, TaskEntry, method_columns
+from eigenwalk.study.methods import MethodEntry, method_columns
 from eigenwalk.study.sources import Download, Source
+from eigenwalk.study.tasks import TaskEntry
 
 
 def make_manifest(plan: Plan) -> dict[str, Any]:
@@ -25,10 +28,12 @@ def make_manifest(plan: Plan) -> dict[str, Any]:
     versions = {name: library_version(name) for name in sorted({*libraries, "eigenwalk", "snakemake"})}
     versions |= {name: version for entry in study.methods.values() for name, version in _libraries(entry).items()}
     return {
-        "display": study.display.model_dump(),
+        "display": study.display.model_dump()
+        | {"names": study.display.plain_names, "latex": study.display.latex_names},
+        "tables": {name: table.model_dump() for name, table in study.tables.items()},
         "seed": study.seed,
         "replicates": study.replicates,
-        "graphs": [_graph(entry) for entry in study.graphs.values()],
+        "graphs": [_graph(study, entry) for entry in study.graphs.values()],
         "methods": [_method(study, entry) for entry in study.methods.values()],
         "tasks": [_task(plan, entry) for entry in study.tasks.values()],
         "answers": study.answers and study.answers.model_dump(),
@@ -47,7 +52,22 @@ def _citations(citations: Iterable[Citation]) -> list[dict[str, Any]]:
     return [asdict(citation) for citation in citations]
 
 
-def _graph(entry: GraphEntry) -> dict[str, Any]:
+def _original_of(study: Study, entry: GraphEntry) -> str:
+    """The name of the graph that it is a perturbed copy of, if the study lists that too. Otherwise its own."""
+
+    def data(graph: GraphEntry) -> Any:
+        fixed = {name: each for name, each in graph.sweep.values().items() if name not in Perturbation.model_fields}
+        return graph.function, graph.files, graph.options, graph.labels, fixed
+
+    def is_perturbed(graph: GraphEntry) -> bool:
+        return len(graph.intact_points) < len(graph.sweep.points)
+
+    if not is_perturbed(entry):
+        return entry.name
+    return min((each for each in study.graphs.values() if data(each) == data(entry)), key=is_perturbed).name
+
+
+def _graph(study: Study, entry: GraphEntry) -> dict[str, Any]:
     per_node = {"labels": entry.labels, "node_split": entry.node_split, "features": entry.features}
     files = entry.files | {role: given.file for role, given in per_node.items() if given}
     return {
@@ -58,6 +78,7 @@ def _graph(entry: GraphEntry) -> dict[str, Any]:
         "generator": entry.generator.name if entry.generator else None,
         "parameters": entry.sweep.values(),
         "swept": entry.sweep.swept,
+        "original": _original_of(study, entry),
         "credit": entry.credit,
         "citations": _citations(entry.generator.citations if entry.generator else ()),
     }
@@ -70,6 +91,10 @@ def _libraries(entry: MethodEntry) -> dict[str, str]:
     return dict(sorted(found.items()))
 
 
+def _written(values: Range | list[Any]) -> Any:
+    return values.as_written() if isinstance(values, Range) else values if values[1:] else values[0]
+
+
 def _method(study: Study, entry: MethodEntry) -> dict[str, Any]:
     method, columns = entry.method, method_columns(entry, study.graphs, study.tasks)
     origin: dict[str, Any]
@@ -78,7 +103,8 @@ def _method(study: Study, entry: MethodEntry) -> dict[str, Any]:
     else:
         files = [{"name": Path(path).name, "sha256": sha256} for path, sha256 in entry.own.code.sources.items()]
         origin = {"method": None, "summary": "", "citations": [], "runs": entry.own.code.target, "files": files}
-        origin |= {"defaults": entry.own.defaults, "libraries": _libraries(entry)}
+        defaults = {name: each for name, each in entry.own.defaults.items() if name not in columns}
+        origin |= {"defaults": defaults, "libraries": _libraries(entry)}
     return {
         "name": entry.name,
         "kind": entry.own.code.kind if entry.own else method.kind,
@@ -86,6 +112,8 @@ def _method(study: Study, entry: MethodEntry) -> dict[str, Any]:
         **origin,
         "parameters": {columns[name]: value for name, value in entry.sweep.values().items()},
         "swept": [columns[name] for name in entry.sweep.swept],
+        "trials": max(map(len, entry.points_on.values())),
+        "spaces": [{columns[name]: _written(each) for name, each in space.items()} for space in entry.spaces],
         "graphs": entry.graphs,
         "tasks": entry.tasks,
     }
@@ -100,7 +128,9 @@ def _title(metric: Metric, entry: TaskEntry) -> str:
 def _task(plan: Plan, entry: TaskEntry) -> dict[str, Any]:
     points = entry.sweep.points
     return {
-        "name": entry.task.name,
+        "name": entry.name,
+        "task": entry.task.name,
+        **entry.reports,
         "summary": entry.task.summary,
         "has_two_folds": entry.task.has_two_folds,
         "metrics": entry.task.metric_names,

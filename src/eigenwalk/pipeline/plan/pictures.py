@@ -101,10 +101,15 @@ def plan_pictures(
         for score in scores[label]:
             is_clustering = score.task.baseline_kind == "partition"
             if is_clustering and (run := run_of(score.cell)) and len(run.clusterings) < _MOST_CLUSTERINGS:
-                run.clusterings[study.tasks[score.task.name].sweep.label(score.settings)] = score.path
+                run.clusterings[_task_setting(score)] = score.path
         _plan_choices(planner, chosen[label], graph, scores[label])
     _plan_layouts(planner, settings, chosen, list(pictured.values()))
     return list(pictured.values())
+
+
+def _task_setting(score: PlannedScore) -> str:
+    name = "" if score.entry.name == score.task.name else score.entry.name
+    return ", ".join(filter(None, [name, score.entry.sweep.label(score.settings)]))
 
 
 def _plan_choices(planner: Planner, on: GraphInstance, graph: PicturedGraph, scores: Sequence[PlannedScore]) -> None:

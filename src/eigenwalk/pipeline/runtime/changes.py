@@ -30,7 +30,7 @@ def describe_changes(plan: Plan) -> str:
     output = plan.study.output
     changes: list[str] = []
     with suppress(OSError, ValueError, KeyError):
-        changes += _differences(read_manifest(output), make_manifest(plan))
+        changes += manifest_differences(read_manifest(output), make_manifest(plan))
         edited = [name for name in _edited_beside_methods(plan) if not any(name in each for each in changes)]
         changes += (f"the file {name} was written" for name in edited)
     published = set(listed_in_tables(output))
@@ -41,8 +41,7 @@ def describe_changes(plan: Plan) -> str:
     return f"Since the results were written: {'; '.join(changes[:_CHANGES_SHOWN] + more)}." if changes else ""
 
 
-def _differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[str]:
-    """Between two manifests."""
+def manifest_differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[str]:
     for library, version in new["versions"].items():
         if library not in ("python", "snakemake") and (before := old["versions"].get(library, version)) != version:
             yield f"{library} went from {before} to {version}"
@@ -75,8 +74,9 @@ def _files(entry: Mapping[str, Any]) -> set[tuple[str, str]]:
 def _edited_beside_methods(plan: Plan) -> Iterator[str]:
     """The manifest is sent to others, so it does not list the study's folder. Times serve well enough for a hint."""
     published_at = times_of(plan.study.output / "manifest.json").changed
-    existing = find_existing(plan.study.output, (each.path for each in plan.embeddings))
-    pending = {each.cell.method.name for each in plan.embeddings if each.path not in existing}
+    runs = {each.path: each.cell for each in plan.embeddings}
+    runs |= {each.path: each.cell for each in plan.scores if not each.cell.method.embeds}
+    pending = {runs[path].method.name for path in runs.keys() - find_existing(plan.study.output, runs)}
     for entry in plan.study.methods.values():
         if entry.name in pending and entry.own and (snapshot := entry.own.at(entry.sweep.points[0]).snapshot):
             yield from (name for name, (times, _) in snapshot.files.items() if times.changed > published_at)

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -10,8 +11,9 @@ from numpy.typing import NDArray
 from eigenwalk.compare.selection import Choice
 from eigenwalk.core.answer import Answer
 from eigenwalk.core.embedding import Embedding
-from eigenwalk.core.outcome import Evidence, Measurement, Outcome
+from eigenwalk.core.outcome import DegreeGroup, Evidence, Measurement, Outcome
 from eigenwalk.pipeline.store.parquet import from_column, open_file, to_column, write_table
+from eigenwalk.tasks.folds import measured
 
 _OWN_COLUMNS = ("node", "vector", "isolated", "side")
 
@@ -66,7 +68,7 @@ def open_layout(path: Path) -> tuple[NDArray[np.integer], NDArray[np.floating]]:
 
 def write_outcome(path: Path, nodes: list[str], outcome: Outcome) -> None:
     columns = {} if outcome.clusters is None else {"node": nodes, "cluster": pa.array(outcome.clusters, pa.int32())}
-    header = {
+    header: dict[str, Any] = {
         "measurements": [(each.metric, each.value, each.note) for each in outcome.measurements],
         "folds": {each.metric: _fold_rows(each.folds) for each in outcome.measurements if each.folds is not None},
         "validation": list(outcome.validation),
@@ -74,7 +76,11 @@ def write_outcome(path: Path, nodes: list[str], outcome: Outcome) -> None:
         "protocol": outcome.protocol,
         "evidence": outcome.evidence,
     }
-    write_table(path, pa.table(columns), "scores", header)
+    if outcome.by_degree:
+        header["by_degree"] = [
+            (*each[:-1], each.score.metric, np.asarray(each.score.folds).tolist()) for each in outcome.by_degree
+        ]
+    write_table(path, pa.table(columns) if outcome.predictions is None else outcome.predictions, "scores", header)
 
 
 def _fold_rows(folds: NDArray[np.float64]) -> list[list[float]]:
@@ -84,7 +90,7 @@ def _fold_rows(folds: NDArray[np.float64]) -> list[list[float]]:
 
 
 def open_outcome(path: Path) -> Outcome:
-    """Without any clusters, which are most of the file."""
+    """Without any clusters or predictions, which are most of the file."""
     header = open_file(path, "scores")[1]
     folds = {
         metric: np.array([row + rows[0][len(row) :] for row in rows])
@@ -95,12 +101,16 @@ def open_outcome(path: Path) -> Outcome:
     ]
     validation, protocol = header.get("validation", ()), header.get("protocol", {})
     evidence = Evidence(*header["evidence"]) if header.get("evidence") else None
-    return Outcome(measurements, header["details"], None, validation, protocol, evidence)
+    by_degree = [
+        DegreeGroup(number, lowest, highest, size, measured(metric, np.array(rows)))
+        for number, lowest, highest, size, metric, rows in header.get("by_degree", ())
+    ]
+    return Outcome(measurements, header["details"], None, validation, protocol, evidence, by_degree)
 
 
 def open_clustering(path: Path) -> Outcome:
     file = open_file(path, "scores")[0]
-    clusters = from_column(file.read(["cluster"])["cluster"]) if file.metadata.num_rows else None
+    clusters = from_column(file.read(["cluster"])["cluster"]) if "cluster" in file.schema_arrow.names else None
     return replace(open_outcome(path), clusters=clusters)
 
 

@@ -50,12 +50,12 @@ def write_file_as_csv(path: Path, file: ParquetFile) -> None:
 def write_rows(folder: Path, name: str, rows: Sequence[Mapping[str, Any]], leading: Mapping[str, pa.DataType]) -> None:
     """The `leading` columns are always there, with these types. The others follow as they first appear."""
     names = list(dict.fromkeys([*leading, *(key for layout in dict.fromkeys(map(tuple, rows)) for key in layout)]))
-    table = pa.table({key: _column([row.get(key) for row in rows], leading.get(key)) for key in names})
+    table = pa.table({key: column_of([row.get(key) for row in rows], leading.get(key)) for key in names})
     write_table(folder / f"{name}.parquet", table, f"{name} table", {})
     write_csv(folder / f"{name}.csv", names, ([row.get(key) for key in names] for row in rows))
 
 
-def _column(values: list[Any], declared: pa.DataType | None) -> pa.Array:
+def column_of(values: list[Any], declared: pa.DataType | None = None) -> pa.Array:
     kinds = set(map(type, values)) - {type(None)}
     if declared is not None or (kinds and (kinds == {bool} or kinds <= {int, float})):
         return pa.array(values, declared)
@@ -86,7 +86,7 @@ def write_folds(folder: Path, folds: Sequence[Folds]) -> None:
 
 def read_scores(output: Path, manifest: dict[str, Any]) -> Iterator[tuple[dict[str, Any], Folds]]:
     """Each row with its folds, but without the parameters that nothing sweeps, which are most of a large table."""
-    wanted = {"graph", "method", "replicate", "task", "metric", "value", "status", "note", "uses_features"}
+    wanted = {"graph", "method", "replicate", "task", "metric", "value", "status", "note", "uses_features", "trial"}
     wanted |= {name for part in ("graphs", "methods", "tasks") for entry in manifest[part] for name in entry["swept"]}
     file = _open(output, "scores")
     columns = [name for name in file.schema_arrow.names if name in wanted or name.startswith("chosen_")]

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from eigenwalk.compare.comparison import Comparison, Contender
 from eigenwalk.compare.scores import Scores, Variant
-from eigenwalk.core.wording import capitalised, sentences, title_of, titled
+from eigenwalk.core.wording import capitalised, caption, title_of, titled
 from eigenwalk.report.captions import describe_leaders, describe_marks, describe_spread
 from eigenwalk.report.figures.canvas import Canvas
 from eigenwalk.report.figures.chart import Chart, in_turns, pages, within_range
@@ -34,12 +34,11 @@ def _charts(scores: Scores, task: str, metric: str) -> Iterator[Chart]:
         for rows_part, rows in pages(list(lines), int(_MOST_LINES / fmean([*lines.values()] or [1]))):
             panels = min(_MOST_PANELS, 2 * max(1, int(_MOST_LINES // (sum(lines[row] for row in rows) + _PANEL_LINES))))
             for graphs_part, graphs in pages(comparison.columns, panels):
-                caption = sentences(
-                    f"{scores.title(task, metric)} in {titled(title_of(task).lower(), variant.detail)},",
-                    "by method and graph.",
-                    describe_spread(scores, "with a bar for the"),
-                    f"Filled: {describe_leaders(comparison)}",
-                    describe_marks(rows),
+                text = caption(
+                    f"{scores.title(task, metric)} in {titled(title_of(task).lower(), variant.detail)}, by method and "
+                    f"graph ({describe_spread(scores, 'with the')})",
+                    f"filled marks are {describe_leaders(comparison)}",
+                    *describe_marks(rows),
                 )
                 numbers = [
                     (graph.label, row.label, *cell.interval, row in comparison.leaders[graph])
@@ -49,7 +48,7 @@ def _charts(scores: Scores, task: str, metric: str) -> Iterator[Chart]:
                 ]
                 yield Chart(
                     (task, metric, variant.detail, rows_part, graphs_part),
-                    caption,
+                    text,
                     ("graph", "method", "mean", "ci_low", "ci_high", "n", "filled"),
                     numbers,
                     partial(_draw, comparison, rows, graphs),

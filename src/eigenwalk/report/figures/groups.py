@@ -73,7 +73,7 @@ def by_label(labels: Labels, rows: NDArray[np.integer]) -> Groups:
     by_size = np.argsort(-sizes, kind="stable")
     ordered = replace(labels, membership=labels.membership[:, by_size].sorted_indices())
     of_node = np.where(labels.labelled, np.append(by_size, -1)[ordered.first_class], -1)
-    remark = "A node with several labels shows its commonest one." if labels.multilabel else ""
+    remark = "a node with several labels shows its commonest one" if labels.multilabel else ""
     return _groups("label", labels.classes, of_node, rows, remark)
 
 

@@ -9,11 +9,10 @@ from matplotlib.figure import Figure
 
 from eigenwalk.compare.estimate import Estimate, tuned
 from eigenwalk.compare.scores import Runs, Scores
-from eigenwalk.core.wording import decimals, listed, sentences, spell, title_of, titled
-from eigenwalk.report.captions import TUNING
+from eigenwalk.core.wording import caption, decimals, listed, spell, title_of, titled
 from eigenwalk.report.figures.canvas import Canvas
 from eigenwalk.report.figures.chart import Chart, in_turns
-from eigenwalk.report.figures.sweeps import in_order, label_ticks
+from eigenwalk.report.figures.lines import in_order, label_ticks
 
 _MOST_ROW_LABELS = 12
 _MARGINS = 16
@@ -21,14 +20,16 @@ _MARGINS = 16
 
 
 def heatmap_charts(scores: Scores, metrics: Sequence[tuple[str, str]]) -> Iterator[Chart]:
-    grids = {name: entry["swept"] for name, entry in scores.methods.items() if len(entry["swept"]) > 1}
+    grids = {
+        name: entry["swept"] for name, entry in scores.methods.items() if entry["swept"][1:] and not entry["spaces"]
+    }
     axes = {name: ("p", "q") if {"p", "q"} <= set(swept) else (swept[0], swept[1]) for name, swept in grids.items()}
     return in_turns(_charts(scores, task, metric, method, axes[method]) for task, metric in metrics for method in axes)
 
 
 def _charts(scores: Scores, task: str, metric: str, method: str, axes: tuple[str, str]) -> Iterator[Chart]:
     others = [name for name in scores.methods[method]["swept"] if name not in axes]
-    pooling = f"Over {listed(others)}, {TUNING}." if others else ""
+    pooling = f"each cell is tuned over {listed(others)}" if others else ""
     for variant, graphs in scores.values[task, metric].items():
         for graph, methods in graphs.items():
             grid: dict[tuple[Any, Any], Runs] = {}
@@ -38,10 +39,13 @@ def _charts(scores: Scores, task: str, metric: str, method: str, axes: tuple[str
                 subject = (
                     f"{scores.named(method).shown} on {graph.label}: {titled(title_of(task).lower(), variant.detail)}"
                 )
-                spread = f"Means over {scores.replicates} replicates." if scores.replicates > 1 else "One replicate."
+                spread = f"mean of {scores.replicates} replicates" if scores.replicates > 1 else "one replicate"
                 yield Chart(
                     (method, task, metric, variant.detail, graph.key),
-                    sentences(f"{subject}. {scores.title(task, metric)} by {axes[0]} and {axes[1]}.", spread, pooling),
+                    caption(
+                        f"{subject}, {scores.metrics[task, metric].title} by {axes[0]} and {axes[1]} ({spread})",
+                        pooling,
+                    ),
                     (*axes, "mean", "ci_low", "ci_high", "n"),
                     [(*at, *cell.interval) for at, cell in cells.items()],
                     partial(_draw, cells, axes, subject, scores.title(task, metric), scores.digits),

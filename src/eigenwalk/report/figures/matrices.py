@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from eigenwalk.core.graph import Graph
-from eigenwalk.core.wording import sentences
+from eigenwalk.core.wording import caption
 from eigenwalk.methods.spectral.matrices import laplacian_matrix
 from eigenwalk.report.figures.canvas import Canvas
 from eigenwalk.report.figures.chart import Chart
@@ -21,10 +21,10 @@ def matrix_chart(title: str, graph: Graph) -> Chart:
     order = np.argsort(classes, kind="stable")
     adjacency, laplacian = (each.toarray()[np.ix_(order, order)] for each in (graph.adjacency, laplacian_matrix(graph)))
     noun = "Adjacency" if graph.points is None else "Similarity"
-    caption = sentences(
-        f"The {noun.lower()} matrix of {title} and its symmetric normalised Laplacian, without regularisation.",
-        f"Nodes are in the order of their {'labels' if graph.labels else 'ids'}.",
-        "Rows are sources; the Laplacian ignores direction." if graph.directed else "",
+    text = caption(
+        f"The {noun.lower()} matrix of {title} and its symmetric normalised Laplacian, without regularisation",
+        f"nodes are in the order of their {'labels' if graph.labels else 'ids'}",
+        "rows are sources, and the Laplacian ignores direction" if graph.directed else "",
     )
     nodes = [graph.nodes[row] for row in order]
     numbers = [
@@ -32,7 +32,7 @@ def matrix_chart(title: str, graph: Graph) -> Chart:
         for row, column in np.argwhere((adjacency != 0) | (laplacian != 0))
     ]
     columns = ("row", "column", noun.lower(), "laplacian")
-    return Chart((title,), caption, columns, numbers, partial(_draw, title, noun, adjacency, laplacian))
+    return Chart((title,), text, columns, numbers, partial(_draw, title, noun, adjacency, laplacian))
 
 
 def _draw(

@@ -9,16 +9,13 @@ from matplotlib.ticker import MaxNLocator
 from eigenwalk.compare.comparison import Comparison, Contender, compare
 from eigenwalk.compare.inference import graphs_needed
 from eigenwalk.compare.scores import Scores
-from eigenwalk.core.wording import counted, sentences, title_of, titled
-from eigenwalk.report.captions import NO_VERDICT, describe_marks, too_few_graphs
+from eigenwalk.core.wording import caption, counted, title_of, titled
+from eigenwalk.report.captions import describe_marks, too_few_graphs
 from eigenwalk.report.figures.canvas import Canvas
 from eigenwalk.report.figures.chart import Chart, in_turns
 
 _FEWEST, _MOST_METHODS = 3, 40
-_BARS = (
-    "A bar joins methods that Friedman's test, and then Wilcoxon's with Holm's correction, cannot tell apart at the 5% "
-    "level."
-)
+_BARS = "a bar joins methods that Friedman's and Wilcoxon's tests cannot tell apart"
 
 
 def rank_charts(scores: Scores, metrics: Sequence[tuple[str, str]]) -> Iterator[Chart]:
@@ -32,11 +29,12 @@ def _chart(comparison: Comparison) -> Chart | None:
     rows = sorted(ranks, key=ranks.__getitem__)
     apart = {(each.better, each.worse) for each in comparison.overall[1] if each.significant}
     bars = _bars(rows, apart) if comparison.scores.has_tests else []
-    caption = sentences(
-        f"Mean rank by {comparison.metric.title} in {titled(title_of(task.name).lower(), task.detail)},",
-        f"over {counted(graphs, 'graph')}.",
-        sentences(_BARS, too_few_graphs(comparison)) if comparison.scores.has_tests else NO_VERDICT,
-        describe_marks(rows),
+    text = caption(
+        f"Mean rank by {comparison.metric.title} in {titled(title_of(task.name).lower(), task.detail)}, "
+        f"over {counted(graphs, 'graph')}",
+        _BARS if comparison.scores.has_tests else "there are too few replicates for a test",
+        "there are too few graphs for a verdict" if too_few_graphs(comparison) else "",
+        *describe_marks(rows),
     )
     numbers = [
         (row.label, ranks[row], " ".join(str(bar) for bar, (first, last) in enumerate(bars, 1) if first <= at <= last))
@@ -44,7 +42,7 @@ def _chart(comparison: Comparison) -> Chart | None:
     ]
     return Chart(
         (task.name, comparison.metric.name, task.detail),
-        caption,
+        text,
         ("method", "mean_rank", "bars"),
         numbers,
         partial(_draw, comparison, rows, bars),

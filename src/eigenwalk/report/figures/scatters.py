@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.graph import Graph
 from eigenwalk.core.scaling import unit_range, unit_rows
-from eigenwalk.core.wording import counted, sentences
+from eigenwalk.core.wording import caption, counted
 from eigenwalk.report.figures.canvas import Canvas
 from eigenwalk.report.figures.chart import Chart
 from eigenwalk.report.figures.groups import MOST_GROUPS, Groups, by_cluster, by_label, draw_nodes, legend_of, name_nodes
@@ -32,16 +32,16 @@ class Plane:
     positions: NDArray[np.floating]
     axes: tuple[str, str] | None
     """The titles of the axes, or None if the coordinates have no meaning."""
-    remark: str
+    remarks: tuple[str, ...]
     edges: NDArray[np.integer] | None = None
     to_scale: bool = False
     """Whether both axes must have the same unit."""
 
 
-def _left_out(shown: int, isolated: int, total: int, how: str = "A random") -> str:
+def _left_out(shown: int, isolated: int, total: int, how: str = "a random") -> str:
     if shown + isolated < total:
-        return f"{how} {shown:,} of {total:,} nodes are drawn."
-    return f"Left out: {counted(isolated, 'isolated node')}." if isolated else ""
+        return f"{how} {shown:,} of {total:,} nodes are drawn"
+    return f"it leaves out {counted(isolated, 'isolated node')}" if isolated else ""
 
 
 def _first_columns(vectors: NDArray[np.floating], noun: str) -> tuple[NDArray[np.floating], tuple[str, str]]:
@@ -58,27 +58,27 @@ def embedding_plane(
     vectors = embedding.vectors[rows]
     left_out = _left_out(len(rows), int(embedding.isolated.sum()), len(embedding.nodes))
     if umap:
-        return Plane(rows, umap[1], ("UMAP 1", "UMAP 2"), sentences("UMAP of the unit-length rows.", left_out))
+        return Plane(rows, umap[1], ("UMAP 1", "UMAP 2"), ("the axes are a UMAP of the unit-length rows", left_out))
     if projection == "axes" or vectors.shape[1] <= 2:
-        return Plane(rows, *_first_columns(vectors, "Dimension"), left_out)
-    return Plane(rows, *principal_plane(unit_rows(vectors)), sentences("PCA of the unit-length rows.", left_out))
+        return Plane(rows, *_first_columns(vectors, "Dimension"), (left_out,))
+    return Plane(rows, *principal_plane(unit_rows(vectors)), ("the axes are a PCA of the unit-length rows", left_out))
 
 
 def points_plane(points: NDArray[np.float64]) -> Plane:
     rows = shown_rows(np.ones(len(points), bool))
     shown = points[rows]
     positions, axes = _first_columns(shown, "Coordinate") if points.shape[1] <= 2 else principal_plane(shown)
-    return Plane(rows, positions, axes, _left_out(len(rows), 0, len(points)), to_scale=points.shape[1] > 1)
+    return Plane(rows, positions, axes, (_left_out(len(rows), 0, len(points)),), to_scale=points.shape[1] > 1)
 
 
 def network_plane(graph: Graph, rows: NDArray[np.integer], positions: NDArray[np.floating]) -> Plane:
     edges = edges_among(graph.undirected.adjacency, rows, _MOST_EDGES)
-    remark = sentences(
-        "Fruchterman–Reingold layout, without direction or weight.",
-        _left_out(len(rows), int(graph.isolated.sum()), len(graph.nodes), "A densely linked"),
-        f"A random {_MOST_EDGES:,} edges are drawn." if len(edges) == _MOST_EDGES else "",
+    remarks = (
+        "the layout is Fruchterman and Reingold's, without direction or weight",
+        _left_out(len(rows), int(graph.isolated.sum()), len(graph.nodes), "a densely linked"),
+        f"a random {_MOST_EDGES:,} edges are drawn" if len(edges) == _MOST_EDGES else "",
     )
-    return Plane(rows, unit_range(positions), None, remark, edges)
+    return Plane(rows, unit_range(positions), None, remarks, edges)
 
 
 def groupings(graph: Graph, clusters: NDArray[np.integer] | None, plane: Plane) -> list[Groups]:
@@ -94,18 +94,18 @@ def scatter_chart(
     """One panel for each way of colouring."""
     nodes = [graph.nodes[row] for row in plane.rows]
     colouring = " and by ".join({"cluster": "found cluster", "label": "true label"}[each.kind] for each in panels)
-    caption = sentences(
-        f"{subject}, coloured by {colouring}." if panels else f"{subject}.",
-        plane.remark,
-        "A cluster has the colour of the class that it overlaps most." if len(panels) > 1 else "",
+    text = caption(
+        f"{subject}, coloured by {colouring}" if panels else subject,
+        *plane.remarks,
+        "a cluster has the colour of the class that it overlaps most" if len(panels) > 1 else "",
         *(each.remark for each in panels),
-        f"Only the {MOST_GROUPS} largest groups have colours."
+        f"only the {MOST_GROUPS} largest groups have colours"
         if any(len(each.names) > MOST_GROUPS for each in panels)
         else "",
     )
     numbers = zip(nodes, *plane.positions.T.tolist(), *(each.column() for each in panels), strict=True)
     columns = ("node", "x", "y", *(each.kind for each in panels))
-    return Chart(name, caption, columns, numbers, partial(_draw, title, nodes, plane, panels))
+    return Chart(name, text, columns, numbers, partial(_draw, title, nodes, plane, panels))
 
 
 def _draw(title: str, nodes: list[str], plane: Plane, panels: Sequence[Groups], canvas: Canvas) -> Figure:

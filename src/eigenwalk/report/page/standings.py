@@ -7,7 +7,7 @@ from typing import NamedTuple
 from eigenwalk.compare.comparison import Comparison, Contender
 from eigenwalk.compare.inference import graphs_needed
 from eigenwalk.compare.scores import Scores, Variant
-from eigenwalk.core.wording import counted, decimals, listed, spell_setting, title_of, titled
+from eigenwalk.core.wording import counted, decimals, listed, sentences, spell_setting, title_of, titled
 from eigenwalk.report.captions import describe_marks, table_caption, too_few_graphs, verdict, why_absent
 from eigenwalk.report.page.grid import Grid, GridCell
 from eigenwalk.report.palette import method_marks
@@ -53,7 +53,7 @@ def make_standings(scores: Scores) -> Standings:
         others.append(_standing(scores, comparison))
     return Standings(
         overview,
-        describe_marks(row for each in leads for row in each.cells),
+        "; ".join(describe_marks(row for each in leads for row in each.cells)),
         headline,
         others,
         len(later) - len(others),
@@ -133,14 +133,16 @@ def _standing(scores: Scores, comparison: Comparison) -> Standing:
         note if len(comparison.columns) > _MOST_GRAPHS else "",
         footer if len(rows) > 1 else (),
     )
-    return Standing(verdict(comparison), table_caption(scores, [comparison]), grid)
+    protocol = scores.tasks[task.name].get("protocol", "")
+    caption = sentences(table_caption(scores, [comparison]), comparison.metric.caveat, protocol)
+    return Standing(verdict(comparison), caption, grid)
 
 
 def _score(comparison: Comparison, row: Contender, graph: Variant) -> GridCell:
     if (estimate := comparison.cells[row].get(graph)) is None:
         return GridCell("–", below=why_absent(comparison, row, graph))
     mean, rest = estimate.written(comparison.scores)
-    setting = spell_setting(estimate.setting) if row.pooled else ""
+    setting = spell_setting(pair for pair in estimate.setting if pair not in row.setting)
     is_leader, behind = row in comparison.leaders[graph], comparison.behind(graph).get(row)
     if is_leader and behind and behind.difference is not None and behind.half_width is not None:
         gap = (decimals(abs(each), comparison.scores.digits) for each in (behind.difference, behind.half_width))

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 
 _GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi - pi rho varsigma sigma tau upsilon"
 # Only what plain LaTeX can set in every font encoding, so that a manuscript needs no package for it.
@@ -33,6 +34,26 @@ _ACCENTS = dict(
 _MARKDOWN = re.compile(r"[\\`*\[\]|$~]|(?<![^\W_])_|_(?![^\W_])")
 
 
+class Typeset(str):
+    """Plain text that has a form of its own in LaTeX."""
+
+    source: str
+
+
+def typeset(text: str, sources: Mapping[str, str]) -> str:
+    """If the text is one of the names in `sources`, with any settings or marks after it, that name's LaTeX is used.
+
+    >>> print(latex(typeset("net (a_b=1)", {"net": "$x$-Net"})))
+    $x$-Net (a\\_b=1)
+    """
+    for name in sorted(sources, key=len, reverse=True):
+        if re.match(rf"{re.escape(name)}($| [(†‡]|, )", text):
+            marked = Typeset(text)
+            marked.source = sources[name] + latex(text.removeprefix(name))
+            return marked
+    return text
+
+
 def code_point(character: str) -> str:
     return f"[U+{ord(character):04X}]"
 
@@ -61,6 +82,8 @@ def latex(text: str) -> str:
     >>> print(latex("50% of a_b in Zürich"))
     50\% of a\_b in Z{\"{u}}rich
     """
+    if isinstance(text, Typeset):
+        return text.source
     unligated = re.split(r"(?<=([-',]))(?=\1)", unicodedata.normalize("NFC", text))[::2]
     return "{}".join("".join(map(_latex_character, part)) for part in unligated)
 

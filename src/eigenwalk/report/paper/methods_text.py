@@ -1,18 +1,25 @@
 """A paragraph on what the study did, and the works that it cites."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from eigenwalk.catalog import GENERATORS
+from eigenwalk.catalog.generators import Perturbation
 from eigenwalk.compare.comparison import Comparison
 from eigenwalk.compare.scores import Row, Scores
-from eigenwalk.core.wording import counted, listed, spell, title_of, titled
-from eigenwalk.report.captions import TESTS, TUNING, describe_chance
-from eigenwalk.report.paper.escaping import latex
+from eigenwalk.core.wording import counted, listed, sentences, spell, title_of, titled
+from eigenwalk.report.captions import TUNING, describe_chance
+from eigenwalk.report.paper.escaping import latex, typeset
 
 Piece = str | list[Row]
 """Text, or the works cited at that place."""
 _MOST_VALUES = 10
+_LONGEST_REASONS = 300
+_PERTURBATION = (
+    "Edges were removed and added uniformly at random, anew in each replicate and after any were held out. "
+    "The copies of a graph count as one in ranks and in tests across graphs. "
+)
+_TESTS = "two-sided paired tests at the 5% level, with Holm's correction over the best method's comparisons"
 
 
 def methods_paragraph(manifest: Row, scores: Scores, graphs: Sequence[Row], embeddings: Sequence[Row]) -> list[Piece]:
@@ -37,20 +44,33 @@ def methods_paragraph(manifest: Row, scores: Scores, graphs: Sequence[Row], embe
         )
         pieces += [f"The {title_of(task['name']).lower()} task", task["citations"]]
         pieces += [f" was to {task['summary'][0].lower()}{task['summary'][1:-1]}; its metrics are {metrics}. "]
-        pieces += [f"{task.get('protocol', '')} "]
+        leading = {metric for _, metric in scores.leading(task["name"])}
+        caveats = [each["caveat"] for each in task["metric_details"] if each["name"] in leading]
+        pieces += [f"{sentences(task.get('protocol', ''), *caveats)} "]
     repeated = f"in {replicates} replicates, each with its own random draws" if replicates > 1 else "once"
     pieces += [f"The study was run {repeated}{', but is incomplete' if scores.incomplete else ''}. "]
-    if tasks and any(each["swept"] for each in methods):
+    if searched := [each for each in methods if each["spaces"]]:
+        budget = counted(max(each["trials"] for each in searched), "setting")
+        pieces += [f"A search tried up to {budget} of each method: its defaults, then a scrambled Sobol sequence. "]
+    if tasks and any(each["trials"] > 1 for each in methods):
         pieces += [f"Where a method has several settings, {TUNING}. "]
+    if any(each["parameters"].keys() & Perturbation.model_fields for each in read):
+        pieces += [_PERTURBATION]
+    if 0 < len(reasons := "; or ".join(dict.fromkeys(filter(None, _reasons_for_gaps(scores))))) <= _LONGEST_REASONS:
+        pieces += [f"Where a table has no score, {reasons.rstrip('.')}. "]
     comparisons = [Comparison(scores, *each) for task in tasks for each in scores.leading(task["name"])]
     if comparisons and scores.has_tests:
         pieces += [f"We report means with 95% intervals, which reflect {describe_chance(scores)}. "]
         if any(len(each.cells) > 1 for each in comparisons):
-            pieces += [f"We compare methods on a graph by {TESTS}. "]
+            pieces += [f"We compare methods on a graph by {_TESTS}. "]
         if tested := [each.overall[0] for each in comparisons if each.overall[1]]:
             first = "Friedman's test, then " if any(each is not None for each in tested) else ""
             pieces += [f"Across graphs we use {first}Wilcoxon's signed-rank test with Holm's correction. "]
     return [*pieces, f"It ran in Eigenwalk {manifest['versions']['eigenwalk']} with seed {manifest['seed']}."]
+
+
+def _reasons_for_gaps(scores: Scores) -> Iterable[str]:
+    return () if scores.incomplete else (why for cell, why in scores.absences.items() if cell not in scores.scored)
 
 
 def _enumerate(items: Iterable[list[Piece]]) -> list[Piece]:
@@ -58,6 +78,9 @@ def _enumerate(items: Iterable[list[Piece]]) -> list[Piece]:
 
 
 def _values(value: Any) -> str:
+    if isinstance(value, dict):
+        ((kind, (low, high)),) = value.items()
+        return f"{spell(low)} to {spell(high)}" + (" on a log scale" if kind == "log_uniform" else "")
     if not isinstance(value, list):
         return spell(value)
     if len(value) > _MOST_VALUES:
@@ -66,7 +89,8 @@ def _values(value: Any) -> str:
 
 
 def _parameters(entry: Row) -> str:
-    parameters = entry["parameters"] | entry.get("defaults", {})
+    spaces = entry.get("spaces") or [{}]
+    parameters = entry["parameters"] | entry.get("defaults", {}) | (spaces[0] if len(spaces) == 1 else {})
     values = [f"{name} = {_values(value)}" for name, value in parameters.items() if value is not None]
     return f" with {listed(values)}" if values else ""
 
@@ -75,7 +99,7 @@ def _graph(entry: Row, name: str, rows: Sequence[Row]) -> list[Piece]:
     if entry["generator"]:
         model = GENERATORS[entry["generator"]].title
         return [f"{name}, drawn from the {model} model", entry["citations"], _parameters(entry)]
-    if entry["parameters"]:
+    if "sigma" in entry["parameters"]:
         return [f"{name}, a Gaussian similarity graph of points", _parameters(entry)]
     row = next((row for row in rows if row["graph"] == entry["name"] and row["nodes"] is not None), None)
     facts = []
@@ -85,7 +109,7 @@ def _graph(entry: Row, name: str, rows: Sequence[Row]) -> list[Piece]:
         facts += ["weighted"] if row["weighted"] else []
         facts += [f"{row['classes']:,} classes"] if (row.get("classes") or 0) > 1 else []
         facts += ["largest component only"] if entry["options"].get("component") == "largest" else []
-    return [titled(name, *facts, entry["credit"].rstrip("."))]
+    return [titled(name, *facts, entry["credit"].rstrip(".")), _parameters(entry)]
 
 
 def _method(entry: Row, name: str) -> list[Piece]:
@@ -98,8 +122,12 @@ def cited_works(paragraph: Sequence[Piece]) -> list[Row]:
     return list({work["key"]: work for piece in paragraph if isinstance(piece, list) for work in piece}.values())
 
 
-def as_latex(paragraph: Sequence[Piece]) -> str:
-    return _join(paragraph, latex, lambda works: rf"~\cite{{{','.join(work['key'] for work in works)}}}")
+def as_latex(paragraph: Sequence[Piece], sources: Mapping[str, str]) -> str:
+    return _join(
+        paragraph,
+        lambda text: latex(typeset(text, sources)),
+        lambda works: rf"~\cite{{{','.join(work['key'] for work in works)}}}",
+    )
 
 
 def as_prose(paragraph: Sequence[Piece], escape: Callable[[str], str] = str) -> str:

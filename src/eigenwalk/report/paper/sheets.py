@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from eigenwalk.compare.scores import Variant
-from eigenwalk.report.paper.escaping import latex, latex_width, markdown
+from eigenwalk.report.paper.escaping import Typeset, latex, latex_width, markdown, typeset
 
 # Widths are in digits of \footnotesize. The plain article class has the narrowest text block in common use.
 _TEXT_WIDTH, _COLUMN_WIDTH = 80, 50
@@ -58,9 +58,12 @@ def markdown_table(sheets: Sequence[Sheet], caption: str) -> str:
     return "\n\n".join([*blocks, markdown(caption)]) + "\n"
 
 
-def latex_table(sheets: Sequence[Sheet], caption: str, label: str) -> str:
-    """The table in LaTeX. A wide one is split into stacked parts, and a long one continues in another float."""
-    tabulars = [tabular for each in sheets for tabular in _tabulars(each)]
+def latex_table(sheets: Sequence[Sheet], caption: str, label: str, sources: Mapping[str, str] | None = None) -> str:
+    """The table in LaTeX. A wide one is split into stacked parts, and a long one continues in another float.
+
+    `sources` holds the LaTeX of the names that have any.
+    """
+    tabulars = [tabular for each in sheets for tabular in _tabulars(_with_sources(each, sources or {}))]
     floats = list(_fill(tabulars, [lines for _, _, lines in tabulars], _LINES_PER_FLOAT))
     blocks = ["% Needs \\usepackage{booktabs}."]
     for number, parts in enumerate(floats):
@@ -75,6 +78,11 @@ def latex_table(sheets: Sequence[Sheet], caption: str, label: str) -> str:
         blocks += [f"\\par\\medskip\n{text}" for text, _, _ in parts]
         blocks += [rf"\end{{{environment}}}"]
     return "\n".join(blocks) + "\n"
+
+
+def _with_sources(sheet: Sheet, sources: Mapping[str, str]) -> Sheet:
+    columns = [each._replace(title=typeset(each.shown, sources)) for each in sheet.columns]
+    return Sheet(sheet.corner, columns, {typeset(name, sources): row for name, row in sheet.rows.items()})
 
 
 def _fill(items: Iterable[Any], sizes: Iterable[float], capacity: float) -> Iterator[list[Any]]:
@@ -92,6 +100,8 @@ def _fill(items: Iterable[Any], sizes: Iterable[float], capacity: float) -> Iter
 
 def _wrap(text: str, width: int) -> list[str]:
     """Break the text into lines, at spaces and after underscores where possible."""
+    if isinstance(text, Typeset):
+        return [text]
     characters = max(1, int(width * len(text) / max(1, latex_width(text))))
     return [line.strip() for line in _fill_text(re.findall(r"[^ _]*[ _]|[^ _]+", text), characters) if line.strip()]
 

@@ -36,16 +36,20 @@ def _sheet(comparison: Comparison, entry: Callable[[Contender, Variant, Estimate
     return Sheet(comparison.task.detail or "Method", comparison.columns, rows)
 
 
-def score_sheet(comparison: Comparison) -> Sheet:
-    leaders, ranks = comparison.leaders, comparison.ranks
-    sheet = _sheet(comparison, lambda row, graph, cell: Entry(*cell.written(comparison.scores), row in leaders[graph]))
-    if not ranks:
-        return sheet
-    rows = {
-        row.label: [*sheet.rows[row.label], Entry(f"{ranks[row]:.2f}") if row in ranks else Entry()]
-        for row in comparison.cells
-    }
-    return Sheet(sheet.corner, [*sheet.columns, Variant("Rank")], rows)
+def score_sheet(comparison: Comparison, spread: str = "interval") -> Sheet:
+    scores, leaders, ranks = comparison.scores, comparison.leaders, comparison.ranks
+    sheet = _sheet(comparison, lambda row, graph, cell: Entry(*cell.written(scores, spread), row in leaders[graph]))
+    columns, rows = list(sheet.columns), {row: list(sheet.rows[row.label]) for row in comparison.cells}
+    if ranks:
+        columns.append(Variant("Rank"))
+        for row, entries in rows.items():
+            entries.append(Entry(f"{ranks[row]:.2f}") if row in ranks else Entry())
+    if any(scores.methods[row.method].get("spaces") for row in rows):
+        columns.append(Variant("Trials"))
+        for row, entries in rows.items():
+            is_whole = sum(other.method == row.method for other in rows) == 1 and not row.setting
+            entries.append(Entry(str(scores.methods[row.method]["trials"] if is_whole else row.pooled or 1)))
+    return Sheet(sheet.corner, columns, {row.label: entries for row, entries in rows.items()})
 
 
 def difference_sheet(comparison: Comparison) -> Sheet:
@@ -62,7 +66,7 @@ def difference_sheet(comparison: Comparison) -> Sheet:
 def settings_sheet(comparison: Comparison) -> Sheet:
     def entry(row: Contender, graph: Variant, cell: Estimate) -> Entry:
         own = [(name.removeprefix("chosen_"), value) for name, value in cell.chosen.items() if name != "uses_features"]
-        return Entry(spell_setting([*(cell.setting if row.pooled else ()), *own]) or "–")
+        return Entry(spell_setting([*(pair for pair in cell.setting if pair not in row.setting), *own]) or "–")
 
     return _sheet(comparison, entry)
 

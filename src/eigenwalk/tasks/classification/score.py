@@ -1,6 +1,6 @@
 """Node classification: F1 on held-out nodes, over the splits of the labelled ones."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -8,9 +8,12 @@ from statistics import mode
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy import sparse
 
+from eigenwalk.core.answer import node_table
 from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.graph import Graph
 from eigenwalk.core.outcome import Evidence, Outcome
@@ -19,7 +22,8 @@ from eigenwalk.core.scaling import ONE_DIMENSION
 from eigenwalk.core.split import Split
 from eigenwalk.tasks.classification.classifier import BLOCK, Classifier, Nodes, scalings
 from eigenwalk.tasks.classification.logistic import Floats
-from eigenwalk.tasks.classification.split import MOST_NODES, scored_nodes, strata_of
+from eigenwalk.tasks.classification.split import MOST_NODES, kept_classes, scored_nodes, strata_of
+from eigenwalk.tasks.degree_groups import degrees_of, groups_by_degree, score_groups
 from eigenwalk.tasks.folds import BLOCKS, FITTING_INFLATION, jackknife, measured, stratified_blocks
 
 _SMALL_BATCH = 2**17
@@ -39,10 +43,26 @@ class F1Scores(NamedTuple):
     """How much more often each node's likeliest label is right than after such a shuffle."""
 
 
+class Tested(NamedTuple):
+    """One split's test nodes."""
+
+    overall: F1Scores
+    by_degree: dict[int, F1Scores]
+    predictions: pa.Table | None
+
+
 class Evaluator:
     """Scores predictions against the true labels of a split. Its node indices are positions in `self.nodes`."""
 
-    def __init__(self, graph: Graph, split: Split, multilabel: str, largest_classes: int | None) -> None:
+    def __init__(
+        self,
+        graph: Graph,
+        split: Split,
+        multilabel: str,
+        largest_classes: int | None,
+        by_degree: int | None = None,
+        predictions: bool = False,
+    ) -> None:
         self.nodes, self.truth = scored_nodes(graph.labels, largest_classes)
         if len(self.nodes) > MOST_NODES:
             used = np.isin(self.nodes, np.concatenate([part.ravel() for part in split.parts.values()]))
@@ -52,6 +72,11 @@ class Evaluator:
             for part in ("train", "valid", "test")
         )
         self.inner_train: list[Nodes] = [*map(np.setdiff1d, self.train, self.valid)]
+        self._graph, self._keeps_predictions = graph, predictions
+        self._degrees = degrees_of(graph)[self.nodes] if by_degree or predictions else np.empty(0, int)
+        self._groups = groups_by_degree(self._degrees, by_degree) if by_degree else np.empty(0, np.intp)
+        assert graph.labels
+        self._classes = pa.array(graph.labels.classes, pa.string()).take(kept_classes(graph.labels, largest_classes))
         self._blocks = stratified_blocks(strata_of(self.truth))
         several = self.truth.nnz > len(self.nodes)
         self._protocol = multilabel if several else "top_k"
@@ -88,11 +113,30 @@ class Evaluator:
         by_chance = f1_from_counts(true * predicted_counts / len(evaluated), true + predicted_counts)
         return F1Scores(micro, macro, by_chance[1].item(), _z_score(self.truth[evaluated], np.concatenate(likeliest)))
 
+    def tested(self, log_odds: LogOdds, split: int) -> Tested:
+        nodes = self.test[split]
+        groups = self._groups[nodes] if len(self._groups) else self._groups
+        by_degree = {group: self.f1_scores(log_odds, nodes[groups == group]) for group in np.unique(groups).tolist()}
+        predictions = self._predictions(log_odds, split) if self._keeps_predictions else None
+        return Tested(self.f1_scores(log_odds, nodes), by_degree, predictions)
+
+    def _predictions(self, log_odds: LogOdds, split: int) -> pa.Table:
+        def spelled(labels: sparse.csr_array) -> pa.Array:
+            return pc.binary_join(pa.ListArray.from_arrays(labels.indptr, self._classes.take(labels.indices)), ";")
+
+        nodes = self.test[split]
+        truth, pieces = self.truth[nodes], np.array_split(nodes, 1 + len(nodes) * self.truth.shape[1] // BLOCK)
+        masks = (predict(log_odds(some), np.diff(self.truth[some].indptr), self._protocol) for some in pieces)
+        predicted = sparse.vstack(list(map(sparse.csr_array, masks)), "csr")
+        columns = {"split": np.full(len(nodes), split), "degree": self._degrees[nodes].astype(np.int64)}
+        columns |= {"label": spelled(truth), "predicted": spelled(predicted)}
+        return node_table(self._graph, self.nodes[nodes], **columns, correct=(truth != predicted).sum(axis=1) == 0)
+
     def outcome(
-        self, validation: Iterable[F1Scores], tests: Iterable[F1Scores], notes: list[str], chosen: dict[str, Any]
+        self, validation: Iterable[F1Scores], tests: Sequence[Tested], notes: list[str], chosen: dict[str, Any]
     ) -> Outcome:
         """Combine the scores of all splits into the task's result."""
-        micro, macro, by_chance, z_scores = map(np.array, zip(*tests, strict=True))
+        micro, macro, by_chance, z_scores = map(np.array, zip(*(each.overall for each in tests), strict=True))
         # The training nodes decide how often each class is predicted, which shifts macro-F1 on all test nodes at once.
         # A jackknife over the test nodes cannot see that variance. The splits act as a jackknife over the training
         # nodes, so the influences are scaled up by the variance between splits.
@@ -109,7 +153,14 @@ class Evaluator:
             overlap += (1 - overlap) / len(self.test)
         evidence = Evidence("no method predicts held-out labels better than chance", z_scores.tolist(), overlap)
         validated = [float(scores.micro[0]) for scores in validation]
-        return Outcome(measurements, chosen, validation=validated, protocol=self._facts, evidence=evidence)
+
+        def folds_of(group: int) -> NDArray[np.float64] | None:
+            found = [each.by_degree[group].micro for each in tests if group in each.by_degree]
+            return np.array(found) if len(found) == len(tests) else None
+
+        by_degree = score_groups("micro_f1", self._degrees, self._groups, folds_of)
+        predictions = pa.concat_tables(each.predictions for each in tests) if self._keeps_predictions else None
+        return Outcome(measurements, chosen, None, validated, self._facts, evidence, by_degree, predictions)
 
 
 def _z_score(truth: sparse.csr_array, predicted: NDArray[np.intp]) -> float:
@@ -132,8 +183,9 @@ def score_embedding(
     normalize: bool | str,
     multilabel: str,
     largest_classes: int | None,
+    **reports: Any,
 ) -> Outcome:
-    evaluator = Evaluator(graph, split, multilabel, largest_classes)
+    evaluator = Evaluator(graph, split, multilabel, largest_classes, **reports)
     nodes, c = evaluator.nodes, None if isinstance(classifier_c, str) else classifier_c
     candidates = scalings(embedding.vectors[nodes], graph.isolated[nodes], normalize, c is None)
     scaling_names = list(candidates)
@@ -148,7 +200,7 @@ def score_embedding(
         return [
             (
                 evaluator.f1_scores(partial(classifier.log_odds, selected, at), evaluator.valid[split]),
-                evaluator.f1_scores(partial(classifier.log_odds, final, at), evaluator.test[split]),
+                evaluator.tested(partial(classifier.log_odds, final, at), split),
                 float(final.c[at]),
                 scaling_names[final.scaling[at]],
             )

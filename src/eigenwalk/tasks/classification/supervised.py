@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from statistics import mode
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -12,7 +13,7 @@ from eigenwalk.core.outcome import ClassScores, Outcome
 from eigenwalk.core.split import Split, Supervision
 from eigenwalk.tasks.classification.classifier import Nodes
 from eigenwalk.tasks.classification.logistic import Floats
-from eigenwalk.tasks.classification.score import Evaluator, F1Scores
+from eigenwalk.tasks.classification.score import Evaluator, LogOdds
 from eigenwalk.tasks.classification.split import kept_classes, set_aside_validation, strata_of
 
 SupervisedMethod = Callable[..., ClassScores]
@@ -53,16 +54,18 @@ def score_baseline(
     split: Split,
     multilabel: str,
     largest_classes: int | None,
+    **reports: Any,
 ) -> Outcome:
-    evaluator = Evaluator(graph, split, multilabel, largest_classes)
+    evaluator = Evaluator(graph, split, multilabel, largest_classes, **reports)
     learner = Learner(graph, baseline, largest_classes, seed, threads)
     validation, tests, details = [], [], []
-    for first, train, valid, test in zip(
-        evaluator.inner_train, evaluator.train, evaluator.valid, evaluator.test, strict=True
+    for at, (first, train, valid) in enumerate(
+        zip(evaluator.inner_train, evaluator.train, evaluator.valid, strict=True)
     ):
         found = learner.fit(evaluator.nodes[first], evaluator.nodes[valid], may_refit=len(first) < len(train))
-        validation.append(_f1(evaluator, found.log_odds if found.before_refit is None else found.before_refit, valid))
-        tests.append(_f1(evaluator, found.log_odds, test))
+        unfitted = found.log_odds if found.before_refit is None else found.before_refit
+        validation.append(evaluator.f1_scores(_of_scored(evaluator, unfitted), valid))
+        tests.append(evaluator.tested(_of_scored(evaluator, found.log_odds), at))
         details.append(found.details)
     usual = {name: mode(each[name] for each in details if name in each) for name in details[0]}
     return evaluator.outcome(validation, tests, list(found.notes), usual)
@@ -86,12 +89,12 @@ def validate_baseline(
     """
     evaluator = Evaluator(graph, split, multilabel, largest_classes)
     learner = Learner(graph, baseline, largest_classes, seed, threads)
-    validation = [
-        float(_f1(evaluator, learner.fit_within(evaluator.nodes[train], may_refit=False).log_odds, valid).micro[0])
-        for train, valid in zip(evaluator.inner_train, evaluator.valid, strict=True)
-    ]
+    validation = []
+    for train, valid in zip(evaluator.inner_train, evaluator.valid, strict=True):
+        found = learner.fit_within(evaluator.nodes[train], may_refit=False)
+        validation.append(float(evaluator.f1_scores(_of_scored(evaluator, found.log_odds), valid).micro[0]))
     return replace(scores, validation=validation)
 
 
-def _f1(evaluator: Evaluator, log_odds: Floats, nodes: Nodes) -> F1Scores:
-    return evaluator.f1_scores(lambda some: log_odds[evaluator.nodes[some]], nodes)
+def _of_scored(evaluator: Evaluator, log_odds: Floats) -> LogOdds:
+    return lambda some: log_odds[evaluator.nodes[some]]

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,14 +15,19 @@ from eigenwalk.tasks.links.metrics import EdgeRanks, MetricValue, dense_ranks, w
 from eigenwalk.tasks.links.pairs import Nodes
 
 Mask = NDArray[np.bool_]
-MetricFunction = Callable[[str, Mask], MetricValue]
-"""Computes the named metric on the pairs of an evaluation set that the mask selects."""
 _METRICS = ("auc", "average_precision", "mrr", "hits")
 _BLOCK, _FEWEST_ROWS = 2**24, 128
 _MOST_COUNTED = 32
 """For a source with more edges than this, sorting its row of scores is quicker than scanning it for each edge."""
 _TIE = 1e-6
 """Scores within this relative distance are tied, because BLAS may round equal rows differently by their position."""
+
+
+class Ranking(NamedTuple):
+    metric: Callable[[str, Mask], MetricValue]
+    """Computes the named metric on the pairs of an evaluation set that the mask selects."""
+    columns: dict[str, NDArray[Any]]
+    """What was predicted for each pair."""
 
 
 class EvaluationSet(ABC):
@@ -35,8 +40,12 @@ class EvaluationSet(ABC):
     metrics: tuple[str, ...]
     """The first of these is used for validation."""
 
+    @property
+    def is_edge(self) -> Mask:
+        return np.ones(len(self.pairs), bool)
+
     @abstractmethod
-    def rank(self, scorer: PairScorer, threads: int) -> MetricFunction: ...
+    def rank(self, scorer: PairScorer, threads: int) -> Ranking: ...
 
     def sample(self) -> Self:
         """A subset that is large enough for choosing between scorers."""
@@ -54,15 +63,24 @@ class SharedNegatives(EvaluationSet):
         self.pairs, self.metrics, self._edges, self._top = np.concatenate([edges, negatives]), _METRICS, len(edges), top
         self.half = np.concatenate([halves_of(len(edges), seed), halves_of(len(negatives), seed)])
 
-    def rank(self, scorer: PairScorer, threads: int) -> MetricFunction:
-        edges, negatives = np.split(dense_ranks(scorer.of_pairs(self.pairs)), [self._edges])
-        return lambda metric, kept: with_shared_negatives(
-            metric, self._top, edges[kept[: len(edges)]], negatives[kept[len(edges) :]]
-        )
+    @property
+    def is_edge(self) -> Mask:
+        return np.arange(len(self.pairs)) < self._edges
+
+    def rank(self, scorer: PairScorer, threads: int) -> Ranking:
+        edges, negatives = np.split(dense_ranks(scores := scorer.of_pairs(self.pairs)), [self._edges])
+
+        def metric(name: str, kept: Mask) -> MetricValue:
+            return with_shared_negatives(name, self._top, edges[kept[: len(edges)]], negatives[kept[len(edges) :]])
+
+        return Ranking(metric, {"score": scores})
 
 
-def _metric_function(ranks: EdgeRanks, top: int) -> MetricFunction:
-    return lambda metric, kept: with_own_negatives(metric, top, EdgeRanks._make(each[kept] for each in ranks))
+def _among_own_negatives(ranks: EdgeRanks, scores: NDArray[np.floating], top: int) -> Ranking:
+    def metric(name: str, kept: Mask) -> MetricValue:
+        return with_own_negatives(name, top, EdgeRanks._make(each[kept] for each in ranks))
+
+    return Ranking(metric, {"score": scores, "rank": 1 + ranks.above + ranks.tied / 2})
 
 
 class PerEdgeNegatives(EvaluationSet):
@@ -72,17 +90,15 @@ class PerEdgeNegatives(EvaluationSet):
         self.pairs, self.half, self.metrics = edges, halves_of(len(edges), seed), _METRICS
         self._negatives, self._top = negatives, top
 
-    def rank(self, scorer: PairScorer, threads: int) -> MetricFunction:
+    def rank(self, scorer: PairScorer, threads: int) -> Ranking:
         count, length, _ = self._negatives.shape
-        own, negatives = np.split(
-            dense_ranks(scorer.of_pairs(np.concatenate([self.pairs, self._negatives.reshape(-1, 2)]))), [count]
-        )
+        scores = scorer.of_pairs(np.concatenate([self.pairs, self._negatives.reshape(-1, 2)]))
+        own, negatives = np.split(dense_ranks(scores), [count])
         above, tied = (
             compare(negatives.reshape(count, -1), own[:, None]).sum(axis=1) for compare in (np.less, np.equal)
         )
-        return _metric_function(
-            EdgeRanks(np.arange(count), np.zeros(count, np.float32), above, tied, np.full(count, length)), self._top
-        )
+        ranks = EdgeRanks(np.arange(count), np.zeros(count, np.float32), above, tied, np.full(count, length))
+        return _among_own_negatives(ranks, scores[:count], self._top)
 
 
 class FullRanking(EvaluationSet):
@@ -106,7 +122,7 @@ class FullRanking(EvaluationSet):
     def sample(self) -> Self:
         return self.subsample(max(len(self.sources) // 16, _BLOCK // len(self._targets), 256))
 
-    def rank(self, scorer: PairScorer, threads: int) -> MetricFunction:
+    def rank(self, scorer: PairScorer, threads: int) -> Ranking:
         starts = np.searchsorted(self.pairs[:, 0], np.append(self.sources, np.iinfo(np.int32).max))
         columns, query = (
             np.searchsorted(self._targets, self.pairs[:, 1]),
@@ -128,7 +144,7 @@ class FullRanking(EvaluationSet):
 
         with ThreadPoolExecutor(threads) as pool:
             list(pool.map(rank_block, candidates.blocks))
-        return _metric_function(EdgeRanks(query, score, above, reached - above, negatives), self._top)
+        return _among_own_negatives(EdgeRanks(query, score, above, reached - above, negatives), score, self._top)
 
 
 class Candidates:

@@ -4,21 +4,26 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache
 from statistics import mode
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
+from eigenwalk.core.answer import ids_of
 from eigenwalk.core.code import accepted
 from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.core.graph import Graph
-from eigenwalk.core.outcome import Evidence, Outcome, Pairs, PairScorer
+from eigenwalk.core.outcome import DegreeGroup, Evidence, Outcome, Pairs, PairScorer
 from eigenwalk.core.split import Split, overlap_of
+from eigenwalk.tasks.degree_groups import degrees_of, groups_by_degree, score_groups
 from eigenwalk.tasks.folds import Floats, influence_of_pairs, measured, two_fold_scores
 from eigenwalk.tasks.links.negatives import (
     EvaluationSet,
     FullRanking,
-    MetricFunction,
+    Mask,
     PerEdgeNegatives,
+    Ranking,
     SharedNegatives,
     halves_of,
 )
@@ -34,12 +39,21 @@ _ORDER = ("auc", "average_precision", "mrr", "hits", "recall", "ndcg")
 
 
 def score_embedding(
-    graph: Graph, embedding: Embedding, *, seed: int, threads: int, split: Split, non_edges: str, top: int, score: str
+    graph: Graph,
+    embedding: Embedding,
+    *,
+    seed: int,
+    threads: int,
+    split: Split,
+    non_edges: str,
+    top: int,
+    score: str,
+    **reports: Any,
 ) -> Outcome:
     scorers = scorers_of(embedding, split, score, non_edges, seed)
     undirected = graph.directed and "target" not in embedding.node_data
     notes = ["pairs are scored without direction"] if undirected else []
-    outcome = _evaluate(split, scorers, non_edges, top, seed, threads, notes)
+    outcome = _evaluate(split, scorers, non_edges, top, seed, threads, notes, **reports)
     return replace(outcome, protocol=outcome.protocol | {"score": score})
 
 
@@ -52,10 +66,11 @@ def score_baseline(
     split: Split,
     non_edges: str,
     top: int,
+    **reports: Any,
 ) -> Outcome:
     assert split.graph
     scorer = baseline(replace(split.graph, features=graph.features), **accepted(baseline, seed=seed, threads=threads))
-    outcome = _evaluate(split, {"": lambda: scorer}, non_edges, top, seed, threads, [*scorer.notes])
+    outcome = _evaluate(split, {"": lambda: scorer}, non_edges, top, seed, threads, [*scorer.notes], **reports)
     return replace(outcome, details={**scorer.details, **outcome.details})
 
 
@@ -144,6 +159,8 @@ def _evaluate(
     seed: int,
     threads: int,
     notes: list[str],
+    by_degree: int | None = None,
+    predictions: bool = False,
 ) -> Outcome:
     """Choose the best scorer on the validation edges, and score it on the test edges.
 
@@ -161,35 +178,23 @@ def _evaluate(
     nodes = len(graph.nodes)
 
     @cache
-    def ranked(evaluation_set: EvaluationSet, name: str) -> MetricFunction:
+    def ranked(evaluation_set: EvaluationSet, name: str) -> Ranking:
         return evaluation_set.rank(_blind_to_order(scorers[name](), graph), threads)
 
     def validation(evaluation_set: EvaluationSet, name: str, fold: int) -> float:
         kept = evaluation_set.half != fold if valid is test else np.ones(len(evaluation_set.half), bool)
-        return ranked(evaluation_set, name)(evaluation_set.metrics[0], kept).value
+        return ranked(evaluation_set, name).metric(evaluation_set.metrics[0], kept).value
 
-    @cache
-    def folds(metric: str, name: str) -> Floats:
-        whole = ranked(test, name)(metric, np.ones(len(test.half), bool))
-        influence = influence_of_pairs(whole.influence, test.pairs, nodes)
-        if valid is not test:
-            return np.append(whole.value, influence)[None]
-        return two_fold_scores(
-            whole.value, [ranked(test, name)(metric, test.half == half).value for half in range(2)], influence
-        )
+    def folds(metric: str, kept: Mask) -> Floats:
+        by_scorer = {name: _folds(ranked(test, name), test, metric, kept, nodes, valid is test) for name in set(chosen)}
+        return np.array([by_scorer[name][fold] for fold, name in enumerate(chosen)])
 
     chosen = [next(iter(scorers))] * (2 if valid is test else 1)
     if len(scorers) > 1:
         sample = valid.sample()
         chosen = [max(scorers, key=lambda name: validation(sample, name, fold)) for fold in range(len(chosen))]
     measurements = [
-        measured(
-            metric,
-            np.array([folds(metric, name)[fold] for fold, name in enumerate(chosen)]),
-            *notes,
-            *split.notes,
-            *remarks,
-        )
+        measured(metric, folds(metric, np.ones(len(test.half), bool)), *notes, *split.notes, *remarks)
         for metric in sorted(test.metrics, key=_ORDER.index)
     ]
     details = {"test_edges": len(split.parts["test"])} | ({"chosen_score": mode(chosen)} if len(scorers) > 1 else {})
@@ -198,7 +203,40 @@ def _evaluate(
     validated = [validation(valid, name, fold) for fold, name in enumerate(chosen)]
     is_tested = isinstance(test, FullRanking) and len(split.parts["test_uniform"]) > 0
     evidence = _evidence(split, _blind_to_order(scorers[mode(chosen)](), graph)) if is_tested else None
-    return Outcome(measurements, details, validation=validated, protocol=protocol, evidence=evidence)
+    groups = _by_degree(graph, test, by_degree, folds) if by_degree else []
+    table = _predictions(graph, test, ranked(test, mode(chosen))) if predictions else None
+    return Outcome(measurements, details, None, validated, protocol, evidence, groups, table)
+
+
+def _folds(ranking: Ranking, test: EvaluationSet, metric: str, kept: Mask, nodes: int, in_halves: bool) -> Floats:
+    whole = ranking.metric(metric, kept)
+    influence = influence_of_pairs(whole.influence, test.pairs[kept], nodes)
+    if not in_halves:
+        return np.append(whole.value, influence)[None]
+    halves = [ranking.metric(metric, kept & (test.half == half)).value for half in range(2)]
+    return two_fold_scores(whole.value, halves, influence)
+
+
+def _by_degree(
+    graph: Graph, test: EvaluationSet, count: int, folds: Callable[[str, Mask], Floats]
+) -> list[DegreeGroup]:
+    """A pair has the lower degree of its nodes in the training graph. The edges decide where the groups end."""
+    degrees, is_edge = degrees_of(graph)[test.pairs].min(axis=1), test.is_edge
+    groups, kinds = groups_by_degree(degrees[is_edge], count), 2 * is_edge + test.half
+
+    def folds_of(group: int) -> Floats | None:
+        own = degrees[is_edge][groups == group]
+        kept = (degrees >= own.min()) & (degrees <= own.max())
+        return folds(test.metrics[0], kept) if len(np.unique(kinds[kept])) == len(np.unique(kinds)) else None
+
+    return score_groups(test.metrics[0], degrees[is_edge], groups, folds_of)
+
+
+def _predictions(graph: Graph, test: EvaluationSet, ranking: Ranking) -> pa.Table:
+    sources, targets = test.pairs.T
+    columns = {"source": ids_of(graph, sources), "target": ids_of(graph, targets), "is_edge": test.is_edge}
+    columns["degree"] = degrees_of(graph)[test.pairs].min(axis=1).astype(np.int64)
+    return pa.table(columns | {name: values.astype(np.float64) for name, values in ranking.columns.items()})
 
 
 def _blind_to_order(scorer: PairScorer, graph: Graph) -> PairScorer:

@@ -1,0 +1,64 @@
+"""The `display:` and `tables:` sections."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from eigenwalk.catalog.declarations import Settings
+
+Spread = Literal["interval", "sd"]
+_Line = Annotated[str, Field(min_length=1, max_length=200)]
+
+
+def _as_list(value: Any) -> Any:
+    return value if value is None or isinstance(value, list) else [value]
+
+
+OneOrMore = BeforeValidator(_as_list)
+
+
+class Latex(Settings):
+    """Goes into the .tex files as it is."""
+
+    latex: Annotated[str, Field(min_length=1)]
+    text: Annotated[str, Field(min_length=1)] | None = Field(None, description="What stands for it everywhere else.")
+
+
+class DisplaySettings(Settings):
+    """How the paper's tables, the figures and the report are worded. Raw tables and file names stay as they are."""
+
+    title: _Line | None = Field(None, description="The report's heading; by default the file's name.")
+    names: dict[str, _Line | Latex] = Field(
+        {}, description="What to show for a graph or a method, by its name in the study: text, or `{latex: ...}`."
+    )
+    digits: int = Field(3, ge=1, le=8, description="Decimal places of scores.")
+    spread: Spread = Field(
+        "interval", description="What follows ± in a paper's table: half the 95% interval, or the standard deviation."
+    )
+
+    @property
+    def plain_names(self) -> dict[str, str]:
+        return {name: each if isinstance(each, str) else each.text or name for name, each in self.names.items()}
+
+    @property
+    def latex_names(self) -> dict[str, str]:
+        """By the plain name."""
+        return {each.text or name: each.latex for name, each in self.names.items() if isinstance(each, Latex)}
+
+
+class TableSettings(Settings):
+    """A table for a paper. One that is named TASK-METRIC replaces that table, and needs no `task` or `metric`."""
+
+    task: str | None = Field(None, description="By default the study's first.")
+    metric: str | None = Field(None, description="By default the task's first that has scores.")
+    methods: Annotated[list[str] | None, OneOrMore] = Field(None, min_length=1, description="Only these methods.")
+    graphs: Annotated[list[str] | None, OneOrMore] = Field(None, min_length=1, description="Only these graphs.")
+    rows: Annotated[list[str], OneOrMore] = Field(
+        [], description="A row for each value of these parameters of a method. Its others are tuned within the row."
+    )
+    where: dict[str, Any] = Field({}, description="Only this value, or these values, of a swept parameter.")
+    spread: Spread | None = Field(None, description="By default that of `display`.")
+    caption: Annotated[str, Field(min_length=1)] | Latex | None = Field(None, description="Text, or `{latex: ...}`.")
+    label: Annotated[str, Field(pattern=r"^[A-Za-z0-9:._-]+$")] | None = Field(
+        None, description="For LaTeX's \\ref. By default `tab:` and the table's name."
+    )

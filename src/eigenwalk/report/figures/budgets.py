@@ -1,0 +1,125 @@
+"""What a score costs: in trials of a search, and in time and memory as graphs grow."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from statistics import median
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from eigenwalk.compare.comparison import Contest
+from eigenwalk.compare.scores import Runs, Scores
+from eigenwalk.core.wording import caption, title_of, titled
+from eigenwalk.pipeline.store.tables import read_rows
+from eigenwalk.report.captions import describe_spread
+from eigenwalk.report.figures.canvas import Canvas
+from eigenwalk.report.figures.chart import Chart, in_turns, pages
+from eigenwalk.report.figures.lines import MOST_LINES, Panel, line_charts
+from eigenwalk.report.figures.pictures import Pictures
+from eigenwalk.report.spending import Spent, find_spending
+
+_MOST_BUDGETS = 25
+_LEAST_SECONDS, _LEAST_MB = 1e-3, 0.1
+
+
+def trial_charts(scores: Scores, metrics: Sequence[tuple[str, str]]) -> Iterator[Chart]:
+    return in_turns(_trial_charts(scores, *each) for each in metrics)
+
+
+def _trial_charts(scores: Scores, task: str, metric: str) -> Iterator[Chart]:
+    """Each point is what a study with that many trials would report."""
+    most = max(entry["trials"] if entry.get("spaces") else 1 for entry in scores.methods.values())
+    budgets = np.unique(np.linspace(1, most, _MOST_BUDGETS).round().astype(int)).tolist()
+    for variant, graphs in scores.values[task, metric].items() if most > 1 else ():
+        panels = []
+        for graph, methods in graphs.items():
+            runs = {budget: {name: _within(own, budget) for name, own in methods.items()} for budget in budgets}
+            if (contest := Contest(scores, task, metric, runs)).columns:
+                panels.append(Panel(graph, contest))
+        subject = (
+            f"{scores.title(task, metric)} in {titled(title_of(task).lower(), variant.detail)} against the number of "
+            f"trials ({describe_spread(scores, 'with the')})"
+        )
+        yield from line_charts(scores, (task, metric, variant.detail), subject, "trials", variant, panels)
+
+
+def _within(runs: Runs, budget: int) -> Runs:
+    return {setting: own for setting, own in runs.items() if (next(iter(own.values())).row.get("trial") or 1) <= budget}
+
+
+def scaling_charts(pictures: Pictures) -> Iterator[Chart]:
+    scores, output, wanted = pictures.scores, pictures.output, pictures.settings
+    sizes = {scores.variant("graph", row): row for row in map(_as_asked, read_rows(output, "graphs")) if row["edges"]}
+    spending = find_spending(scores, read_rows(output, "embeddings"), read_rows(output, "costs"))
+    found: dict[str, dict[str, list[Spent]]] = {}
+    graphs = {}
+    for (graph, method, on_split), spent in spending.items():
+        is_wanted = graph.name in (wanted.graphs or scores.graphs) and method.name in (wanted.methods or scores.methods)
+        is_best_known = not on_split or (graph, method, False) not in spending
+        if is_wanted and is_best_known and graph in sizes and not graph.is_perturbed:
+            label = scores.named(*scores.original(graph)[:2]).label
+            found.setdefault(method.name, {}).setdefault(label, []).append(spent)
+            graphs[label] = sizes[graph]["edges"], sizes[graph]["size"]
+    if not graphs or max(graphs.values())[0] < 2 * min(graphs.values())[0]:
+        return
+    for part, methods in pages([name for name in scores.methods if name in found], MOST_LINES):
+        curves = {
+            name: sorted(
+                (
+                    *graphs[graph],
+                    median(each.cpu_seconds for each in own),
+                    median(each.memory_mb for each in own),
+                    graph,
+                )
+                for graph, own in found[name].items()
+            )
+            for name in methods
+        }
+        yield Chart(
+            (part,),
+            caption(
+                "CPU time and peak memory against the size of the graph",
+                "an embedding is timed with its walks, and a baseline with its scoring on all splits",
+                "of several settings it is the median",
+            ),
+            ("method", "edges", "nodes", "cpu_seconds", "peak_memory_mb", "graph"),
+            [(scores.named(name).shown, *point) for name, curve in curves.items() for point in curve],
+            partial(_draw_scaling, scores, curves),
+        )
+
+
+def _as_asked(row: dict[str, Any]) -> dict[str, Any]:
+    """A generator's parameter `nodes` has another name in the table of graphs."""
+    return row | {"nodes": row.get("requested_nodes"), "size": row["nodes"]}
+
+
+def _draw_scaling(scores: Scores, curves: Mapping[str, Sequence[tuple[Any, ...]]], canvas: Canvas) -> Figure:
+    legend: list[tuple[Artist, str]] = [
+        (Line2D([], [], **canvas.marks[name]._asdict()), scores.named(name).shown) for name in curves
+    ]
+    figure = canvas.figure(0.4 * canvas.width + 3 * canvas.line, "Cost against size", legend)
+    for at, (label, least) in enumerate({"CPU seconds": _LEAST_SECONDS, "Peak memory (MB)": _LEAST_MB}.items()):
+        axes = figure.add_subplot(1, 2, at + 1, xlabel="Edges", ylabel=label, xscale="log", yscale="log")
+        for name, curve in curves.items():
+            heights = [max(point[2 + at], least) for point in curve]
+            axes.plot([point[0] for point in curve], heights, **canvas.marks[name]._asdict())
+        for axis, limits in ((axes.xaxis, axes.set_xlim), (axes.yaxis, axes.set_ylim)):
+            low, high = np.log10(axis.get_data_interval())
+            powers = range(int(np.floor(low)), int(np.floor(high)) + 2)
+            limits(10.0 ** powers[0], 10.0 ** powers[-1])
+            axis.set_ticks([10.0**power for power in powers], list(map(_power_of_ten, powers)))
+        axes.minorticks_off()
+        axes.grid()
+    return figure
+
+
+def _power_of_ten(power: int) -> str:
+    """Matplotlib's own labels are formulas, which the figures do not parse.
+
+    >>> [_power_of_ten(power) for power in (-2, 0, 4, 6)]
+    ['0.01', '1', '10k', '1M']
+    """
+    return f"{10.0**power:g}" if power < 3 else f"{10 ** (power % 3)}{' kMGT'[power // 3]}"
