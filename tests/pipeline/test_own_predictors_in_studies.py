@@ -1,10 +1,13 @@
 """A user's class scores, link scores and clusters in a study: as a function, an entry point and a command."""
 
 import json
+import shutil
+from importlib.util import find_spec
 
 import networkx as nx
 import numpy as np
 import pytest
+from studies_on_disk import CHECKOUT
 
 from eigenwalk.core.errors import InputError
 from eigenwalk.study.config import build_study
@@ -158,3 +161,12 @@ def test_of_a_published_split_only_the_held_out_edges_are_refused(here):
 def test_mistakes_are_found_before_anything_runs(planted, method, message):
     with pytest.raises(InputError, match=message):
         build_study({"graphs": {"g": {"builtin": "karate"}}, "methods": {"m": method}}, planted.folder)
+
+
+def test_the_example_with_pytorch_geometric_beats_node2vec(here, public_data):
+    if not find_spec("torch_geometric"):
+        pytest.skip("PyTorch Geometric is not installed")
+    shutil.copytree(CHECKOUT / "studies/pyg", here.folder, dirs_exist_ok=True)
+    here.run("--data", public_data, "--config", "replicates=1", "output=results")
+    accuracy = here.table("scores").query("metric == 'micro_f1'").set_index("method").value
+    assert accuracy["gat"] > 0.79 > accuracy["node2vec"]

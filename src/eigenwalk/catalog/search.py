@@ -46,9 +46,13 @@ class Range(NamedTuple):
             return self.at(0.5)
         return min(max(round(value) if self.kind == "integer" else value, self.low), self.high)
 
-    def as_written(self) -> dict[str, list[float]]:
-        return {self.kind: [self.low, self.high]}
-
 
 Space = dict[str, Range | list[Any]]
 """For each parameter, a range or a list of choices."""
+
+
+def as_written(values: Range | list[Any]) -> Any:
+    """As in a study."""
+    if isinstance(values, Range):
+        return {values.kind: [values.low, values.high]}
+    return values if values[1:] else values[0]

@@ -22,7 +22,7 @@ from eigenwalk.catalog.formats import (
     VectorSettings,
 )
 from eigenwalk.catalog.generators import Perturbation, SimilaritySettings
-from eigenwalk.catalog.search import SearchSettings
+from eigenwalk.catalog.search import SearchSettings, as_written
 from eigenwalk.catalog.tasks import ItemReports
 from eigenwalk.study.config import StudyFile
 from eigenwalk.study.expectations import Expectation
@@ -126,6 +126,9 @@ def reference_page() -> str:
         for name, each in declared.items():
             metrics = f" Metrics: {', '.join(f'`{m}`' for m in each.metric_names)}." if isinstance(each, Task) else ""
             blocks += [f"### {name}", each.summary + metrics, _table(each)]
+            if isinstance(each, Method) and each.space:
+                space = (f"`{key}: {_spell(as_written(values))}`" for key, values in each.space.items())
+                blocks.append(f"A search draws {', '.join(space)}.")
             cited = [
                 f"- {c.authors.replace(' and ', '; ')} ({c.year}). {c.title}. *{c.venue}*." for c in each.citations
             ]

@@ -60,7 +60,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     verify = add("verify", "verify:verify", "Compute a study afresh, and compare it with its tables.", on_study=True)
     verify.add_argument("--sample", type=float, default=1, metavar="SHARE", help="only about this share, such as 0.1")
-    verify.add_argument("--tolerance", type=float, default=1e-4, help="how far a score may differ; by default 0.0001")
+    verify.add_argument("--tolerance", type=float, help="for a score; by default 1e-6, or 0.01 on another BLAS")
     verify.add_argument("--cores", "-c", type=int, metavar="N", help="by default all")
     verify.add_argument("--profile", help="`slurm`, or any Snakemake profile")
     verify.add_argument("--scratch", type=Path, metavar="FOLDER", help="where to work; a cluster needs a shared one")

@@ -10,7 +10,8 @@ from tempfile import TemporaryDirectory
 
 from eigenwalk.cli.studies import open_study, overrides
 from eigenwalk.core.errors import InputError
-from eigenwalk.core.wording import counted
+from eigenwalk.core.machine import blas_architecture
+from eigenwalk.core.wording import counted, listed
 from eigenwalk.pipeline.plan.dag import Plan, make_plan
 from eigenwalk.pipeline.plan.manifest import make_manifest
 from eigenwalk.pipeline.plan.parts import WHOLE, Slice
@@ -18,11 +19,13 @@ from eigenwalk.pipeline.runtime.changes import manifest_differences
 from eigenwalk.pipeline.steps import DOWNLOAD, FOLDERS
 from eigenwalk.pipeline.store.tables import read_manifest, write_rows
 from eigenwalk.report.result_tables import RowCollector
-from eigenwalk.report.verification import compare_tables
+from eigenwalk.report.verification import blas_of, compare_tables
 from eigenwalk.study.config import Study
 from eigenwalk.wiring.launch import run_snakemake, snakemake_arguments
 
 _DIFFERENCES_SHOWN = 20
+_ON_SAME_BLAS, _ON_OTHER_BLAS = 1e-6, 0.01
+"""Other last digits can change the prediction for a few nodes, or a choice on validation."""
 
 
 def verify(arguments: Namespace) -> int:
@@ -30,7 +33,7 @@ def verify(arguments: Namespace) -> int:
     published = study.output / "tables"
     if not (published / "scores.csv").is_file() or not (study.output / "manifest.json").is_file():
         raise InputError(f"{study.output} has no tables/scores.csv and manifest.json to compare with; run the study")
-    if not 0 < arguments.sample <= 1 or not arguments.tolerance >= 0:
+    if not 0 < arguments.sample <= 1 or not (arguments.tolerance or 0) >= 0:
         raise InputError("--sample is a share above 0 and up to 1, and --tolerance is 0 or more")
     manifest = make_manifest(make_plan(study, to_run=False))
     try:
@@ -44,7 +47,15 @@ def verify(arguments: Namespace) -> int:
             shutil.copytree(downloads, fresh.output / downloads.name)
         part = _recompute(fresh, arguments)
         swept = [name for key in ("graphs", "methods", "tasks") for entry in manifest[key] for name in entry["swept"]]
-        found = compare_tables(published, fresh.output / "tables", swept, arguments.tolerance, part != WHOLE)
+        before, now = blas_of(published), blas_of(fresh.output / "tables") or {blas_architecture()}
+        if is_other_blas := bool(before) and len(before | now) > 1:
+            causes.append(
+                f"BLAS went from {listed(sorted(before))} to {listed(sorted(now))} kernels, which round differently"
+            )
+        tolerance = (
+            (_ON_OTHER_BLAS if is_other_blas else _ON_SAME_BLAS) if arguments.tolerance is None else arguments.tolerance
+        )
+        found = compare_tables(published, fresh.output / "tables", swept, tolerance, part != WHOLE)
 
     for line in found.differences[:_DIFFERENCES_SHOWN]:
         print(line)
@@ -53,7 +64,7 @@ def verify(arguments: Namespace) -> int:
     for cause in causes:
         print(f"Since the tables were published, {cause}.")
     if found.differences:
-        print(f"Not verified: {counted(len(found.differences), 'difference')}.")
+        print(f"Not verified: {counted(len(found.differences), 'difference')}, at a tolerance of {tolerance:g}.")
         return 1
     scope = "a sample of " * (part != WHOLE) + counted(found.scores, "score")
     print(f"Verified: {scope}, computed afresh. The largest difference is {found.largest_gap:.2g}.")

@@ -189,7 +189,8 @@ def _imports(tree: ast.AST) -> Iterator[tuple[str, str]]:
         elif isinstance(node, ast.ImportFrom):
             for alias in node.names:
                 whole = f"{node.module}.{alias.name}"
-                is_module = _ROOT.joinpath(*whole.split(".")).with_suffix(".py").is_file()
+                # An installed package has the libraries beside it, which a checkout has not.
+                is_module = whole.startswith(f"{PACKAGE}.") and (_ROOT / f"{whole.replace('.', '/')}.py").is_file()
                 yield alias.asname or alias.name, f"{whole}:*" if is_module else f"{node.module}:{alias.name}"
 
 

@@ -1,7 +1,9 @@
 """What this process may use of the machine."""
 
 import os
+import platform
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 
@@ -27,3 +29,12 @@ def memory_limit_mb(root: Path = Path("/")) -> int | None:
                 files = filter(Path.exists, (top / each / name for each in (own, *own.parents)))
                 limits += [int(text) for file in files if (text := file.read_text().strip()).isdigit()]
     return min(limits) // 10**6 if min(limits) < physical else None
+
+
+@cache
+def blas_architecture() -> str:
+    import numpy  # noqa: F401  Loads its BLAS.
+    from threadpoolctl import threadpool_info
+
+    found = [each for each in threadpool_info() if each["user_api"] == "blas"]
+    return str(found[0].get("architecture") or found[0]["internal_api"]) if found else platform.machine()

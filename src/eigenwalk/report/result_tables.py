@@ -162,6 +162,7 @@ class RowCollector:
                     "cpu_seconds": ending.cpu_seconds,
                     "peak_memory_mb": ending.peak_memory_mb,
                     "threads": ending.threads,
+                    "blas": ending.blas,
                     "estimated_seconds": round(estimate.seconds, 3),
                     "estimated_memory_mb": round(estimate.memory_mb),
                     "path": path,

@@ -86,6 +86,11 @@ def _typeset(published: Path, fresh: Path, slack: float | None) -> Iterator[str]
             return
 
 
+def blas_of(tables: Path) -> set[str]:
+    """The kernels that the jobs behind the tables ran on."""
+    return {row["blas"] for row in _rows(file) if "blas" in row} if (file := tables / "costs.csv").exists() else set()
+
+
 def _rows(file: Path) -> list[Cells]:
     """Without empty cells."""
     if file.suffix == ".csv":

@@ -8,7 +8,7 @@ from typing import Any
 
 from eigenwalk.catalog.declarations import Citation, Metric
 from eigenwalk.catalog.generators import Perturbation
-from eigenwalk.catalog.search import Range
+from eigenwalk.catalog.search import as_written
 from eigenwalk.core.code import PACKAGE, library_version, trace
 from eigenwalk.pipeline.plan.dag import Plan
 from eigenwalk.pipeline.plan.experiments import overridden_settings
@@ -91,10 +91,6 @@ def _libraries(entry: MethodEntry) -> dict[str, str]:
     return dict(sorted(found.items()))
 
 
-def _written(values: Range | list[Any]) -> Any:
-    return values.as_written() if isinstance(values, Range) else values if values[1:] else values[0]
-
-
 def _method(study: Study, entry: MethodEntry) -> dict[str, Any]:
     method, columns = entry.method, method_columns(entry, study.graphs, study.tasks)
     origin: dict[str, Any]
@@ -113,7 +109,7 @@ def _method(study: Study, entry: MethodEntry) -> dict[str, Any]:
         "parameters": {columns[name]: value for name, value in entry.sweep.values().items()},
         "swept": [columns[name] for name in entry.sweep.swept],
         "trials": max(map(len, entry.points_on.values())),
-        "spaces": [{columns[name]: _written(each) for name, each in space.items()} for space in entry.spaces],
+        "spaces": [{columns[name]: as_written(each) for name, each in space.items()} for space in entry.spaces],
         "graphs": entry.graphs,
         "tasks": entry.tasks,
     }

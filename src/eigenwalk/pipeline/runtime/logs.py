@@ -22,6 +22,8 @@ class Ending:
     cpu_seconds: float | None = None
     peak_memory_mb: float | None = None
     threads: int = 1
+    blas: str = ""
+    """The processor that BLAS chose its kernels for, on which its last digits depend."""
     size: dict[str, int] = field(default_factory=dict)
     """A loaded graph's nodes and edges."""
     sha256: str = ""

@@ -18,6 +18,7 @@ import pyarrow
 from eigenwalk.core.code import load_function
 from eigenwalk.core.errors import ImpossibleError, InputError
 from eigenwalk.core.files import atomically, checksum
+from eigenwalk.core.machine import blas_architecture
 from eigenwalk.pipeline import steps
 from eigenwalk.pipeline.execute import Executor, load_code
 from eigenwalk.pipeline.runtime.lifeline import run_forked
@@ -61,6 +62,7 @@ def _in_a_copy(output: Path, job: Job, threads: int, *pipes: BinaryIO) -> Ending
 
     with suppress(InputError):  # The copy will report it.
         load_code(job)  # Here, so that every copy starts warm.
+    blas_architecture()
     pyarrow.array([0]).to_numpy()  # Its first use imports pandas.
     with mmap.mmap(-1, _ANSWER_BYTES) as answer:
         status = run_forked(work)
@@ -98,7 +100,7 @@ def _run(output: Path, job: Job, threads: int) -> Ending:
                 raise InputError(
                     f"{source} changed during the run; run it again. A method must not write a file that it names"
                 )
-        ending = Ending("done", threads=threads, **facts)
+        ending = Ending("done", threads=threads, blas=blas_architecture(), **facts)
         sys.stdout.flush()
         end_log(output / log_path(job.path), ending)  # Before the rename, so that no result lacks its cost.
     return ending
