@@ -3,6 +3,7 @@
 #
 #   eigenwalk run studies/planetoid.yaml --data FOLDER
 output: results/planetoid
+replicates: 10 # The GCN's published accuracy is a mean over seeds.
 
 graphs:
   cora:
@@ -24,6 +25,7 @@ graphs:
     node_split: {path: planetoid-pubmed/nodes.tsv, column: split}
 
 methods:
+  gcn: {dim: 16, weight_decay: 0.0005, epochs: 200, only: [cora, citeseer]}
   sgc: {hops: 2, only: [cora, citeseer]}
   features: {only: [cora, citeseer]}
   label_propagation: {}
@@ -34,6 +36,10 @@ tasks:
 figures: {kinds: [comparison]}
 
 expected:
+  - {graph: cora, method: gcn, task: classification, metric: micro_f1,
+     value: 0.815, tolerance: 0.015, source: &gcn "Kipf and Welling 2017"}
+  - {graph: citeseer, method: gcn, task: classification, metric: micro_f1,
+     value: 0.703, tolerance: 0.015, source: *gcn}
   - {graph: cora, method: sgc, task: classification, metric: micro_f1,
      value: 0.81, tolerance: 0.02, source: &sgc "Wu et al. 2019, the authors' README"}
   - {graph: citeseer, method: sgc, task: classification, metric: micro_f1,
