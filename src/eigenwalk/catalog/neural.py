@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, StrictInt
 
 from eigenwalk.catalog.declarations import Citation, Method, Parameters, Settings, Size
 from eigenwalk.catalog.search import Range, Space
@@ -13,12 +13,12 @@ _WEIGHT_DECAY = "The L2 penalty on the weights, as in PyTorch's Adam."
 
 
 class _Network(Settings):
-    layers: int = Field(2, ge=1, le=16, description="Layers of weights. On a graph, each reaches one hop further.")
     learning_rate: float = Field(0.01, gt=0, le=1, description="Adam's step size.")
 
 
 class Classifier(_Network):
     dim: int = Field(64, ge=1, le=4096, description="Units in each hidden layer.")
+    layers: int = Field(2, ge=1, le=16, description="Layers of weights. On a graph, each reaches one hop further.")
     dropout: float = Field(0.5, ge=0, lt=1, description=_DROPOUT)
     weight_decay: Literal["auto"] | Annotated[float, Field(ge=0, le=1)] = Field(
         "auto", description=f"{_WEIGHT_DECAY} `auto` is at most 5·10⁻⁴, and falls with the number of training nodes."
@@ -32,6 +32,9 @@ class Classifier(_Network):
 class Autoencoder(_Network):
     dim: int = Field(64, ge=1, le=4096, description="Length of each vector.")
     hidden: int = Field(64, ge=1, le=4096, description="Units in each hidden layer.")
+    layers: Literal["auto"] | Annotated[StrictInt, Field(ge=1, le=16)] = Field(
+        "auto", description="Layers of the encoder. `auto` is the paper's 2, and 1 if the mean degree is above 10."
+    )
     dropout: float = Field(0.2, ge=0, lt=1, description=_DROPOUT)
     weight_decay: float = Field(0.0, ge=0, le=1, description=_WEIGHT_DECAY)
     epochs: int = Field(200, ge=1, le=100_000, description="Steps of training, each on all edges.")
@@ -48,10 +51,11 @@ def _classifier_cost(
 
 
 def _autoencoder_cost(size: Size, parameters: Parameters) -> tuple[float, float]:
-    units = parameters["dim"] + (parameters["layers"] - 1) * parameters["hidden"] + 32
+    layers = 2 if parameters["layers"] == "auto" else parameters["layers"]
+    units = parameters["dim"] + (layers - 1) * parameters["hidden"] + 32
     per_node = 3e-9 + 3e-11 * parameters["hidden"]
     seconds = parameters["epochs"] * (2e-4 + units * (per_node * size.nodes + 8e-10 * size.edges))
-    return seconds, size.nodes * (2000 + 24 * units) + (parameters["layers"] + 1) * 80 * size.edges
+    return seconds, size.nodes * (2000 + 24 * units) + (layers + 1) * 80 * size.edges
 
 
 _GCN = Citation(

@@ -7,6 +7,8 @@ import networkx
 import numpy as np
 import pytest
 from scipy import sparse
+from sklearn.linear_model import RidgeClassifier
+from sklearn.preprocessing import normalize
 
 import eigenwalk
 from eigenwalk.catalog import METHODS
@@ -168,9 +170,29 @@ def test_the_autoencoder_places_an_isolated_node_only_by_its_features():
     graph = eigenwalk.as_graph(club)
     assert call("gae", graph).vectors.any(axis=1).tolist() == [True] * 34 + [False]
     found = call("gae", replace(graph, features=measurements()[:35]))
-    assert found.vectors.any(axis=1).all() and found.details == {"uses_features": True}
+    assert found.vectors.any(axis=1).all() and found.details == {"uses_features": True, "chosen_layers": 2}
     with pytest.raises(ImpossibleError, match="no edges"):
         call("gae", replace(graph, adjacency=sparse.eye_array(35, format="csr")))
+
+
+def test_a_high_learning_rate_does_not_kill_the_autoencoders_units(public_data):
+    graph = eigenwalk.read_graph(public_data / "email-eu-core/email-Eu-core.txt")
+    settings = {"layers": 2, "learning_rate": 0.03, "dropout": 0}
+    assert eigenwalk.score(graph, "gae", "link_prediction", threads=1, **settings)["auc"] > 0.88
+
+
+def test_the_autoencoder_matches_its_paper_and_places_new_nodes_on_cora(public_data):
+    folder = public_data / "planetoid-cora"
+    labels = {"path": folder / "nodes.tsv", "column": "label"}
+    graph = eigenwalk.read_graph(folder / "edges.tsv", labels=labels, features=folder / "features.mtx")
+    split = {"keep_connected": False, "test_fraction": 0.15}
+    assert eigenwalk.score(graph, "gae", "link_prediction", threads=1, **split)["auc"] > 0.91
+    new, classes = np.arange(2708) % 5 == 0, graph.labels.first_class
+    known = np.flatnonzero(~new)
+    smaller = eigenwalk.as_graph(graph.adjacency[known][:, known], nodes=known, features=graph.features[known])
+    rows = normalize(eigenwalk.extend(eigenwalk.embed(smaller, "gae"), graph).vectors)
+    model = RidgeClassifier().fit(rows[known[::2]], classes[known[::2]])
+    assert model.score(rows[new], classes[new]) > model.score(rows[known[1::2]], classes[known[1::2]]) - 0.05
 
 
 def test_memory_is_linear_in_the_graph():

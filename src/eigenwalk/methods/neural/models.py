@@ -22,6 +22,8 @@ _PRIOR_PRECISION = 0.07
 """`weight_decay: auto` times the number of training nodes. The GCN's paper has 5·10⁻⁴ for 140 nodes."""
 _NODE_VECTOR_PRECISION = 0.01
 """The same for a GCN without features. A node's vector is divided by its degree twice, so it must grow larger."""
+_MOST_DEGREE_FOR_TWO_LAYERS = 10
+"""On a denser graph, a second layer of the autoencoder blurs the groups and leaves little but the degrees."""
 
 
 def gcn(graph: Graph, given: Supervision, **settings: Any) -> ClassScores:
@@ -60,7 +62,7 @@ def mlp(graph: Graph, given: Supervision, **settings: Any) -> ClassScores:
 
 
 def gae(
-    graph: Graph, *, seed: int, threads: int, dim: int, hidden: int, layers: int, dropout: float, **descent: Any
+    graph: Graph, *, seed: int, threads: int, dim: int, hidden: int, layers: int | str, dropout: float, **descent: Any
 ) -> Embedding:
     """The output of a GCN that is trained so that the dot products of its rows tell edges from random pairs.
 
@@ -74,16 +76,21 @@ def gae(
     if not graph.edges:
         raise ImpossibleError("the graph has no edges to learn from")
     features = scaled_features(graph.features)
+    details = _details(features)
+    if isinstance(layers, str):
+        degree = 2 * graph.edges / np.count_nonzero(~graph.isolated)
+        layers = details["chosen_layers"] = 1 if degree > _MOST_DEGREE_FOR_TWO_LAYERS else 2
     network = Network(features, convolution(graph), [hidden] * (layers - 1) + [dim], seed)
     with threaded_map(threads) as run:
         training = TrainingPass(network, np.arange(len(graph.nodes)), run, dropout)
         loss = Reconstruction(simple_links(graph), graph.sides, seed, run, threads)
-        for _ in descend(training, loss.gradient, seed=seed, **descent):
+        # The paper has no biases. With them, the quickest way to lower the random pairs' scores kills every unit.
+        for _ in descend(training, loss.gradient, seed=seed, biases=False, **descent):
             pass
         vectors = _finite(training.predict()[:, :dim].copy())
     if features is None:
         vectors[graph.isolated] = 0
-    return Embedding(graph.nodes, vectors, graph.isolated, notes=_notes(graph, features), details=_details(features))
+    return Embedding(graph.nodes, vectors, graph.isolated, notes=_notes(graph, features), details=details)
 
 
 def _classify(

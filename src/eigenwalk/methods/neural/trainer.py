@@ -27,8 +27,12 @@ def descend(
     epochs: int,
     learning_rate: float,
     weight_decay: float,
+    biases: bool = True,
 ) -> Iterator[int]:
-    """Update the network's weights, and yield the number of each epoch after it. Biases do not decay."""
+    """Update the network's weights, and yield the number of each epoch after it.
+
+    Biases do not decay. Without `biases`, they stay as they are.
+    """
     network = training.network
     means, squares = network.zeros(), network.zeros()
     keys = np.array(stream_keys(seed, "dropout", epochs * len(means.matrices))).reshape(epochs, -1)
@@ -42,7 +46,8 @@ def descend(
         training.forward(keys[epoch - 1])
         training.backward(loss)
         in_pieces(training.run, means.flat[: means.first_bias], partial(update, epoch, weight_decay))
-        update(epoch, 0.0, slice(means.first_bias, None))
+        if biases:
+            update(epoch, 0.0, slice(means.first_bias, None))
         progress.reach(epoch)
         yield epoch
 
