@@ -18,7 +18,7 @@ _NAMES = {
     "api.graphs": "read_graph as_graph similarity_graph adjacency_matrix laplacian_matrix modularity_matrix fiedler "
     "modularity_split walk",
     "api.methods": "embed score cluster predict",
-    "api.embeddings": "extend train_sequences load_embedding save_embedding export keyed_vectors",
+    "api.embeddings": "extend align train_sequences load_embedding save_embedding export keyed_vectors",
     "api.studies": "run",
     "api.results": "Results load_results",
     "api.transformer": "Embedder",

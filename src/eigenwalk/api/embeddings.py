@@ -12,6 +12,7 @@ from eigenwalk.catalog import METHODS
 from eigenwalk.catalog.walks import TrainingParameters
 from eigenwalk.core.code import load_function
 from eigenwalk.core.embedding import Embedding
+from eigenwalk.core.errors import InputError
 from eigenwalk.core.files import atomically
 from eigenwalk.pipeline.store import exports
 from eigenwalk.pipeline.store.results import open_embedding, write_embedding
@@ -35,6 +36,22 @@ def extend(embedding: Embedding, larger_graph: Any) -> Embedding:
     graph = as_graph(larger_graph)
     refitted = embed(graph, declared.name, **embedding.parameters) if declared and declared.extends_by_refit else None
     return call("methods.extension:extend", embedding, graph, formula, refitted)
+
+
+def align(new: Embedding, *, to: Embedding) -> Embedding:
+    """`new`, rotated so that the nodes that it shares with `to` lie as near as they can to their vectors there.
+
+    Distances within `new` stay as they are, unless it has more columns. The result's `moved` says how far each common
+    node still is from its old place.
+
+    >>> import eigenwalk, networkx
+    >>> one, other = (eigenwalk.embed(networkx.karate_club_graph(), "node2vec", dim=8, seed=seed) for seed in (0, 1))
+    >>> align(other, to=one).moved.size
+    34
+    """
+    if not isinstance(new, Embedding) or not isinstance(to, Embedding):
+        raise InputError("align takes two embeddings, as `embed` and `load_embedding` give them")
+    return call("methods.alignment:align", new, to)
 
 
 def load_embedding(path: FileName) -> Embedding:

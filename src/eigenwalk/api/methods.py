@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 from eigenwalk.api.calling import checked, plain, seed_and_threads, working_on
 from eigenwalk.api.graphs import as_graph
 from eigenwalk.catalog import METHODS, TASKS
-from eigenwalk.catalog.answers import ANSWERS, Count
+from eigenwalk.catalog.answers import ANSWERS, AnswerSettings, Count
 from eigenwalk.catalog.declarations import Method, Parameters, Settings, Task
 from eigenwalk.catalog.own import RETURNS
+from eigenwalk.catalog.tasks import OWN_TASK
 from eigenwalk.core.code import Code, External, load_function
 from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.errors import InputError
@@ -51,23 +52,33 @@ def embed(
 
 
 def score(
-    graph: Any, method: Any, task: str, *, seed: int = 0, threads: int | None = None, **settings: Any
+    graph: Any,
+    method: Any,
+    task: str | Callable[..., Any],
+    *,
+    seed: int = 0,
+    threads: int | None = None,
+    **settings: Any,
 ) -> dict[str, float]:
     """A task's metrics, as in a study's first replicate. `method` is a name, your own function, or finished vectors.
 
     `settings` are the task's and the method's. Link prediction takes no finished vectors: they have seen the held-out
-    edges.
+    edges. `task` is a name, or your own function of a graph and an embedding.
 
     >>> import networkx
     >>> club = as_graph(networkx.karate_club_graph(), labels="club")
     >>> round(score(club, embed(club, "laplacian", dim=1), "clustering")["purity"], 2)
     0.97
     """
-    require_known(task, TASKS, "task", ())
-    call = _Call(graph, method, TASKS[task], settings, seed, threads)
-    if TASKS[task].holds_out_edges and call.experiment.cell.method.method.precomputed:
+    if callable(task):
+        entry, settings = _callers_task(task, settings)
+    else:
+        require_known(task, TASKS, "task", ())
+        entry = _entry_of(TASKS[task])
+    call = _Call(graph, method, entry, settings, seed, threads)
+    if entry.task.holds_out_edges and call.experiment.cell.method.method.precomputed:
         raise InputError("finished vectors have seen the edges that link prediction holds out; give a method's name")
-    outcome = call.run(call.score().path, task)
+    outcome = call.run(call.score().path, entry.name)
     return {each.metric: each.value for each in outcome.measurements if each.value is not None}
 
 
@@ -75,10 +86,10 @@ def cluster(graph: Any, method: Any, *, seed: int = 0, threads: int | None = Non
     """Each node's cluster by its id, or -1 for an isolated node. The arguments are those of `score`."""
     import pandas as pd
 
-    call = _Call(graph, method, task := TASKS["clustering"], settings, seed, threads)
+    call = _Call(graph, method, _entry_of(TASKS["clustering"]), settings, seed, threads)
     if not call.experiment.cell.method.embeds or call.settings["k"] != "labels":
         call.settings["held_out"] = False  # It would choose nothing, and double the time.
-    outcome = call.run(call.score().path, task.name)
+    outcome = call.run(call.score().path, "clustering")
     return pd.Series(outcome.clusters, pd.Index(call.graph.nodes, name="node"), name="cluster")
 
 
@@ -89,9 +100,9 @@ class _Top(Settings):
 def predict(
     graph: Any, method: Any, answer: str, *, top: int = 10, seed: int = 0, threads: int | None = None, **settings: Any
 ) -> "pd.DataFrame":
-    """A method's `labels`, `clusters`, `links` or `neighbors` from all the data, as a study's `answers` gives them.
+    """A method's answer from all the data: `labels`, `values`, `candidates`, `clusters`, `links` or `neighbors`.
 
-    `top` is the length of each node's list of links or neighbours. The other arguments are those of `score`.
+    `top` is the length of each node's list, or of the candidates. The other arguments are those of `score`.
 
     >>> import networkx
     >>> links = predict(networkx.karate_club_graph(), "common_neighbors", "links", top=2)
@@ -99,8 +110,11 @@ def predict(
     ['33', '32']
     """
     require_known(answer, ANSWERS, "answer", ())
-    kind, count = ANSWERS[answer], checked(_Top, {"top": top})["top"]
-    task = TASKS[kind.task] if kind.task else None
+    kind = ANSWERS[answer]
+    count = (
+        checked(AnswerSettings, {answer: top})[answer] if answer == "candidates" else checked(_Top, {"top": top})["top"]
+    )
+    task = _entry_of(TASKS[kind.task]) if kind.task else None
     call = _Call(graph, method, task, {**kind.task_settings, **settings}, seed, threads)
     experiment, cell = call.experiment, call.experiment.cell
     candidate = Candidate(cell, [call.score()]) if task else None
@@ -120,7 +134,7 @@ class _Call:
         self,
         graph: Any,
         method: Any,
-        task: Task | None,
+        task: TaskEntry | None,
         settings: dict[str, Any],
         seed: int,
         threads: int | None,
@@ -129,9 +143,11 @@ class _Call:
         run = seed_and_threads(seed, threads)
         self.threads, self.planner = run["threads"], planner(run["seed"])
         self._task = task
-        self._is_own = callable(method)  # A line of progress would overwrite its output, or a debugger's prompt.
-        entry, rest = _take_method(method, task, settings)
-        self.settings = checked(task.parameters if task else Settings, rest)
+        self._is_own = callable(method) or isinstance(
+            task, _CallersTask
+        )  # A line of progress would overwrite its output, or a debugger's prompt.
+        entry, rest = _take_method(method, task.task if task else None, settings)
+        self.settings = checked(task.task.parameters if task else Settings, rest)
         self.graph: Graph = as_graph(graph)
         instance = GraphInstance(
             GraphEntry("graph", ""),
@@ -144,12 +160,39 @@ class _Call:
 
     def score(self) -> PlannedScore:
         assert self._task
-        return self.experiment.score(TaskEntry(self._task.name, self._task, Sweep([self.settings])), self.settings)
+        return self.experiment.score(self._task, self.settings)
 
     def run(self, path: str, work: str) -> Any:
         executor = Executor(self.planner.jobs, self.threads, given=self.planner.given)
         with working_on(work, quiet=self._is_own):
             return executor.result(path)
+
+
+def _entry_of(task: Task) -> TaskEntry:
+    return TaskEntry(task.name, task, Sweep([{}]))
+
+
+@dataclass(frozen=True)
+class _CallersTask(TaskEntry):
+    bound: External | None = None
+
+    def code(self, settings: Parameters) -> External:
+        assert self.bound
+        return self.bound
+
+
+def _callers_task(function: Callable[..., Any], settings: dict[str, Any]) -> tuple[TaskEntry, dict[str, Any]]:
+    """It gets the settings that it names, and the others are left for the method."""
+    named, name = list(inspect.signature(function).parameters)[2:], getattr(function, "__name__", "the task")
+    parameters = {key: value for key, value in settings.items() if key in named}
+    bound = Code("eigenwalk.tasks.own:by_function", {"function": function, "origin": name, "parameters": parameters})
+    rest = {key: value for key, value in settings.items() if key not in named}
+    return _CallersTask(name, replace(OWN_TASK, name=name), Sweep([{}]), bound=bound), rest
+
+
+def check_method(method: str, parameters: dict[str, Any]) -> None:
+    """Refuses what `embed` would refuse on any graph."""
+    _take_method(method, None, parameters)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
 """Embeddings as a step of a scikit-learn pipeline."""
 
+import os
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import joblib
 import numpy as np
@@ -10,6 +11,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from eigenwalk.api.embeddings import load_embedding
 from eigenwalk.api.graphs import as_graph
 from eigenwalk.api.methods import embed, parameters_of
 from eigenwalk.catalog import METHODS
@@ -18,13 +20,14 @@ from eigenwalk.core.errors import InputError
 from eigenwalk.core.graph import Graph
 from eigenwalk.study.mistakes import require_known
 
-_OWN = ("graph", "method", "seed", "threads")
+_OWN = ("graph", "method", "seed", "threads", "unknown")
 
 
 class Embedder(TransformerMixin, BaseEstimator):
     """Turns a column of node ids into their vectors. Fitting embeds the whole graph, and sees no labels.
 
-    The method's parameters are attributes too.
+    The method's parameters are attributes too. In place of a graph and a method it takes a finished embedding, or the
+    name of its file. With `unknown="zeros"`, an id without a vector gets zeros and is no error.
 
     >>> import networkx
     >>> Embedder(networkx.karate_club_graph(), "laplacian", dim=2).fit_transform([0, 33, 5]).shape
@@ -34,12 +37,14 @@ class Embedder(TransformerMixin, BaseEstimator):
     def __init__(
         self,
         graph: Any,
-        method: str | Callable[..., Any],
+        method: str | Callable[..., Any] | None = None,
         *,
         seed: int = 0,
         threads: int | None = None,
+        unknown: Literal["error", "zeros"] = "error",
         **parameters: Any,
     ) -> None:
+        self.unknown = unknown
         self.__dict__.update(parameters)
         self.graph, self.method, self.seed, self.threads = graph, method, seed, threads
         self._shared: dict[str, Any] = {}
@@ -70,13 +75,19 @@ class Embedder(TransformerMixin, BaseEstimator):
         return clone
 
     def fit(self, X: Any = None, y: Any = None) -> Self:
-        graph = as_graph(self.graph)  # It may have been edited since the last fit.
+        require_known(self.unknown, ["error", "zeros"], "choice", ("unknown",))
         parameters = {name: value for name, value in self.get_params().items() if name not in _OWN}
+        if self.method is None:
+            if parameters or not isinstance(self.graph, Embedding | str | os.PathLike):
+                raise InputError("give a graph and a method with its parameters, or a finished embedding alone")
+            self.embedding_ = self.graph if isinstance(self.graph, Embedding) else load_embedding(self.graph)
+            return self
+        graph = as_graph(self.graph)  # It may have been edited since the last fit.
         key = self.method, list(graph.nodes), joblib.hash((_contents(graph), self.seed, parameters))
         if (last := self._shared.get("last")) is None or last[0] != key:
             embedding = embed(graph, self.method, seed=self.seed, threads=self.threads, **parameters)
             last = self._shared["last"] = key, embedding
-        self.embedding_: Embedding = last[1]
+        self.embedding_ = last[1]
         return self
 
     def transform(self, X: Any) -> NDArray[np.floating]:
@@ -86,10 +97,14 @@ class Embedder(TransformerMixin, BaseEstimator):
             ids = np.fromiter(map(tuple, ids), object, len(ids))
         if ids.ndim not in (1, 2) or ids.size != len(ids):
             raise InputError(f"expected one column of node ids, not the shape {ids.shape}")
+        embedding, ids = self.embedding_, ids.ravel()
+        known = [at for at, node in enumerate(ids) if self.unknown == "error" or node in embedding]
+        rows = np.zeros((len(ids), embedding.vectors.shape[1]), embedding.vectors.dtype)
         try:
-            return self.embedding_[ids.ravel().tolist()]
+            rows[known] = embedding[ids[known].tolist()]
         except KeyError as error:
             raise InputError(error.args[0]) from None
+        return rows
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         check_is_fitted(self)

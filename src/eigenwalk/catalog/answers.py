@@ -19,7 +19,7 @@ class AnswerKind(NamedTuple):
     """What else the function gets:
 
     - method: either `embedding`, of the whole graph, or `baseline`
-    - labels: `graph.labels`
+    - labels, targets or positives: that field of the graph
     - published: the graph's published split of edges, if it has one
     - scores: the method's outcomes in the task, by replicate
     - count: the length of each node's list
@@ -43,6 +43,20 @@ ANSWERS = {
             "eigenwalk.tasks.classification.answer:predict_labels",
             ("method", "labels", "settings"),
             TASKS["classification"].cost,
+        ),
+        AnswerKind(
+            "values",
+            "regression",
+            "eigenwalk.tasks.regression:predict_values",
+            ("method", "targets", "settings"),
+            TASKS["regression"].cost,
+        ),
+        AnswerKind(
+            "candidates",
+            "prioritization",
+            "eigenwalk.tasks.prioritization:predict_candidates",
+            ("method", "positives", "settings", "count"),
+            TASKS["prioritization"].cost,
         ),
         AnswerKind("clusters", "clustering", "eigenwalk.tasks.clustering.answer:predict_clusters", ("scores",)),
         AnswerKind(
@@ -74,10 +88,14 @@ class AnswerSettings(Settings):
     """What the winning methods predict, when they are fitted on all the data."""
 
     labels: bool = Field(False, description="The likely labels of the nodes that have none.")
+    values: bool = Field(False, description="The likely values of the nodes that have no target.")
+    candidates: Annotated[Annotated[StrictInt, Field(ge=1)] | None, BeforeValidator(_ten_if_true)] = Field(
+        None, description="So many nodes that are most like the positives."
+    )
     clusters: bool = Field(False, description="Every node's cluster.")
     links: _Count = Field(None, description="So many new partners for each node.")
     neighbors: _Count = Field(None, description="So many nearest nodes for each node.")
-    method: str | dict[Literal["labels", "clusters", "links", "neighbors"], str] | None = Field(
+    method: str | dict[Literal["labels", "values", "candidates", "clusters", "links", "neighbors"], str] | None = Field(
         None, description="A method of the study to use in place of the winner, for all answers or by answer."
     )
 

@@ -37,6 +37,10 @@ class Infomap(_Walking):
     trials: int = Field(10, ge=1, le=1000, description="Independent attempts. The shortest code wins.")
 
 
+class PageRank(Settings):
+    restart: float = Field(0.5, ge=0.01, lt=1, description="The probability that a step returns to the positives.")
+
+
 class BeliefPropagation(Settings):
     true_parameters: bool = Field(
         True, description="On a generated planted partition, use its true probabilities instead of learning them."
@@ -145,6 +149,14 @@ METHODS: tuple[Method, ...] = (
             ),
         ),
         _cost,
+    ),
+    Method(
+        "pagerank",
+        "ranking",
+        "Personalised PageRank: a random walk that restarts at the known positives.",
+        PageRank,
+        "eigenwalk.methods.baselines.pagerank:pagerank",
+        space={"restart": [0.1, 0.15, 0.3, 0.5, 0.7, 0.9]},
     ),
     _link_score("preferential_attachment", "The product of the two degrees."),
     _link_score("common_neighbors", "The number of shared neighbours."),

@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 from pydantic import BaseModel, ConfigDict
 
 Parameters = Mapping[str, Any]
-MethodKind = Literal["embedding", "walks", "partition", "link", "labels"]
+MethodKind = Literal["embedding", "walks", "partition", "link", "labels", "ranking"]
 
 
 class Settings(BaseModel):
@@ -60,6 +60,7 @@ class Method:
     - partition: (graph, *, k, seed, threads, **parameters) -> Partition; k is None if it is to be found
     - link: (training graph, **parameters) -> PairScorer; it also gets `seed` and `threads` if it takes them
     - labels: (graph, supervision, *, seed, threads, **parameters) -> ClassScores
+    - ranking: (graph, positives, **parameters) -> a score for each node
     """
 
     name: str
@@ -112,6 +113,8 @@ class Metric:
     """Where it has scores, it takes the place of its task's first metric."""
     in_sample: bool = False
     """It is measured on what the method has seen, so an answer does not give it as a held-out score."""
+    is_single_number: bool = False
+    """It has no values for nodes, so only the replicates show how it varies."""
     at: str = ""
     """The parameter of its task that says how much of a ranking counts."""
 
@@ -134,7 +137,7 @@ class Splitter:
 
 @dataclass(frozen=True)
 class Task:
-    """Both functions return an Outcome. They get `split` if there is a splitter, and `graph.labels` if they use them.
+    """Both functions return an Outcome. They get `split` if there is a splitter, and a graph with the fields in `uses`.
 
     - function: (graph, embedding, *, seed, threads, **parameters)
     - baseline_function: (graph, baseline, *, seed, threads, **baseline_parameters), where `baseline` is the
@@ -153,14 +156,17 @@ class Task:
     reports_items: bool = False
     """Whether its functions take `ItemReports`."""
     cost: CostModel = linear_cost
-    uses_labels: bool = True
+    uses: tuple[str, ...] = ("labels",)
+    """The fields of the graph that it needs beside the edges: `labels`, `targets`, `positives` or `features`."""
+    seeds: int = 1
+    """How many embeddings its function gets. The further ones have the seeds of the next replicates."""
     splitter: Splitter | None = None
     borrows_split_of: str = ""
     """A task whose default split of the edges stands in for missing labels, as far as the setting `held_out` allows.
 
     The functions then also get `edge_split`, and the first `training_embedding`, each as a function that fetches it.
     """
-    baseline_kind: Literal["partition", "link", "labels"] | None = None
+    baseline_kind: MethodKind | None = None
     baseline_function: str = ""
     baseline_parameters: tuple[str, ...] = ()
     validation_function: str = ""

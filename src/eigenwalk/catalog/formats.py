@@ -174,6 +174,13 @@ class LabelSettings(ClassSettings):
     as_classes: bool = Field(False, description="Take numbers as classes, even if nearly all of them differ.")
 
 
+class TargetSettings(MissingSettings, RowSettings):
+    """Where in a file or a graph the number of each node is."""
+
+    column: Column | None = Field(None, description="The column that holds the numbers.")
+    attribute: str | None = Field(None, description="The node attribute that holds them, in place of a file.")
+
+
 class VectorSettings(RowSettings):
     """Where in a file the numbers of each node are."""
 

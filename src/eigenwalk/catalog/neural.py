@@ -86,7 +86,7 @@ _GAE = Citation(
 
 _CLASSIFIER_SPACE: Space = {
     "dim": [16, 32, 64, 128],
-    "layers": [1, 2, 3],
+    "layers": [2, 3, 4],
     "dropout": [0.0, 0.2, 0.5, 0.7],
     "learning_rate": Range("log_uniform", 0.003, 0.05),
     "weight_decay": ["auto", 0.00001, 0.0001, 0.001],

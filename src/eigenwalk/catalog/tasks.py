@@ -97,6 +97,26 @@ class LinkPrediction(Settings):
         return self
 
 
+class Regression(Settings):
+    train_fraction: float = Field(0.5, gt=0, lt=1, description="The share of the nodes with targets to train on.")
+    splits: int = Field(10, ge=1, le=1000, description="Random splits that one score averages over.")
+    log: bool = Field(False, description="Predict and score log(1 + target), which suits counts with a heavy tail.")
+
+
+class Prioritization(Settings):
+    folds: int = Field(5, ge=3, le=1000, description="Parts of the positives, each of which is held out once.")
+    penalty: float = Field(
+        1.0,
+        ge=1e-9,
+        le=1e9,
+        description="The L2 penalty of the logistic regression, against the loss of the positives.",
+    )
+
+
+class Stability(Settings):
+    top: int = Field(10, ge=1, le=1000, description="How many nearest neighbours are compared.")
+
+
 def _cost_on_nodes(size: Size, parameters: Parameters) -> tuple[float, float]:
     return size.nodes * size.dim * 5e-7 * parameters.get("splits", 10), 60 * size.nodes * size.dim + 1e8
 
@@ -145,9 +165,7 @@ def _clustering_protocol(facts: _Values) -> Iterator[str]:
     yield f"Validation is by {_either(map(validations.get, facts['validation']))}."
 
 
-def _classification_protocol(facts: _Values) -> Iterator[str]:
-    if "largest_classes" in facts:
-        yield f"Only the {_either(facts['largest_classes'])} largest classes are kept."
+def _node_split_protocol(facts: _Values) -> Iterator[str]:
     if "sampled" in facts:
         yield f"A sample of {facts['sampled'][0]:,} labelled nodes is used."
     if "published" in facts:
@@ -162,6 +180,36 @@ def _classification_protocol(facts: _Values) -> Iterator[str]:
         if "train_per_class" in facts:
             training += [f"up to {_either(facts['train_per_class'])} nodes of each class, with others for validation"]
         yield f"In each of {_either(facts['splits'])} random splits, methods are trained on {_either(training)}."
+
+
+def _regression_protocol(facts: _Values) -> Iterator[str]:
+    yield from _node_split_protocol(facts)
+    targets = _either("log(1 + target)" if log else "the target" for log in facts["log"])
+    yield f"A ridge regression predicts {targets}, with its penalty and scaling chosen on validation."
+
+
+def _prioritization_protocol(facts: _Values) -> Iterator[str]:
+    yield (
+        f"The {_either(facts['positives'])} positives are divided into {_either(facts['folds'])} folds, "
+        "and each fold is ranked among all nodes that are not listed."
+    )
+    if any(facts["unknown"]):
+        yield f"A further {_either(facts['unknown'])} listed ids are not in the graph."
+    if "penalty" in facts:
+        yield "Embeddings rank by a logistic regression of the other positives against all nodes, evenly weighted."
+
+
+def _stability_protocol(facts: _Values) -> Iterator[str]:
+    yield (
+        f"Embeddings from two seeds are compared by each node's {_either(facts['top'])} nearest neighbours, and by its "
+        "cosine after an orthogonal Procrustes alignment."
+    )
+
+
+def _classification_protocol(facts: _Values) -> Iterator[str]:
+    if "largest_classes" in facts:
+        yield f"Only the {_either(facts['largest_classes'])} largest classes are kept."
+    yield from _node_split_protocol(facts)
     if "classifier_c" in facts:
         c = _either("C chosen on validation" if c == "auto" else f"C = {c:g}" for c in facts["classifier_c"])
         scalings = {"auto": "unit rows or standardised columns, chosen on validation", True: "unit rows"}
@@ -298,7 +346,7 @@ TASKS: tuple[Task, ...] = (
         reports_items=True,
         has_two_folds=True,
         cost=_cost_on_pairs,
-        uses_labels=False,
+        uses=(),
         splitter=Splitter(
             "edges",
             "eigenwalk.tasks.links.split:split_edges",
@@ -322,4 +370,56 @@ TASKS: tuple[Task, ...] = (
             ),
         ),
     ),
+    Task(
+        name="regression",
+        summary="Predict a number for each held-out node.",
+        parameters=Regression,
+        metrics=(Metric("r2", "R²", low=None), Metric("mae", "mean absolute error", high=None, higher_is_better=False)),
+        function="eigenwalk.tasks.regression:score_embedding",
+        protocol=_regression_protocol,
+        reports_items=True,
+        cost=_cost_on_nodes,
+        uses=("targets",),
+        splitter=Splitter("nodes", "eigenwalk.tasks.regression:split_targets", ("train_fraction", "splits")),
+    ),
+    Task(
+        name="prioritization",
+        summary="Rank held-out positives among all other nodes, from the rest of their list.",
+        parameters=Prioritization,
+        metrics=(Metric("average_precision", "average precision"), Metric("auc", "AUC")),
+        function="eigenwalk.tasks.prioritization:score_embedding",
+        protocol=_prioritization_protocol,
+        cost=_cost_on_nodes,
+        uses=("positives",),
+        baseline_kind="ranking",
+        baseline_function="eigenwalk.tasks.prioritization:score_baseline",
+        baseline_parameters=("folds",),
+    ),
+    Task(
+        name="stability",
+        summary="Measure how much an embedding depends on its seed.",
+        parameters=Stability,
+        metrics=(
+            Metric("neighbor_overlap", "neighbour overlap"),
+            Metric("aligned_cosine", "aligned cosine", low=-1, caveat="Many columns on few nodes can align by chance."),
+        ),
+        function="eigenwalk.tasks.stability:score_embeddings",
+        protocol=_stability_protocol,
+        has_two_folds=True,
+        cost=_cost_on_nodes,
+        uses=(),
+        seeds=2,
+    ),
 )
+OWN_TASK = Task(
+    name="own",
+    summary="Score the embedding by a function that is not built in.",
+    parameters=Settings,
+    metrics=(),
+    function="",
+    protocol=lambda facts: iter(()),
+    has_two_folds=True,
+    cost=_cost_on_nodes,
+    uses=("labels", "targets", "positives", "features"),
+)
+"""Its metrics are known only once it has run."""

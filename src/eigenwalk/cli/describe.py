@@ -19,6 +19,7 @@ from eigenwalk.catalog.formats import (
     NodeSplitSettings,
     PairSettings,
     ReadSettings,
+    TargetSettings,
     VectorSettings,
 )
 from eigenwalk.catalog.generators import Perturbation, SimilaritySettings
@@ -105,7 +106,8 @@ def reference_page() -> str:
         "Graph files": ReadSettings,
         "Labels": LabelSettings,
         "Node splits": NodeSplitSettings,
-        "Node lists": NodeSettings,
+        "Targets": TargetSettings,
+        "Node lists and positives": NodeSettings,
         "Features": FeatureSettings,
         "Files of an edge split": PairSettings,
         "Finished vectors": VectorSettings,

@@ -34,7 +34,7 @@ def init(arguments: Namespace) -> None:
     name, graph = "karate", builtin_graph("karate")
     settings: dict[str, Any] = {"builtin": "karate"}
     if arguments.graph:
-        graph, settings = _read_for_study({"path": arguments.graph} | _given_options(arguments))
+        graph, settings = _read_for_study({"path": arguments.graph} | given_options(arguments))
         print(f"Read as: {read_as(graph)}")
         name = arguments.graph.name.lstrip(".").partition(".")[0]
     with study.open("x", encoding="utf-8") as file:
@@ -90,7 +90,7 @@ def _with_likeliest(read: Callable[[Options], Result], options: Options) -> tupl
 
 
 def inspect(arguments: Namespace) -> None:
-    graph = read_graph(arguments.file, **_given_options(arguments))
+    graph = read_graph(arguments.file, **given_options(arguments))
     facts = describe_graph(graph) | {"first_ids": ", ".join(map(repr, graph.nodes[:_IDS_SHOWN]))}
     if graph.weighted:
         facts["weight_range"] = f"{graph.adjacency.data.min():g} to {graph.adjacency.data.max():g}"
@@ -140,7 +140,7 @@ def _trained_on(path: Path) -> str | None:
     return None
 
 
-def _given_options(arguments: Namespace) -> dict[str, Any]:
+def given_options(arguments: Namespace) -> dict[str, Any]:
     """As `read_graph` and a study take them."""
     given = {name: value for name, value in vars(arguments).items() if value is not None}
     options = {name: given[name] for name in (*ReadSettings.model_fields, "node_list", "labels") if name in given}

@@ -46,7 +46,16 @@ def build_parser() -> argparse.ArgumentParser:
     init.add_argument("--output", "-o", type=Path, default=Path("study.yaml"), metavar="FILE")
     inspect = add("inspect", "graphs:inspect", "Show how a graph file is read.")
     inspect.add_argument("file", type=Path)
-    for command in (init, inspect):
+    embed = add("embed", "embed:embed_file", "Embed a graph file. A method's parameters are flags, as in --dim 64.")
+    embed.add_argument("file", type=Path)
+    embed.add_argument("--method", "-m", default="node2vec", help="by default node2vec; see `eigenwalk methods`")
+    embed.add_argument("--output", "-o", type=Path, required=True, metavar="FILE", help=".csv, .txt, .npz or .parquet")
+    embed.add_argument("--features", type=Path, metavar="FILE", help="a file of node features")
+    embed.add_argument("--seed", type=int, default=0)
+    embed.add_argument(
+        "--threads", "--cores", type=int, metavar="N", help="by default all; it never changes the result"
+    )
+    for command in (init, inspect, embed):
         add_read_options(command)
 
     run = add("run", "studies:run", "Run a study. Further flags, such as --cores N, go to Snakemake.", on_study=True)
@@ -84,6 +93,8 @@ def _is_study(word: str, before: str | None) -> bool:
 
 def parse(words: list[str]) -> argparse.Namespace:
     parser = build_parser()
+    if words[:1] == ["embed"]:
+        return _parse_embed(parser, complete_switches(words))
     if words[:1] != ["run"]:
         return parser.parse_args(complete_switches(words))
     # argparse would take the 2 of `--cores 2` for the study, so the study is picked out first.
@@ -92,6 +103,24 @@ def parse(words: list[str]) -> argparse.Namespace:
     study = rest.pop(at) if (at := next(places, None)) is not None else None
     arguments, unknown = parser.parse_known_args(["run", "-", *rest])
     arguments.study, arguments.snakemake = study and Path(study), unknown
+    return arguments
+
+
+def _parse_embed(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
+    """argparse would take the 64 of `--dim 64` for the file, if that comes later."""
+    joined: list[str] = []
+    for word in words:
+        if (
+            joined
+            and re.fullmatch(r"--[\w-]+", joined[-1])
+            and joined[-1] != "--help"
+            and not re.match("-[-a-z]", word)
+        ):
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    arguments, rest = parser.parse_known_args(joined)
+    arguments.rest = rest
     return arguments
 
 

@@ -63,7 +63,7 @@ class Contest(Generic[Column]):
             by_value: dict[Setting, dict[Column, Runs]] = {}
             for column, methods in runs.items():
                 for setting, found in methods.get(method, {}).items():
-                    value = tuple(pair for pair in setting if pair[0] in rows)
+                    value = tuple(pair for pair in setting if pair[0] in rows or not scores.can_tune(task))
                     by_value.setdefault(value, {}).setdefault(column, {})[setting] = found
             for value, own in by_value.items():
                 settings, most = {setting for each in own.values() for setting in each}, max(map(len, own.values()))
@@ -73,6 +73,12 @@ class Contest(Generic[Column]):
                     column: tuned(each, scores.has_two_folds(task)) for column, each in own.items()
                 }
         self.columns = [column for column in runs if any(column in row for row in self.cells.values())]
+
+    def chance(self, column: Column) -> float | None:
+        """What a random guess would score, if the task says."""
+        rows = (row for cells in self.cells.values() if column in cells for row in cells[column].rows)
+        found = [row["chance"] for row in rows if row.get("chance") is not None]
+        return fmean(found) if found else None
 
     def standings(self, column: Column) -> list[tuple[Contender, Estimate]]:
         """Best first."""

@@ -109,6 +109,10 @@ class Scores:
     def has_two_folds(self, task: str) -> bool:
         return bool(self.tasks[task].get("has_two_folds"))
 
+    def can_tune(self, task: str) -> bool:
+        """Single numbers leave no data to validate on."""
+        return not all(self.metrics[task, name].is_single_number for name in self.tasks[task]["metrics"])
+
     def title(self, task: str, metric: str) -> str:
         return capitalised(self.metrics[task, metric].title)
 

@@ -10,7 +10,7 @@ from eigenwalk.core.outcome import Folds
 from eigenwalk.core.wording import spell_setting
 
 Row = dict[str, Any]
-_PER_REPLICATE = frozenset({"replicate", "value", "status", "note", "uses_features"})
+_PER_REPLICATE = frozenset({"replicate", "value", "status", "note", "uses_features", "chance"})
 _INTERVAL = ("mean", "ci_low", "ci_high", "n")
 
 

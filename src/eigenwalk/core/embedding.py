@@ -86,6 +86,16 @@ class Embedding:
         several = isinstance(nodes, list) or (not isinstance(nodes, tuple) and np.ndim(nodes) == 1)
         return self.vectors[list(map(self._row, nodes)) if several else self._row(nodes)]
 
+    @property
+    def moved(self) -> "pd.Series":
+        """After `align`: how far each common node lies from its old vector, the furthest first."""
+        import pandas as pd
+
+        if "moved" not in self.node_data:
+            raise AttributeError("only the result of `eigenwalk.align` has moved")
+        distances = pd.Series(self.node_data["moved"], pd.Index(self.nodes, name="node"), name="moved")
+        return distances.dropna().sort_values(ascending=False, kind="stable")
+
     def to_frame(self) -> "pd.DataFrame":
         import pandas as pd
 

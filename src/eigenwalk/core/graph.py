@@ -56,6 +56,17 @@ class NodeSplits:
     """The columns that they came from, which are never features."""
 
 
+@dataclass(frozen=True, eq=False)
+class NodeValues:
+    """A number for some of the nodes, and NaN for the others. Those in a list of positives have 1."""
+
+    values: NDArray[np.float64]
+    unknown_ids: list[str] = field(default_factory=list)
+    read_as: str = ""
+    columns: tuple[str, ...] = ()
+    """The columns that they came from, which are never features."""
+
+
 class Features(NamedTuple):
     """A row for each node, and a line on how they were read."""
 
@@ -96,6 +107,10 @@ class Graph:
     node_split: NodeSplits | None = None
     edge_split: dict[str, NDArray[np.integer]] = field(default_factory=dict)
     """The held-out pairs of a published split, by part. They are not among the edges."""
+    targets: NodeValues | None = None
+    """For regression."""
+    positives: NodeValues | None = None
+    """For prioritization."""
 
     def __post_init__(self) -> None:
         if self.times is not None and len(self.times) != self.adjacency.nnz:

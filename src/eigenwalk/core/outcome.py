@@ -24,6 +24,8 @@ class Measurement:
     note: str = ""
     folds: NDArray[np.float64] | None = field(default=None, compare=False)
     """A row per fold: its test value, then what each block of nodes adds to that. `value` is the mean over folds."""
+    chance: float | None = None
+    """What a random guess would score, where that depends on the data."""
 
 
 class Evidence(NamedTuple):

@@ -12,8 +12,12 @@ class ProgressLog:
         self._began = self._reported = time.monotonic()
 
     def reach(self, done: int) -> None:
-        now = time.monotonic()
+        """A progress bar takes every step from the debugging level."""
+        now, level = time.monotonic(), logging.DEBUG
         if now - self._reported >= QUIET_SECONDS and done:
-            self._reported = now
-            left = (now - self._began) * (self._total - done) / done
-            self._logger.info("%s: %.0f%%, about %.0f s left", self._work, 100 * done / self._total, left)
+            self._reported, level = now, logging.INFO
+        if done:
+            share, left = done / self._total, (now - self._began) * (self._total - done) / done
+            self._logger.log(
+                level, "%s: %.0f%%, about %.0f s left", self._work, 100 * share, left, extra={"share": share}
+            )

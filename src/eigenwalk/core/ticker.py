@@ -8,15 +8,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
-_QUIET_SECONDS = 2
-_WIDTH = 78
+_QUIET_SECONDS = 1
+_WIDTH, _BAR = 78, 15
 
 
 class _Latest(logging.Handler):
     message = ""
 
     def emit(self, record: logging.LogRecord) -> None:
-        self.message = record.getMessage()
+        filled = round(_BAR * min(1, getattr(record, "share", 0)))
+        bar = f"[{'#' * filled:.<{_BAR}}] " if hasattr(record, "share") else ""
+        self.message = bar + record.getMessage()
 
 
 @contextmanager
@@ -31,15 +33,15 @@ def showing_progress(work: str) -> Iterator[None]:
         if done.wait(_QUIET_SECONDS):
             return
         while True:
-            parts = work, f"{timedelta(seconds=round(time.monotonic() - began))} elapsed", latest.message
+            parts = work, f"{timedelta(seconds=round(time.monotonic() - began))}", latest.message
             print(f"\r{', '.join(filter(None, parts)):{_WIDTH}.{_WIDTH}}", end="", file=sys.stderr, flush=True)
-            if done.wait(1):
+            if done.wait(0.25):
                 break
         print(f"\r{'':{_WIDTH}}\r", end="", file=sys.stderr, flush=True)
 
     ticker, level = threading.Thread(target=tick, daemon=True), logger.level
     logger.addHandler(latest)
-    logger.setLevel(min(logging.INFO, logger.getEffectiveLevel()))
+    logger.setLevel(logging.DEBUG)
     ticker.start()
     try:
         yield

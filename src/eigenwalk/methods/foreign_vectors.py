@@ -118,7 +118,5 @@ def embed_by_vectors(graph: Graph, *, vectors: Any, parameters: dict[str, Any], 
     return adopt_result(graph, vectors, "the embedding", parameters)
 
 
-def refuse_held_out() -> Embedding:
-    raise ImpossibleError(
-        "vectors computed elsewhere may have seen the held-out or removed edges; use a function or command"
-    )
+def refuse(reason: str) -> Embedding:
+    raise ImpossibleError(f"vectors computed elsewhere {reason}; use a function or command")

@@ -38,6 +38,7 @@ GRAPH = DataType(
 LABELS = DataType("labels", f"{_GRAPHS}:open_labels", f"{_GRAPHS}:write_labels", needs_ids=True)
 NODE_SPLITS = DataType("node splits", f"{_GRAPHS}:open_node_splits", f"{_GRAPHS}:write_node_splits", needs_ids=True)
 FEATURES = DataType("features", f"{_GRAPHS}:open_features", f"{_GRAPHS}:write_features", needs_ids=True)
+NODE_VALUES = DataType("node values", f"{_GRAPHS}:open_node_values", f"{_GRAPHS}:write_node_values", needs_ids=True)
 PUBLISHED_EDGES = DataType("published edges", f"{_GRAPHS}:open_parts", also_from=("graph",))
 SPLIT = DataType("split", f"{_GRAPHS}:open_split", f"{_GRAPHS}:write_split", needs_ids=True)
 WALKS = DataType(
@@ -54,7 +55,7 @@ ANSWER = DataType("answer", f"{_RESULTS}:open_answer", f"{_RESULTS}:write_answer
 LAYOUT = DataType("layout", f"{_RESULTS}:open_layout", f"{_RESULTS}:write_layout")
 FILE_LIST = DataType("file list", "", "eigenwalk.pipeline.runtime.publish:write_stamp")
 
-NODE_DATA = ("labels", "features")
+NODE_DATA = {"labels": LABELS, "features": FEATURES, "targets": NODE_VALUES, "positives": NODE_VALUES}
 """Inputs of these names reach a function as fields of its `graph`. Their files are apart from the graph's, so that an
 edit to one reruns only the jobs that use it."""
 
@@ -65,14 +66,16 @@ LOAD_LABELS = Step("load_labels", "eigenwalk.readers.labels:read_labels", {"grap
 LOAD_NODE_SPLIT = Step(
     "load_labels", "eigenwalk.readers.node_split:read_node_split", {"graph": GRAPH, "path": FILE}, NODE_SPLITS
 )
+LOAD_TARGETS = Step("load_labels", "eigenwalk.readers.node_values:read_targets", LOAD_LABELS.inputs, NODE_VALUES)
+LOAD_POSITIVES = LOAD_TARGETS.using("eigenwalk.readers.node_values:read_positives")
 LOAD_FEATURES = Step(
     "load_features",
     "eigenwalk.readers.features:read_features",
-    {"graph": GRAPH, "labels": LABELS, "node_split": NODE_SPLITS, "path": FILE},
+    {"graph": GRAPH, "labels": LABELS, "targets": NODE_VALUES, "node_split": NODE_SPLITS, "path": FILE},
     FEATURES,
 )
 
-SPLIT_NODES = Step("split_nodes", "", {"graph": GRAPH, "labels": LABELS, "given": NODE_SPLITS}, SPLIT)
+SPLIT_NODES = Step("split_nodes", "", {"graph": GRAPH, **NODE_DATA, "given": NODE_SPLITS}, SPLIT)
 SPLIT_EDGES = Step("split_edges", "", {"graph": GRAPH, "given": PUBLISHED_EDGES}, SPLIT)
 PERTURB = Step(
     "perturb_graph",
@@ -84,11 +87,11 @@ PERTURB = Step(
 SAMPLE_WALKS = Step("sample_walks", "eigenwalk.methods.walks.generate:Walks", {"graph": GRAPH}, WALKS)
 TRAIN = Step("train_word2vec", "eigenwalk.methods.embed:embed", {"graph": GRAPH, "walks": WALKS}, EMBEDDING)
 EMBED = Step("embed_graph", "eigenwalk.methods.embed:embed", {"graph": GRAPH, "features": FEATURES}, EMBEDDING)
-REFUSE_HELD_OUT = Step("embed_graph", "eigenwalk.methods.foreign_vectors:refuse_held_out", {}, EMBEDDING)
+REFUSE_VECTORS = Step("embed_graph", "eigenwalk.methods.foreign_vectors:refuse", {}, EMBEDDING)
 
 _TASK_DATA: dict[str, DataType | Deferred] = {
     "graph": GRAPH,
-    "labels": LABELS,
+    **NODE_DATA,
     "split": SPLIT,
     "edge_split": Deferred(SPLIT),
 }
@@ -101,7 +104,7 @@ SCORE_EMBEDDINGS = Step(
 SCORE_BASELINE = Step(
     "score_method",
     "eigenwalk.tasks.score:score_baseline",
-    _TASK_DATA | {"features": FEATURES, "published": PUBLISHED_EDGES},
+    _TASK_DATA | {"published": PUBLISHED_EDGES},
     SCORES,
 )
 VALIDATE_BASELINE = Step(
@@ -122,8 +125,7 @@ FIND_ANSWER = Step(
     "",
     {
         "graph": GRAPH,
-        "labels": LABELS,
-        "features": FEATURES,
+        **NODE_DATA,
         "published": PUBLISHED_EDGES,
         "embedding": EMBEDDING,
         "scores": ListOf(CLUSTERED, lazy=True),

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from eigenwalk.compare.comparison import Comparison, Contender
 from eigenwalk.compare.inference import FEWEST_REPLICATES, graphs_needed
 from eigenwalk.compare.scores import Scores, Variant
-from eigenwalk.core.wording import capitalised, caption, counted, decimals, title_of
+from eigenwalk.core.wording import capitalised, caption, counted, decimals, listed, sentences, title_of
 
 TUNING = "each split is tested at the setting that is best on its own validation data"
 NO_VERDICT = f"Intervals and tests need `replicates: {FEWEST_REPLICATES}` or more, since methods vary with their seed."
@@ -51,6 +51,7 @@ def table_caption(scores: Scores, comparisons: Sequence[Comparison], spread: str
     return caption(
         f"{capitalised(metric.title)} in {title_of(task).lower()} ({describe_spread(scores, spread=spread)}); "
         f"{'higher' if metric.higher_is_better else 'lower'} is better",
+        "it is a single number, so methods are compared over the replicates alone" * metric.is_single_number,
         f"bold marks {describe_leaders(comparisons[0])}",
         *describe_marks(row for _, row, _ in rows),
         "k counts the clusters" if any("chosen_k" in cell.chosen for cell in rows[0][2].values()) else "",
@@ -89,6 +90,15 @@ def _describe_ranks(comparisons: Sequence[Comparison]) -> str:
 
 def verdict(comparison: Comparison) -> str:
     """The result in a few sentences."""
+    chances = dict.fromkeys(
+        decimals(each, comparison.scores.digits) for graph in comparison.columns if (each := comparison.chance(graph))
+    )
+    return sentences(
+        _describe_winner(comparison), f"Chance is {listed(list(chances))}." if 0 < len(chances) < 5 else ""
+    )
+
+
+def _describe_winner(comparison: Comparison) -> str:
     contested = [graph for graph in comparison.columns if comparison.contrasts[graph]]
     if not contested:
         return "No graph has scores from two methods, so there is nothing to compare."

@@ -1,11 +1,13 @@
 """Collects table rows from the files that the plan names, and never from any other."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from eigenwalk.catalog.declarations import Metric
 from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.core.outcome import DegreeGroup, Folds, Measurement, Outcome, as_columns
 from eigenwalk.pipeline.plan.dag import Plan
@@ -19,6 +21,7 @@ from eigenwalk.pipeline.store.parquet import open_file
 from eigenwalk.pipeline.store.results import open_outcome
 from eigenwalk.report.protocol import Protocols
 from eigenwalk.study.methods import method_columns
+from eigenwalk.study.tasks import TaskEntry
 
 Row = dict[str, Any]
 
@@ -33,6 +36,23 @@ class RowCollector:
         """Both are filled as the scores are collected."""
         study = plan.study
         self.columns = {name: method_columns(entry, study.graphs, study.tasks) for name, entry in study.methods.items()}
+        self.metrics = {name: entry.task.metrics or self._metrics_found(entry) for name, entry in study.tasks.items()}
+
+    def _metrics_found(self, entry: TaskEntry) -> tuple[Metric, ...]:
+        """Those that a user's task has returned. If it has returned none, its rows still need a name."""
+        assert entry.own
+        is_single: dict[str, bool] = {}
+        for planned in self.plan.scores:
+            if planned.entry is entry and planned.path in self.existing:
+                with suppress(ImpossibleError):
+                    for each in open_outcome(self.output / planned.path).measurements:
+                        is_number = each.folds is not None and each.folds.shape[1] == 1
+                        is_single[each.metric] = is_single.get(each.metric) or is_number
+        lower = entry.own.code.target["lower_is_better"]
+        return tuple(
+            Metric(name, name.replace("_", " "), None, None, name not in lower, is_single_number=single)
+            for name, single in (is_single or {"score": False}).items()
+        )
 
     def _keys(self, cell: Cell) -> Row:
         columns = self.columns[cell.method.name]
@@ -71,7 +91,8 @@ class RowCollector:
 
     def scores(self) -> Iterator[tuple[Row, Folds]]:
         for planned in self.plan.scores:
-            task = planned.task
+            metrics = [each.name for each in self.metrics[planned.entry.name]]
+            single = [each.name for each in self.metrics[planned.entry.name] if each.is_single_number]
             keys = (
                 self._keys(planned.cell)
                 | {"task": planned.entry.name}
@@ -79,12 +100,12 @@ class RowCollector:
                 | dict.fromkeys(planned.overridden)
             )
             if planned.path not in self.existing:
-                yield from ((keys | {"metric": name} | self._missing(planned.path), None) for name in task.metric_names)
+                yield from ((keys | {"metric": name} | self._missing(planned.path), None) for name in metrics)
                 continue
             try:
                 outcome = open_outcome(self.output / planned.path)
             except ImpossibleError as reason:
-                outcome = Outcome([Measurement(name, None, str(reason)) for name in task.metric_names])
+                outcome = Outcome([Measurement(name, None, str(reason)) for name in metrics])
             if outcome.protocol:
                 self.protocols.add(planned.entry.name, planned.cell.graph.entry.name, outcome.protocol)
             keys |= as_columns(outcome.details)
@@ -97,7 +118,13 @@ class RowCollector:
             for each in outcome.measurements:
                 status = "skipped" if each.value is None else "ok"
                 row = keys | {"metric": each.metric, "value": each.value, "status": status, "note": each.note}
-                yield row, None if each.folds is None else (validation, each.folds[:, :width].copy())
+                row |= {} if each.chance is None else {"chance": each.chance}
+                yield (
+                    row,
+                    None
+                    if each.folds is None
+                    else (validation, each.folds[:, : 1 if each.metric in single else width].copy()),
+                )
 
     def predictions(self, task: str) -> Iterator[tuple[Row, Path]]:
         """Each file that holds some, with the keys that tell it from the others."""
@@ -122,6 +149,12 @@ class RowCollector:
             if path and header:
                 state, header = self._header(path, kind)
                 found |= dict(header.get("description", ()))
+        for name, path in graph.node_data(["targets", "positives"]).items():
+            if path and header:
+                state, header = self._header(path, "node values")
+                found |= {
+                    name if key == "nodes" else f"{name}_{key}": value for key, value in header.get("description", ())
+                }
         asked = {"requested_nodes" if name == "nodes" else name: value for name, value in graph.point.items()}
         drawn = {} if graph.replicate is None else {"replicate": graph.replicate}
         return {"graph": graph.entry.name} | found | drawn | asked | state | {"path": graph.path}

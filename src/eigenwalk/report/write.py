@@ -4,6 +4,7 @@ import json
 import shutil
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -88,6 +89,9 @@ def write_tables(folder: Path, *, output: Path, threads: int, plan: Plan, manife
     names = manifest["display"]["names"]
     protocols = {name: collector.protocols.describe(name, each.task, names) for name, each in plan.study.tasks.items()}
     tasks = [task | {"protocol": protocols[task["name"]]} for task in manifest["tasks"]]
+    for task in (task for task in tasks if not task["metrics"]):
+        found = collector.metrics[task["name"]]
+        task |= {"metrics": [each.name for each in found], "metric_details": list(map(asdict, found))}
     manifest = manifest | {"tasks": tasks}
     scores, summary = Scores(manifest, collected), summarise(collected)
     comparisons = [each for task, metric in scores.values for each in compare(scores, task, metric)]
@@ -159,7 +163,10 @@ def write_paper_tables(folder: Path, *, output: Path, threads: int) -> None:
         add_table("runtime", [runtime_sheet(scores, spent)], RUNTIME_CAPTION)
     (folder / "tables").mkdir()
     if not Ledger(output).is_users(REQUIREMENTS):  # With `output: .` it may be the project's own.
-        write_requirements(folder, (name for entry in manifest["methods"] for name in entry.get("libraries", ())))
+        write_requirements(
+            folder,
+            (name for entry in (*manifest["methods"], *manifest["tasks"]) for name in entry.get("libraries", ())),
+        )
     write_csv(folder / "tables/ranking.csv", RANKING_COLUMNS, ranking)
     for name, text in texts.items():
         (folder / "tables" / name).write_text(text, "utf-8")
@@ -180,7 +187,8 @@ def _asked_for(table: Row, scores: Scores) -> Sequence[Comparison]:
     """A column is not headed by a value that `where` has fixed for the whole table."""
     task, fixed = table["task"], [name for name, wanted in table["where"].items() if len(wanted) == 1]
     metric = table["metric"] or next((metric for _, metric in scores.leading(task)), scores.tasks[task]["metrics"][0])
-    variants = scores.values[task, metric]
+    if (variants := scores.values.get((task, metric))) is None:
+        return []  # A user's task has not returned it.
     for variant, graphs in variants.items():
         variants[variant] = {graph.without(*fixed): methods for graph, methods in graphs.items()}
     return compare(scores, task, metric, table["rows"])

@@ -157,13 +157,14 @@ def _build(values: Mapping[str, Any], folder: Path, mistakes: Mistakes, written_
         if graph := mistakes.parse(read, value, ("graphs", name), GRAPH_KINDS if has_kind else value):
             graphs[name] = graph
     answers = _check_answers(file, mistakes)
-    for name, value in _with_tasks_of(answers, file.tasks or {}).items():
-        if task := mistakes.parse(partial(parse_task, name, graphs=file.graphs), value, ("tasks", name), ["task"]):
-            tasks[name] = task
-    if mistakes.touch("tasks"):  # Any task may have been meant.
-        tasks = {name: parse_task(name, None, file.graphs) for name in TASKS} | tasks
     study_files = frozenset(each.resolve() for each in (*written_in, *finding.found))
     locator = Locator(folder, data, finding.found, study_files)
+    take_task = partial(parse_task, graphs=file.graphs, locator=locator, output=output)
+    for name, value in _with_tasks_of(answers, file.tasks or {}).items():
+        if task := mistakes.parse(partial(take_task, name), value, ("tasks", name), ["task", "function"]):
+            tasks[name] = task
+    if mistakes.touch("tasks"):  # Any task may have been meant.
+        tasks = {name: take_task(name, None) for name in TASKS} | tasks
     search = _check_search(file, mistakes)
     for name, value in file.methods.items():
         take = partial(
@@ -246,6 +247,7 @@ def _check_figures(file: StudyFile, tasks: Mapping[str, TaskEntry], mistakes: Mi
     chosen, keys = file.figures if isinstance(file.figures, dict) else {}, ("figures",)
     figures = mistakes.parse(lambda rest: validate(FigureSettings, rest, keys), chosen, keys)
     metrics = [metric for entry in tasks.values() for metric in entry.task.metric_names]
+    metrics += (figures and figures.metrics) or [] if any(entry.own for entry in tasks.values()) else []
     for key, known in (("graphs", list(file.graphs)), ("methods", list(file.methods)), ("metrics", metrics)):
         for name in getattr(figures, key, None) or ():
             with mistakes.noting():

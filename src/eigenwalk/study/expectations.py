@@ -46,7 +46,7 @@ def match_expectation(
     require_known(expected.task, method.tasks, "task of this method", (*keys, "task"))
     task = tasks[expected.task]
     require_known(expected.graph, [name for name in method.graphs if name in task.graphs], "graph", (*keys, "graph"))
-    require_known(expected.metric, task.task.metric_names, "metric", (*keys, "metric"))
+    task.require_metric(expected.metric, (*keys, "metric"))
     columns = method_columns(method, graphs, tasks)
     values = {columns[name]: each for name, each in method.sweep.values().items()}
     values |= graphs[expected.graph].sweep.values() | task.sweep.values()

@@ -16,6 +16,7 @@ from eigenwalk.catalog.formats import (
     NodeSplitSettings,
     PairSettings,
     ReadSettings,
+    TargetSettings,
 )
 from eigenwalk.catalog.generators import Perturbation, SimilaritySettings
 from eigenwalk.core.errors import InputError
@@ -25,7 +26,13 @@ from eigenwalk.study.mistakes import KeyPath, SettingError, as_mapping, require_
 from eigenwalk.study.sources import FILE_KEYS, Download, LocalFile, Locator, Source
 from eigenwalk.study.sweeps import Point, Sweep, expand
 
-_BESIDE = ("labels", "node_split", "features", "edge_split", "node_list", *Perturbation.model_fields)
+_PER_NODE: dict[str, type[Settings]] = {
+    "node_split": NodeSplitSettings,
+    "features": FeatureSettings,
+    "targets": TargetSettings,
+    "positives": NodeSettings,
+}
+_BESIDE = ("labels", *_PER_NODE, "edge_split", "node_list", *Perturbation.model_fields)
 EDGE_SPLIT_PARTS = ("valid", "test", "valid_non_edges", "test_non_edges")
 KINDS = ("path", "url", "dataset", "builtin", "points", "generate")
 
@@ -53,6 +60,8 @@ class GraphEntry:
     """Those that `function` may call on its file."""
     node_split: NodeFile | None = None
     features: NodeFile | None = None
+    targets: NodeFile | None = None
+    positives: NodeFile | None = None
 
     @property
     def intact_points(self) -> list[Point]:
@@ -75,15 +84,9 @@ def parse_graph(name: str, value: object, locator: Locator) -> GraphEntry:
         entry, copies = parse_graph(name, settings, locator), expand(Perturbation, shares, keys)
         points = [point | {key: copy[key] for key in shares} for point in entry.sweep.points for copy in copies.points]
         return replace(entry, sweep=Sweep(points, entry.sweep.swept + copies.swept))
-    if kinds != ["generate"] and "node_split" in settings:
-        node_split = _take_labels(settings, keys, locator, key="node_split")
-        return replace(parse_graph(name, settings, locator), node_split=node_split)
-    if kinds != ["generate"] and "features" in settings:
-        value = settings.pop("features")
-        features = (
-            None if value is None else NodeFile(*_take_file(value, FeatureSettings, (*keys, "features"), locator))
-        )
-        return replace(parse_graph(name, settings, locator), features=features)
+    if kinds != ["generate"] and settings.keys() & _PER_NODE:
+        per_node: dict[str, Any] = {key: _take_per_node(settings, keys, locator, key=key) for key in _PER_NODE}
+        return replace(parse_graph(name, settings, locator), **per_node)
     parse = {"generate": _generated, "points": _points, "builtin": _builtin, "dataset": _dataset}.get(kinds[0], _file)
     return parse(name, settings, keys, locator)
 
@@ -117,7 +120,7 @@ def check_edge_split(value: object, keys: KeyPath) -> dict[str, Any]:
     return parts
 
 
-def _take_labels(
+def _take_per_node(
     settings: dict[str, Any], keys: KeyPath, locator: Locator, beside: Source | None = None, key: str = "labels"
 ) -> NodeFile | None:
     value, keys = settings.pop(key, None), (*keys, key)
@@ -125,16 +128,19 @@ def _take_labels(
         return None
     given = {"path": value} if isinstance(value, str) else as_mapping(value, keys)
     file = locator.take(given, keys) or beside
-    options = validate(LabelSettings if key == "labels" else NodeSplitSettings, given, keys, FILE_KEYS)
-    if (file is None) == (options.attribute is None):
-        raise SettingError(keys, "give either a file (`path` or `url`) or a node `attribute`")
-    return NodeFile(file, options.model_dump())
+    options = validate(_PER_NODE.get(key, LabelSettings), given, keys, FILE_KEYS).model_dump(
+        exclude_unset=key == "features"
+    )
+    if (file is None) == (options.get("attribute") is None):
+        either = "either a file (`path` or `url`) or a node `attribute`"
+        raise SettingError(keys, f"give {either if 'attribute' in options else 'a file (`path` or `url`)'}")
+    return NodeFile(file, options)
 
 
 def _read_entry(
     name: str, settings: dict[str, Any], keys: KeyPath, locator: Locator, file: Source | None, **known: Any
 ) -> GraphEntry:
-    labels = _take_labels(settings, keys, locator)
+    labels = _take_per_node(settings, keys, locator)
     listed, split = settings.pop("node_list", None), _take_edge_split(settings, keys, locator)
     files: dict[str, Source | None] = {"path": file, "node_list": None}
     options = validate(ReadSettings, settings, keys, (*_BESIDE, *FILE_KEYS)).model_dump()
@@ -189,14 +195,14 @@ def _dataset(name: str, settings: dict[str, Any], keys: KeyPath, locator: Locato
 def _builtin(name: str, settings: dict[str, Any], keys: KeyPath, locator: Locator) -> GraphEntry:
     builtin = settings.pop("builtin")
     require_known(builtin, BUILTIN_GRAPHS, "built-in graph", (*keys, "builtin"))
-    labels = _take_labels(settings, keys, locator)
+    labels = _take_per_node(settings, keys, locator)
     options = {"name": builtin, **validate(ReadSettings, settings, keys, ["labels"]).model_dump()}
     return GraphEntry(name, "eigenwalk.readers.builtin:builtin_graph", options=options, labels=labels)
 
 
 def _points(name: str, settings: dict[str, Any], keys: KeyPath, locator: Locator) -> GraphEntry:
     file = locator.local(settings.pop("points"), (*keys, "points"))
-    labels = _take_labels(settings, keys, locator, beside=file)
+    labels = _take_per_node(settings, keys, locator, beside=file)
     swept = {key: settings.pop(key) for key in SimilaritySettings.SWEEPABLE if key in settings}
     options = validate(SimilaritySettings, settings, keys, ["labels"]).model_dump(
         exclude=set(SimilaritySettings.SWEEPABLE)

@@ -13,6 +13,7 @@ _ADVICE = {
     "labels": "A method gets the training labels with `returns: class_scores`, and features as `graph.features`",
     "test edges": "A method gets the edges that it may see as `graph`, or as {edges}",
 }
+_ON_FEATURES = "A method gets any features as `graph.features`"
 
 
 def refuse_leaks(method: MethodEntry, graphs: Mapping[str, GraphEntry], tasks: Mapping[str, TaskEntry]) -> None:
@@ -26,7 +27,7 @@ def refuse_leaks(method: MethodEntry, graphs: Mapping[str, GraphEntry], tasks: M
                 if file and file.sha256 in named:
                     key, name = named[file.sha256]
                     problem = f"{name} holds the {held} on which {task.name} scores it on {graph.name}"
-                    raise SettingError(("methods", method.name, *key), f"{problem}. {_ADVICE[held]}")
+                    raise SettingError(("methods", method.name, *key), f"{problem}. {_ADVICE.get(held, _ON_FEATURES)}")
 
 
 def _named_files(method: MethodEntry) -> Iterator[tuple[str, tuple[tuple[str, ...], str]]]:
@@ -43,8 +44,9 @@ def _named_files(method: MethodEntry) -> Iterator[tuple[str, tuple[tuple[str, ..
 
 def _tested_files(graph: GraphEntry, entry: TaskEntry) -> Iterator[tuple[Source | None, str]]:
     task, own_file = entry.task, graph.files.get("path")
-    if task.uses_labels and graph.labels:
-        yield graph.labels.file or own_file, "labels"
+    for name in ("labels", "targets", "positives") if not entry.own else ():
+        if name in task.uses and (given := getattr(graph, name)):
+            yield given.file or own_file, name
     held_out = {point.get("held_out") for point in entry.sweep.points}
     if task.holds_out_edges or True in held_out or ("auto" in held_out and not graph.labels):
         published = [file for part, file in graph.files.items() if part.startswith(("valid", "test"))]

@@ -18,12 +18,8 @@ from eigenwalk.study.search import Search, in_turns, parse_space, trials_of
 from eigenwalk.study.signatures import Expression
 from eigenwalk.study.sources import Locator
 from eigenwalk.study.sweeps import Point, Sweep, distinct, expand
-from eigenwalk.study.tasks import TaskEntry
+from eigenwalk.study.tasks import COLUMNS, TaskEntry
 
-_RESERVED = {
-    *("graph", "method", "replicate", "task", "metric", "value", "status", "note", "mean", "ci_low", "ci_high", "n"),
-    *("path", "walks_path", "trained_on", "rule", "seconds", "source", "tolerance", "uses_features", "trial"),
-}
 _OF_THE_METHOD = ("method", *KINDS, "returns", "depends", "tasks", "search", "per_graph")
 """Keys that are no parameters, and hold for all of a method's grids."""
 
@@ -196,7 +192,7 @@ def method_columns(
 ) -> dict[str, str]:
     """A parameter whose name the tables, or a graph or task of this study, already use gets the prefix `method_`."""
     sweeps = [graph.sweep for graph in graphs.values()] + [task.sweep for task in tasks.values()]
-    taken = _RESERVED.union(*(sweep.points[0] for sweep in sweeps))
+    taken = COLUMNS.union(*(sweep.points[0] for sweep in sweeps))
     return {
         name: f"method_{name}" if name in taken or name.startswith(("chosen_", "method_")) else name
         for name in method.sweep.points[0]

@@ -20,7 +20,7 @@ from eigenwalk.core.code import PACKAGE, External, digest, load_function
 from eigenwalk.core.commands import fill, placeholders, search_path
 from eigenwalk.study.folder import Snapshot, StudyFolder, named_by, text_of
 from eigenwalk.study.mistakes import KeyPath, SettingError, require_known, validate
-from eigenwalk.study.signatures import check_signature
+from eigenwalk.study.signatures import OFFERED, check_signature
 from eigenwalk.study.sources import Locator, from_folder
 from eigenwalk.study.user_code import UserCode, library_versions, read_code, trace_module, trace_script
 
@@ -28,9 +28,10 @@ KINDS = ("function", "command", "vectors")
 Parsed = tuple[dict[str, Any], Path]
 _FOR_EVERY_COMMAND = ("edges", "features", "scratch", "nodes", "seed", "threads")
 _ADAPTERS = {
-    "function": "own.function:by_module",
-    "command": "own.command:by_command",
-    "vectors": "foreign_vectors:embed_by_file",
+    "function": "eigenwalk.methods.own.function:by_module",
+    "command": "eigenwalk.methods.own.command:by_command",
+    "vectors": "eigenwalk.methods.foreign_vectors:embed_by_file",
+    "task": "eigenwalk.tasks.own:by_module",
 }
 _SETTINGS = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg")
 _SCRIPTS = (".py", ".sh", ".bash", ".zsh", ".r", ".jl", ".pl", ".rb", ".js", ".m", ".awk")
@@ -106,7 +107,7 @@ class OwnCode(External):
 
     @property
     def functions(self) -> tuple[str, ...]:
-        return (f"eigenwalk.methods.{_ADAPTERS[self.kind]}",)
+        return (_ADAPTERS[self.kind],)
 
     @property
     def sources(self) -> dict[str, str]:
@@ -145,7 +146,7 @@ class OwnMethod:
 
     def words(self, point: Parameters) -> list[str]:
         """Of its command and its parameters, all that could be the name of a file."""
-        values = dict.fromkeys(_given_to_command(self.code.target["returns"]), "") | dict(point)
+        values = dict.fromkeys(_given_to_command(self.code.target.get("returns", "vectors")), "") | dict(point)
         command = [fill(word, values) for word in self.code.target.get("words", [])]
         return _words_in([*command[1:], *map(str, point.values())])
 
@@ -216,12 +217,7 @@ def installed_methods() -> dict[str, str]:
 
 def parse_own_method(kind: str, settings: dict[str, Any], keys: KeyPath, locator: Locator, output: Path) -> OwnMethod:
     """Takes its own keys out of the settings, which leaves the parameters."""
-    value, listed, named = settings.pop(kind), settings.pop("depends", None) or [], NamedFiles()
-    for name in listed if isinstance(listed, list) else [listed]:
-        if isinstance(name, str) and os.path.isdir(folder := from_folder(locator.folder, name)):  # noqa: PTH112
-            named.add_folder(folder, (*keys, "depends"), locator, output)
-        else:
-            named.add_file(name, (*keys, "depends"), locator)
+    value, named = settings.pop(kind), _take_depends(settings, keys, locator, output)
     returns = settings.pop("returns", "vectors")
     require_known(returns, ["vectors"] if kind == "vectors" else RETURNS, "kind of result", (*keys, "returns"))
     reserved = {
@@ -238,9 +234,30 @@ def parse_own_method(kind: str, settings: dict[str, Any], keys: KeyPath, locator
         target, place = _command(value, returns, settings, (*keys, kind), locator, named)
     else:
         file, target, place = _function(value, (*keys, kind), locator, named)
-        defaults = check_signature(file, target["name"], returns, settings, (*keys, kind))
+        offered = (*OFFERED, "k") if returns == "clusters" and "k" not in settings else OFFERED
+        defaults = check_signature(file, target["name"], RETURNS[returns].arguments, offered, settings, (*keys, kind))
         target["returns"] = returns
     return OwnMethod(OwnCode(kind, target, place, named=named), locator, output, defaults)
+
+
+def parse_own_task(settings: dict[str, Any], keys: KeyPath, locator: Locator, output: Path) -> OwnMethod:
+    """A task's code is found and cached as a method's is."""
+    value, named = settings.pop("function"), _take_depends(settings, keys, locator, output)
+    lower = settings.pop("lower_is_better", None) or []
+    file, target, place = _function(value, (*keys, "function"), locator, named)
+    defaults = check_signature(file, target["name"], ("graph", "embedding"), OFFERED, settings, (*keys, "function"))
+    target["lower_is_better"] = list(map(str, lower if isinstance(lower, list) else [lower]))
+    return OwnMethod(OwnCode("task", target, place, named=named), locator, output, defaults)
+
+
+def _take_depends(settings: dict[str, Any], keys: KeyPath, locator: Locator, output: Path) -> NamedFiles:
+    listed, named = settings.pop("depends", None) or [], NamedFiles()
+    for name in listed if isinstance(listed, list) else [listed]:
+        if isinstance(name, str) and os.path.isdir(folder := from_folder(locator.folder, name)):  # noqa: PTH112
+            named.add_folder(folder, (*keys, "depends"), locator, output)
+        else:
+            named.add_file(name, (*keys, "depends"), locator)
+    return named
 
 
 def _given_to_command(returns: str) -> list[str]:

@@ -17,6 +17,7 @@ from eigenwalk.catalog.formats import (
     NodeSplitSettings,
     PairSettings,
     ReadSettings,
+    TargetSettings,
 )
 from eigenwalk.catalog.generators import Perturbation, SimilaritySettings
 from eigenwalk.catalog.search import RANGES, SearchSettings
@@ -57,6 +58,8 @@ def _graph() -> Schema:
         "labels": LabelSettings,
         "node_split": NodeSplitSettings,
         "features": FeatureSettings,
+        "targets": TargetSettings,
+        "positives": NodeSettings,
     }
     labels = {key: {"anyOf": [_TEXT, _entry(model, file, swept=())]} for key, model in per_node.items()}
     parts = {part: {"anyOf": [_TEXT, _entry(PairSettings, file, swept=())]} for part in EDGE_SPLIT_PARTS}
@@ -107,7 +110,7 @@ def study_schema() -> Schema:
     sections["methods"]["additionalProperties"] = {"$ref": "#/$defs/named"}
     again = [{"$ref": f"#/$defs/{name}_task", "type": "object", "required": ["task"]} for name in TASKS]
     sections["tasks"]["properties"] = {name: {"$ref": f"#/$defs/{name}_task"} for name in TASKS}
-    sections["tasks"]["additionalProperties"] = {"anyOf": again}
+    sections["tasks"]["additionalProperties"] = {"anyOf": [*again, {"type": "object", "required": ["function"]}]}
     table = _entry(TableSettings, dict.fromkeys(("methods", "graphs", "rows"), _NAMES), swept=())
     sections["tables"]["additionalProperties"] = table
     sections["expected"]["items"] = _entry(Expectation, {}, swept=())

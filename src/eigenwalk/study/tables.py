@@ -24,13 +24,13 @@ def parse_table(
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,79}", name) or re.fullmatch(_TAKEN, name):
         raise SettingError(keys, "its files are named after it, so give it a new name of a to z, digits, - and _")
     task, _, metric = name.partition("-")
-    is_standard = task in tasks and metric in tasks[task].task.metric_names
+    is_standard = task in tasks and (metric in tasks[task].task.metric_names or (tasks[task].own and metric))
     defaults = {"task": task, "metric": metric} if is_standard else {"task": next(iter(tasks), None)}
     table = validate(TableSettings, defaults | as_mapping(value, keys), keys)
     require_known(table.task, tasks, "task of this study", (*keys, "task"))
     entry = tasks[str(table.task)]
     if table.metric:
-        require_known(table.metric, entry.task.metric_names, "metric", (*keys, "metric"))
+        entry.require_metric(table.metric, (*keys, "metric"))
     scored = {each.name: each for each in methods.values() if entry.name in each.tasks}
     for key, known in (("graphs", entry.graphs), ("methods", scored)):
         for each in getattr(table, key) or ():

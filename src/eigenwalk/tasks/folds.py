@@ -50,6 +50,12 @@ def jackknife(left_out: Floats) -> Floats:
     return (left_out.mean(axis=-1, keepdims=True) - left_out) * (BLOCKS - 1) / BLOCKS
 
 
+def mean_of(values: NDArray[np.floating], blocks: NDArray[np.integer]) -> Floats:
+    """The mean over nodes, then the influence of each block."""
+    mean = float(values.mean())
+    return np.append(mean, FITTING_INFLATION * np.bincount(blocks, values - mean, BLOCKS) / len(values))
+
+
 def two_fold_scores(value: float, halves: ArrayLike, influence: Floats) -> Floats:
     """The rows of `Measurement.folds`, from the score on all the data and on each fold's test half.
 

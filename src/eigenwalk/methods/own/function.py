@@ -23,7 +23,7 @@ from eigenwalk.methods.foreign_vectors import adopt_result, by_node
 from eigenwalk.methods.own.results import ShownLabels, adopt_clusters, adopt_link_scores
 
 Result = Embedding | ClassScores | Partition | PairScorer
-_HIDDEN = ("labels", "attributes", "planted", "node_split", "edge_split")
+_HIDDEN = ("labels", "attributes", "planted", "node_split", "edge_split", "targets", "positives")
 """A method must not see the answers, and any of these may hold them."""
 
 
@@ -48,7 +48,7 @@ def _visible(graph: Graph) -> Graph:
 
 
 @contextmanager
-def _seeded(seed: int) -> Iterator[None]:
+def seeded(seed: int) -> Iterator[None]:
     """A caller's own random numbers carry on afterwards as if nothing had happened."""
     states = random.getstate(), np.random.get_state()
     random.seed(seed)
@@ -62,19 +62,25 @@ def _seeded(seed: int) -> Iterator[None]:
 
 def by_function(*data: Any, seed: int, **call: Any) -> Result:
     """For Python calls, which run it in the caller's process."""
-    with _seeded(seed):
+    with seeded(seed):
         return _call(*data, seed=seed, **call)
 
 
 def by_module(*data: Any, place: Path, module: str, name: str, seed: int, **call: Any) -> Result:
     """For a study, in which the job has a process of its own."""
+    return by_function(
+        *data, function=imported(place, module, name, seed), origin=f"{module}:{name}", seed=seed, **call
+    )
+
+
+def imported(place: Path, module: str, name: str, seed: int) -> Callable[..., Any]:
     if str(place) not in sys.path[:1]:
         sys.path.insert(0, str(place))
-    with _seeded(seed):  # A module may draw random numbers as it is imported.
+    with seeded(seed):  # A module may draw random numbers as it is imported.
         loaded = import_module(module)
-        if not Path(getattr(loaded, "__file__", None) or "").is_relative_to(place):
-            raise InputError(f"the name {module} is taken by another Python module; rename the file")
-        return _call(*data, function=getattr(loaded, name), origin=f"{module}:{name}", seed=seed, **call)
+    if not Path(getattr(loaded, "__file__", None) or "").is_relative_to(place):
+        raise InputError(f"the name {module} is taken by another Python module; rename the file")
+    return getattr(loaded, name)
 
 
 def _call(
@@ -102,7 +108,7 @@ def _call(
         )
         raise InputError(f"{origin} returned a {type(result).__name__}; {advice}")
     if callable(result):
-        return adopt_link_scores(graph, _seeded(offered["seed"])(result), origin)._replace(details=details)
+        return adopt_link_scores(graph, seeded(offered["seed"])(result), origin)._replace(details=details)
     return replace(_embedding(graph, result, origin, parameters), details=details)
 
 

@@ -100,7 +100,7 @@ def plan_answer(
     count: int,
 ) -> str:
     """One method's answer. `embedding` is that of the whole graph, and is not used if the method is a baseline."""
-    offered: dict[str, Any] = {"labels": graph.labels, "published": graph.edge_split}
+    offered: dict[str, Any] = {**graph.node_data(kind.uses), "published": graph.edge_split}
     parameters: dict[str, Any] = {"count": count} if "count" in kind.uses else {}
     settings = candidate.scores[0].settings if candidate else {}
     if candidate:

@@ -93,7 +93,7 @@ def _plan_replicates(plan: Plan, planner: Planner, entry: GraphEntry, point: dic
             plan.graphs.append(graph)
         for method, setting, trial in chosen:
             assert graph is not None
-            experiment = Experiment(planner, Cell(graph, method, setting, replicate, trial))
+            experiment = Experiment(planner, Cell(graph, method, setting, replicate, trial), study.replicates)
             if method.embeds and not study.tasks:
                 experiment.embedding()
             for task in _tasks(study, entry, method):

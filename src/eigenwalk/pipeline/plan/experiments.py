@@ -67,8 +67,8 @@ def overridden_settings(task: Task, graph: GraphInstance) -> list[str]:
 class Experiment:
     """The jobs of one cell. Its tasks share an embedding wherever they may see the same edges."""
 
-    def __init__(self, planner: Planner, cell: Cell) -> None:
-        self.planner, self.cell = planner, cell
+    def __init__(self, planner: Planner, cell: Cell, replicates: int = 1) -> None:
+        self.planner, self.cell, self._replicates = planner, cell, replicates
         self.embeddings: dict[str, PlannedEmbedding] = {}
         """By the path of the graph or the split that is embedded."""
 
@@ -77,7 +77,7 @@ class Experiment:
         cell, graph, method, task = self.cell, self.cell.graph, self.cell.method.method, entry.task
         split, split_parameters = self._split(task, settings) if task.splitter else (None, None)
         borrowed, on_demand = self._borrow_split(task, settings)
-        inputs: dict[str, Any] = {"graph": graph.path, "labels": graph.labels if task.uses_labels else None}
+        inputs: dict[str, Any] = {"graph": graph.path, **graph.node_data(task.uses)}
         inputs |= {"split": split, **borrowed}
         parameters: dict[str, Any] = {"seed": self.planner.seed_for(cell.replicate, task.name)}
         if cell.method.embeds:
@@ -86,16 +86,17 @@ class Experiment:
                 self.embedding(split, split_parameters) if task.holds_out_edges else self.embedding()
             ]
             for_split = task.splitter.parameters if task.splitter else ()
-            function, bound = task.function, {name: settings[name] for name in settings if name not in for_split}
+            inputs["embeddings"] += [self._with_other_seed(offset, task.seeds) for offset in range(1, task.seeds)]
+            parameters["task"] = entry.code({name: settings[name] for name in settings if name not in for_split})
         else:
             step, cost = steps.SCORE_BASELINE, (method.cost, cell.point)
             inputs["features"] = graph.features if method.uses_features else None
             inputs["published"] = graph.edge_split if self._perturbation else None
             parameters |= {"baseline": cell.method.code(cell.point), "perturbation": self._perturbation}
-            function, bound = task.baseline_function, {name: settings[name] for name in task.baseline_parameters}
+            bound = {name: settings[name] for name in task.baseline_parameters}
+            parameters["task"] = Code(task.baseline_function, bound | entry.reports)
         prefix = file_prefix(f"{task.name}-{cell.method.file_name}", settings, cell.replicate)
         label = f"{entry.name} of {cell.title} on {graph.label}, replicate {cell.replicate}"
-        parameters["task"] = Code(function, bound | entry.reports)
         path = tested = self.planner.add(step, graph, prefix, label, inputs, parameters, cost, on_demand)
         if is_candidate and cell.method.own and not cell.method.embeds and task.validation_function:
             inputs, parameters = (
@@ -115,8 +116,15 @@ class Experiment:
         """Of the whole graph, or of the training graph of a split of edges."""
         source = split or self.cell.graph.path
         if source not in self.embeddings:
-            self.embeddings[source] = PlannedEmbedding(self.cell, split_parameters, *self._embed(source))
+            self.embeddings[source] = PlannedEmbedding(
+                self.cell, split_parameters, *self._embed(source, self.cell.replicate)
+            )
         return self.embeddings[source].path
+
+    def _with_other_seed(self, offset: int, seeds: int) -> str:
+        """Where the replicates share their graph, it is the embedding of another replicate."""
+        replicate = (self.cell.replicate + offset) % max(self._replicates, seeds)
+        return self._embed(self.cell.graph.path, replicate)[0]
 
     def _borrow_split(self, task: Task, settings: dict[str, Any]) -> tuple[dict[str, str], dict[str, Job]]:
         """The inputs for validating on held-out edges, and those of their jobs that are left to run on demand.
@@ -145,7 +153,11 @@ class Experiment:
             # Labels are no input here, so that an edit to them trains nothing again.
             step, stage, inputs = steps.SPLIT_EDGES, "split", {"given": graph.edge_split}
         else:
-            step, stage, inputs = steps.SPLIT_NODES, task.name, {"given": graph.node_split, "labels": graph.labels}
+            step, stage, inputs = (
+                steps.SPLIT_NODES,
+                task.name,
+                {"given": graph.node_split, **graph.node_data(task.uses)},
+            )
         path = self.planner.add(
             step.using(task.splitter.function),
             graph,
@@ -156,14 +168,15 @@ class Experiment:
         )
         return path, parameters | dict.fromkeys(set(parameters).intersection(overridden_settings(task, graph)))
 
-    def _embed(self, source: str) -> tuple[str, str | None]:
-        """The paths of the embedding and of any walks."""
+    def _embed(self, source: str, replicate: int) -> tuple[str, str | None]:
+        """The paths of the embedding and of any walks, with the seeds of this replicate."""
         planner, cell = self.planner, self.cell
         graph, method, point = cell.graph, cell.method.method, cell.point
-        where = f"{'' if source == graph.path else 'a split of '}{graph.label}, replicate {cell.replicate}"
-        prefix, label = file_prefix(cell.method.file_name, point, cell.replicate), f"{cell.title} on {where}"
-        if method.precomputed and (source != graph.path or self._perturbation):
-            return planner.add(steps.REFUSE_HELD_OUT, graph, prefix, label, {}, {}), None
+        where = f"{'' if source == graph.path else 'a split of '}{graph.label}, replicate {replicate}"
+        prefix, label = file_prefix(cell.method.file_name, point, replicate), f"{cell.title} on {where}"
+        if method.precomputed and (source != graph.path or self._perturbation or replicate != cell.replicate):
+            reason = "have no seed" if replicate != cell.replicate else "may have seen the held-out or removed edges"
+            return planner.add(steps.REFUSE_VECTORS, graph, prefix, label, {}, {"reason": reason}), None
         if perturbation := self._perturbation:
             seen = {"graph": source, "original": graph.path, "published": graph.edge_split}
             name = file_prefix("perturbed", {}, cell.replicate)
@@ -175,13 +188,13 @@ class Experiment:
             walks = planner.add(
                 steps.SAMPLE_WALKS,
                 graph,
-                file_prefix("walks", walking, cell.replicate),
+                file_prefix("walks", walking, replicate),
                 f"walks ({', '.join(f'{name}={value}' for name, value in walking.items())}) on {where}",
                 {"graph": source},
-                walking | {"seed": planner.seed_for(cell.replicate, "walks")},
+                walking | {"seed": planner.seed_for(replicate, "walks")},
                 (walking_cost, walking),
             )
         inputs = {"graph": source, "walks": walks, "features": graph.features if method.uses_features else None}
         parameters = {"method": cell.method.code(training), "name": method.name, "parameters": point}
-        parameters["seed"] = planner.seed_for(cell.replicate, "embedding")
+        parameters["seed"] = planner.seed_for(replicate, "embedding")
         return planner.add(step, graph, prefix, label, inputs, parameters, (method.cost, point)), walks

@@ -46,8 +46,12 @@ def plan_graph(
     graph = replace(graph, path=read(step, prefix, f"graph {label}", entry.files, options))
     labels = per_node(steps.LOAD_LABELS, "labels", entry.labels)
     node_split = per_node(steps.LOAD_NODE_SPLIT, "node_split", entry.node_split)
-    # The features are read last, so that neither of the two is among them.
-    features = per_node(steps.LOAD_FEATURES, "features", entry.features, labels=labels, node_split=node_split)
+    targets = per_node(steps.LOAD_TARGETS, "targets", entry.targets)
+    graph = replace(graph, targets=targets, positives=per_node(steps.LOAD_POSITIVES, "positives", entry.positives))
+    # The features are read last, so that no answer is among them.
+    features = per_node(
+        steps.LOAD_FEATURES, "features", entry.features, labels=labels, node_split=node_split, targets=targets
+    )
     edge_split = graph.path if "test" in entry.files else None
     return replace(graph, labels=labels, node_split=node_split, features=features, edge_split=edge_split)
 

@@ -26,7 +26,8 @@ def make_manifest(plan: Plan) -> dict[str, Any]:
     functions = {function for job in {each.code: each for each in jobs}.values() for function in job.functions}
     code, libraries = trace(*sorted(functions))
     versions = {name: library_version(name) for name in sorted({*libraries, "eigenwalk", "snakemake"})}
-    versions |= {name: version for entry in study.methods.values() for name, version in _libraries(entry).items()}
+    for imported in (*map(_libraries, study.methods.values()), *map(_libraries, study.tasks.values())):
+        versions |= imported
     return {
         "display": study.display.model_dump()
         | {"names": study.display.plain_names, "latex": study.display.latex_names},
@@ -69,6 +70,7 @@ def _original_of(study: Study, entry: GraphEntry) -> str:
 
 def _graph(study: Study, entry: GraphEntry) -> dict[str, Any]:
     per_node = {"labels": entry.labels, "node_split": entry.node_split, "features": entry.features}
+    per_node |= {"targets": entry.targets, "positives": entry.positives}
     files = entry.files | {role: given.file for role, given in per_node.items() if given}
     return {
         "name": entry.name,
@@ -84,11 +86,22 @@ def _graph(study: Study, entry: GraphEntry) -> dict[str, Any]:
     }
 
 
-def _libraries(entry: MethodEntry) -> dict[str, str]:
-    """Those that a user's method imports."""
+def _libraries(entry: MethodEntry | TaskEntry) -> dict[str, str]:
+    """Those that a user's method or task imports."""
     codes = map(entry.own.at, entry.sweep.points) if entry.own else ()
     found = {name: version for code in codes for name, version in code.named.libraries.items() if name != PACKAGE}
     return dict(sorted(found.items()))
+
+
+def _own_code(entry: MethodEntry | TaskEntry) -> dict[str, Any]:
+    if (own := entry.own) is None:
+        return {}
+    return {
+        "runs": own.code.target,
+        "files": [{"name": Path(path).name, "sha256": sha256} for path, sha256 in own.code.sources.items()],
+        "defaults": {name: each for name, each in own.defaults.items() if name not in entry.sweep.points[0]},
+        "libraries": _libraries(entry),
+    }
 
 
 def _method(study: Study, entry: MethodEntry) -> dict[str, Any]:
@@ -97,10 +110,7 @@ def _method(study: Study, entry: MethodEntry) -> dict[str, Any]:
     if entry.own is None:
         origin = {"method": method.name, "summary": method.summary, "citations": _citations(method.citations)}
     else:
-        files = [{"name": Path(path).name, "sha256": sha256} for path, sha256 in entry.own.code.sources.items()]
-        origin = {"method": None, "summary": "", "citations": [], "runs": entry.own.code.target, "files": files}
-        defaults = {name: each for name, each in entry.own.defaults.items() if name not in columns}
-        origin |= {"defaults": defaults, "libraries": _libraries(entry)}
+        origin = {"method": None, "summary": "", "citations": [], **_own_code(entry)}
     return {
         "name": entry.name,
         "kind": entry.own.code.kind if entry.own else method.kind,
@@ -127,6 +137,7 @@ def _task(plan: Plan, entry: TaskEntry) -> dict[str, Any]:
         "name": entry.name,
         "task": entry.task.name,
         **entry.reports,
+        **_own_code(entry),
         "summary": entry.task.summary,
         "has_two_folds": entry.task.has_two_folds,
         "metrics": entry.task.metric_names,

@@ -1,6 +1,6 @@
 """Collects the jobs of a plan, and gives each its path."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 from eigenwalk.catalog.declarations import CostModel, Parameters, linear_cost
 from eigenwalk.core.code import External, code_identity, digest
 from eigenwalk.pipeline.step import Job, Step, derive_seed, slug
-from eigenwalk.pipeline.steps import FOLDERS
+from eigenwalk.pipeline.steps import FOLDERS, NODE_DATA
 from eigenwalk.study.graphs import GraphEntry
 
 _NAMED_IN_PATHS = ("dim", "variant", "p", "q", "walks", "length", "window", "mu", "sigma", "nodes", "train_fraction")
@@ -27,6 +27,12 @@ class GraphInstance:
     features: str | None = None
     node_split: str | None = None
     edge_split: str | None = None
+    targets: str | None = None
+    positives: str | None = None
+
+    def node_data(self, names: Iterable[str]) -> dict[str, str | None]:
+        """The paths of those that are among the names."""
+        return {name: getattr(self, name) for name in names if name in NODE_DATA}
 
     @property
     def label(self) -> str:

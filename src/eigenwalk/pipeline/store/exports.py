@@ -46,7 +46,8 @@ def export(embedding: Embedding, path: str | os.PathLike[str], format: str | Non
     format = format or BY_SUFFIX.get(path.suffix.lower())
     if format not in FORMATS:
         raise InputError(f"{path}: end the name in {', '.join(BY_SUFFIX)}, or give a format: {', '.join(FORMATS)}")
-    write = {"word2vec": _write_word2vec, "npz": _write_npz, "csv": _write_csv, "raw_csv": _write_raw_csv}[format]
+    write = {"word2vec": _write_word2vec, "npz": _write_npz, "csv": _write_csv, "raw_csv": _write_csv}[format]
+    check_ids(embedding.nodes, format)
     with atomically(path) as partial:
         write(partial, embedding)
     if format != "npz" and (signed := _signed(embedding)):
@@ -56,6 +57,17 @@ def export(embedding: Embedding, path: str | os.PathLike[str], format: str | Non
         warnings.warn(f"to score a link, multiply a row of {path.name} by a row of {second.name}", stacklevel=2)
 
 
+def check_ids(nodes: list[str], format: str | None) -> None:
+    for node in nodes:
+        if format == "word2vec" and any(space in node for space in " \t\r\n"):
+            raise InputError(f"word2vec text cannot hold the id {node!r}, which has a space; export .npz or .csv")
+        if format == "csv" and as_text(node) != node:
+            raise InputError(
+                f"a spreadsheet would run the id {node!r} as a formula; export .npz, "
+                "or the format raw_csv for a file that only programs will read"
+            )
+
+
 def _signed(embedding: Embedding) -> dict[str, Any]:
     if embedding.signs is None or (embedding.signs > 0).all():
         return {}
@@ -63,9 +75,6 @@ def _signed(embedding: Embedding) -> dict[str, Any]:
 
 
 def _write_word2vec(path: Path, embedding: Embedding) -> None:
-    for node in embedding.nodes:
-        if any(space in node for space in " \t\r\n"):
-            raise InputError(f"word2vec text cannot hold the id {node!r}, which has a space; export .npz or .csv")
     with path.open("w", encoding="utf-8") as file:
         print(*embedding.vectors.shape, file=file)
         for node, row in _lines(embedding):
@@ -91,16 +100,6 @@ def _write_npz(path: Path, embedding: Embedding) -> None:
 
 
 def _write_csv(path: Path, embedding: Embedding) -> None:
-    for node in embedding.nodes:
-        if as_text(node) != node:
-            raise InputError(
-                f"a spreadsheet would run the id {node!r} as a formula; export .npz, "
-                "or the format raw_csv for a file that only programs will read"
-            )
-    _write_raw_csv(path, embedding)
-
-
-def _write_raw_csv(path: Path, embedding: Embedding) -> None:
     header = ["node", *(f"x{column + 1}" for column in range(embedding.vectors.shape[1]))]
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from eigenwalk.core.graph import Features, Graph, Labels, NodeSplits
+from eigenwalk.core.graph import Features, Graph, Labels, NodeSplits, NodeValues
 from eigenwalk.core.split import Split
 from eigenwalk.pipeline.store.parquet import from_column, open_file, ragged_column, split_ragged, to_column, write_table
 from eigenwalk.readers.summary import read_as
@@ -162,6 +162,23 @@ def write_node_splits(path: Path, nodes: list[str], splits: NodeSplits) -> None:
 def open_node_splits(path: Path) -> NodeSplits:
     file, header = open_file(path, "node splits")
     return NodeSplits(from_column(file.read(["parts"], use_threads=False)[0]).T, tuple(header["columns"]))
+
+
+def write_node_values(path: Path, nodes: list[str], read: NodeValues) -> None:
+    header: dict[str, Any] = {"unknown_ids": read.unknown_ids, "read_as": read.read_as, "columns": read.columns}
+    header["description"] = [
+        ("nodes", int(np.count_nonzero(~np.isnan(read.values)))),
+        ("unknown_ids", len(read.unknown_ids)),
+        ("unknown_id_examples", ", ".join(read.unknown_ids[:_UNKNOWN_IDS_SHOWN])),
+        ("read_as", read.read_as),
+    ]
+    write_table(path, pa.table({"node": pa.array(nodes, pa.string()), "value": read.values}), "node values", header)
+
+
+def open_node_values(path: Path) -> NodeValues:
+    file, header = open_file(path, "node values")
+    values = from_column(file.read(["value"], use_threads=False)["value"])
+    return NodeValues(values, header["unknown_ids"], header["read_as"], tuple(header["columns"]))
 
 
 def write_features(path: Path, nodes: list[str], read: Features) -> None:

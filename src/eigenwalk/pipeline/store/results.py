@@ -71,6 +71,7 @@ def write_outcome(path: Path, nodes: list[str], outcome: Outcome) -> None:
     header: dict[str, Any] = {
         "measurements": [(each.metric, each.value, each.note) for each in outcome.measurements],
         "folds": {each.metric: _fold_rows(each.folds) for each in outcome.measurements if each.folds is not None},
+        "chances": {each.metric: each.chance for each in outcome.measurements if each.chance is not None},
         "validation": list(outcome.validation),
         "details": outcome.details,
         "protocol": outcome.protocol,
@@ -97,7 +98,8 @@ def open_outcome(path: Path) -> Outcome:
         for metric, rows in header.get("folds", {}).items()
     }
     measurements = [
-        Measurement(metric, value, note, folds.get(metric)) for metric, value, note in header["measurements"]
+        Measurement(metric, value, note, folds.get(metric), header.get("chances", {}).get(metric))
+        for metric, value, note in header["measurements"]
     ]
     validation, protocol = header.get("validation", ()), header.get("protocol", {})
     evidence = Evidence(*header["evidence"]) if header.get("evidence") else None

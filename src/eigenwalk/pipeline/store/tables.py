@@ -86,7 +86,19 @@ def write_folds(folder: Path, folds: Sequence[Folds]) -> None:
 
 def read_scores(output: Path, manifest: dict[str, Any]) -> Iterator[tuple[dict[str, Any], Folds]]:
     """Each row with its folds, but without the parameters that nothing sweeps, which are most of a large table."""
-    wanted = {"graph", "method", "replicate", "task", "metric", "value", "status", "note", "uses_features", "trial"}
+    wanted = {
+        "graph",
+        "method",
+        "replicate",
+        "task",
+        "metric",
+        "value",
+        "status",
+        "note",
+        "uses_features",
+        "trial",
+        "chance",
+    }
     wanted |= {name for part in ("graphs", "methods", "tasks") for entry in manifest[part] for name in entry["swept"]}
     file = _open(output, "scores")
     columns = [name for name in file.schema_arrow.names if name in wanted or name.startswith("chosen_")]

@@ -16,7 +16,7 @@ _LATEX = (
     }
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", '"': r"\texttt{\char34}", "–": "--", "—": "---", "’": "'"}
-    | {"±": r"$\pm$", "×": r"$\times$", "−": "$-$", "†": r"$\dagger$", "‡": r"$\ddagger$", "…": r"\dots{}"}
+    | {"±": r"$\pm$", "×": r"$\times$", "−": "$-$", "†": r"$\dagger$", "‡": r"$\ddagger$", "…": r"\dots{}", "²": "$^2$"}
     | {
         "ß": r"{\ss}",
         "ø": r"{\o}",

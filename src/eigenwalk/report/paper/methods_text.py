@@ -42,10 +42,16 @@ def methods_paragraph(manifest: Row, scores: Scores, graphs: Sequence[Row], embe
         metrics = listed(
             [each["title"] for each in task["metric_details"] if scores.graphs_with(task["name"], each["name"])]
         )
-        pieces += [f"The {title_of(task['name']).lower()} task", task["citations"]]
+        pieces += [
+            f"The {title_of(task['name']).lower()} task",
+            task["citations"],
+            _parameters(task) * ("runs" in task),
+        ]
         pieces += [f" was to {task['summary'][0].lower()}{task['summary'][1:-1]}; its metrics are {metrics}. "]
         leading = {metric for _, metric in scores.leading(task["name"])}
         caveats = [each["caveat"] for each in task["metric_details"] if each["name"] in leading]
+        if single := [each["title"] for each in task["metric_details"] if each["is_single_number"]]:
+            caveats.append(f"For {listed(single)}, intervals and tests reflect only the variation between replicates.")
         pieces += [f"{sentences(task.get('protocol', ''), *caveats)} "]
     repeated = f"in {replicates} replicates, each with its own random draws" if replicates > 1 else "once"
     pieces += [f"The study was run {repeated}{', but is incomplete' if scores.incomplete else ''}. "]

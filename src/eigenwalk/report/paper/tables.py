@@ -7,7 +7,7 @@ from typing import Any
 from eigenwalk.compare.comparison import Comparison, Contender
 from eigenwalk.compare.estimate import Estimate
 from eigenwalk.compare.scores import Scores, Variant
-from eigenwalk.core.wording import capitalised, spell_setting, titled
+from eigenwalk.core.wording import capitalised, decimals, spell_setting, titled
 from eigenwalk.report.paper.sheets import Entry, Sheet
 from eigenwalk.report.spending import Spending
 
@@ -49,7 +49,11 @@ def score_sheet(comparison: Comparison, spread: str = "interval") -> Sheet:
         for row, entries in rows.items():
             is_whole = sum(other.method == row.method for other in rows) == 1 and not row.setting
             entries.append(Entry(str(scores.methods[row.method]["trials"] if is_whole else row.pooled or 1)))
-    return Sheet(sheet.corner, columns, {row.label: entries for row, entries in rows.items()})
+    named = {row.label: entries for row, entries in rows.items()}
+    if any(chances := list(map(comparison.chance, comparison.columns))):
+        entries = [Entry() if each is None else Entry(decimals(each, scores.digits)) for each in chances]
+        named["(chance)"] = entries + [Entry()] * (len(columns) - len(entries))
+    return Sheet(sheet.corner, columns, named)
 
 
 def difference_sheet(comparison: Comparison) -> Sheet:

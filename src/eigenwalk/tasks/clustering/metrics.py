@@ -18,6 +18,7 @@ from eigenwalk.tasks.folds import (
     REPEATS,
     Floats,
     jackknife,
+    mean_of,
     measured,
     other_halves,
     random_halves,
@@ -113,7 +114,7 @@ def score_partition(
         sample, (values,) = silhouettes(partition.vectors[linked], [clusters[linked]], seed)
         blocks = stratified_blocks(np.zeros(len(linked), np.intp))[sample]
         remark = "on a sample of the nodes" if len(sample) < len(linked) else ""
-        measurements.append(measured("silhouette", _mean(values, blocks), *notes, remark))
+        measurements.append(measured("silhouette", _in_every_fold(mean_of(values, blocks)), *notes, remark))
     details = {"chosen_k": len(names), "isolated": isolated, **partition.details}
     protocol: dict[str, Any] = {"validation": validation.basis} | ({"isolated": True} if isolated else {})
     protocol |= held_out.protocol if isinstance(held_out, CrossValidated) else {}
@@ -139,10 +140,3 @@ def _agreement(classes: NDArray[np.integer], clusters: Clusters, seed: int) -> t
 def _in_every_fold(score: Floats) -> Floats:
     """The folds of a score that needs no test half, from its value and the influences of the blocks."""
     return np.tile(score, (2 * REPEATS, 1))
-
-
-def _mean(values: NDArray[np.floating], blocks: NDArray[np.integer]) -> Floats:
-    """The folds of a score that is a mean over nodes."""
-    value = float(values.mean())
-    influence = FITTING_INFLATION * np.bincount(blocks, values - value, BLOCKS) / len(values)
-    return _in_every_fold(np.append(value, influence))

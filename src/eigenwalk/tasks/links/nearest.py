@@ -43,12 +43,19 @@ def new_links(
     )
 
 
-def neighbours(vectors: NDArray[np.floating], sides: NDArray[np.bool_] | None, count: int, threads: int) -> Lists:
-    """By cosine, within a node's own side. A zero row neither has neighbours nor is one."""
+def neighbours(
+    vectors: NDArray[np.floating], sides: NDArray[np.bool_] | None, count: int, threads: int, of: Nodes | None = None
+) -> Lists:
+    """By cosine, within a node's own side, `of` some nodes or of all. A zero row neither has neighbours nor is one."""
     rows, placed = unit_rows(vectors), vectors.any(axis=1)
     scorer, nothing = product_scorer(rows, rows), sparse.csr_array((len(rows), len(rows)))
     groups = map(np.flatnonzero, [placed] if sides is None else [placed & ~sides, placed & sides])
-    found = _merged([_best(scorer, nodes, nodes, nothing, count, threads) for nodes in groups])
+    found = _merged(
+        [
+            _best(scorer, nodes if of is None else np.intersect1d(nodes, of), nodes, nothing, count, threads)
+            for nodes in groups
+        ]
+    )
     return found._replace(score=found.score.clip(-1, 1))
 
 

@@ -1,0 +1,38 @@
+"""Stability: how much an embedding depends on its seed (Schumacher et al., 2020)."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from eigenwalk.core.embedding import Embedding
+from eigenwalk.core.errors import ImpossibleError
+from eigenwalk.core.graph import Graph
+from eigenwalk.core.outcome import Outcome
+from eigenwalk.core.scaling import unit_rows
+from eigenwalk.methods.alignment import procrustes
+from eigenwalk.tasks.links.nearest import neighbours
+from eigenwalk.tasks.node_scores import outcome_of
+
+MOST_SCORED = 5000
+
+
+def score_embeddings(graph: Graph, one: Embedding, other: Embedding, *, seed: int, threads: int, top: int) -> Outcome:
+    """Each node's share of nearest neighbours that both seeds agree on, and its cosine after a rotation."""
+    n, placed = len(graph.nodes), np.flatnonzero(one.vectors.any(axis=1) & other.vectors.any(axis=1))
+    if len(placed) <= top + 1:
+        raise ImpossibleError(f"{len(placed)} nodes have vectors, which is too few for lists of {top}")
+    scored = np.sort(np.random.default_rng(0).permutation(placed)[:MOST_SCORED])
+    lists = [neighbours(each.vectors, graph.sides, top, threads, scored) for each in (one, other)]
+    pairs = [each.source.astype(np.int64) * n + each.target for each in lists]
+    shared = np.intersect1d(pairs[0], pairs[1]) // n
+    longest = np.maximum(*(np.bincount(each.source, minlength=n) for each in lists))
+
+    narrow, wide = sorted((one.vectors, other.vectors), key=lambda vectors: vectors.shape[1])
+    rotated = narrow[scored] @ procrustes(narrow[placed], wide[placed])
+    overlap, cosine = np.full((2, n), np.nan)
+    overlap[scored] = (np.bincount(shared, minlength=n) / np.maximum(longest, 1))[scored]
+    cosine[scored] = np.vecdot(unit_rows(rotated), unit_rows(wide[scored])).clip(-1, 1)
+    note = f"on a sample of {len(scored):,} nodes" if len(scored) < len(placed) else ""
+    return replace(
+        outcome_of({"neighbor_overlap": overlap, "aligned_cosine": cosine}, seed, note), protocol={"top": top}
+    )
