@@ -63,7 +63,7 @@ UNWEIGHTED = {
     "two rows from numpy": (sideways(*([f"{node:.18e}" for node in row] for row in (SOURCES, TARGETS)), mark=" "), {}),
     "two rows of names": (sideways(*([f"n{node}" for node in row] for row in (SOURCES, TARGETS))), {}),
     "two named rows": (sideways(["source", *SOURCES], ["target", *TARGETS]), {}),
-    "short header": (table("u,v,label,features", "{a},{b},0,0.1,0.2,0.3"), {}),
+    "short header": (table("u,v,label,features", "{a},{b},0,0.1,0.2,0.3"), {"weight": False}),
     "header of the ends alone": (table("source,target", "{a},{b},x"), {"skip_lines": 1}),
     "colons": (table("", "{a}:{b}"), {"separator": ":"}),
     "dash": (table("from\tto", "n{a}\tn{b}") + "n1\t-\nn2\t-\n", {"missing": "-"}),
@@ -74,7 +74,7 @@ UNWEIGHTED = {
     "R's NA": (table('"from","to"', '"n{a}","n{b}"') + '"n1",NA\nNA,NA\n', {}),
     "Excel's errors": (table("from;to", "n{a};n{b}") + "#N/A;n1\nn2;#REF!\n", {}),
     "floats": (table("source,target", "{a},{b}.0"), {"ids": "numbers"}),
-    "R's powers of ten": (table("", "{a} {b}").replace("10 ", "1e+01 "), {"ids": "numbers"}),
+    "R's powers of ten": (table("", "{a} {b}").replace("10 ", "1e+01 "), {}),
 }
 WEIGHTED = {
     "third of three": (table("", "{a} {b} {w}"), {}),
@@ -105,7 +105,7 @@ def test_the_other_answer_keeps_what_the_file_says(read, follow_advice):
     graph, options = follow_advice(partial(read, table("from,to,minutes", "{a},{b},{w}")), 1)
     assert (options, graph.adjacency.max()) == ({"weight": "minutes"}, 4)
     assert "-" in follow_advice(partial(read, UNWEIGHTED["dash"][0]), 1)[0].nodes
-    assert "1e+01" in follow_advice(partial(read, UNWEIGHTED["R's powers of ten"][0]), 1)[0].nodes
+    assert "1e+01" in read(UNWEIGHTED["R's powers of ten"][0], ids="text").nodes
     assert len(follow_advice(partial(read, table("user,film", "{a},{b}", RATED)), 1)[0].nodes) == 12
 
 

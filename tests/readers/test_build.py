@@ -75,7 +75,7 @@ def test_weights_that_add_up_to_infinity_are_refused(read):
 @pytest.mark.parametrize("text", ["x y\ny z\nb c\na b\np q\n", "p q\nb a\nc b\nz y\ny x\n"])
 @pytest.mark.parametrize("directed", [False, True])
 def test_of_equal_components_the_one_with_the_earliest_node_is_kept(read, text, directed):
-    graph = read(text, component="largest", directed=directed)
+    graph = read(text, component="largest", directed=directed, header=False)
     assert (graph.nodes, graph.loading["nodes_dropped"]) == (["a", "b", "c"], 5)
 
 

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from eigenwalk.core.errors import InputError
 from eigenwalk.readers import files
-from eigenwalk.readers.formats import ids
 from eigenwalk.readers.read import read_graph_file
-from eigenwalk.readers.tables import text as text_tables
+from eigenwalk.readers.summary import read_as
+from eigenwalk.readers.tables.rows import Splitter
 
 WEIGHTED = {("a", "b"): 1.5, ("b", "c"): 2, ("a", "c"): 1200}
 SAVED = {
@@ -85,9 +85,16 @@ def test_ids_are_opaque_text(read, ring):
     assert (graph.adjacency.sum(axis=0) == 2).all()
 
 
-def test_ids_that_only_print_alike_stay_apart_and_are_counted(read):
-    graph = read("a\tcaf\u00e9\na\tcafe\u0301\n")
-    assert (len(graph.nodes), graph.loading["lookalike_ids"]) == (3, 1)
+@pytest.mark.parametrize("other", ["cafe\u0301", "CAF\u00c9", "caf\u00e9."])
+def test_ids_that_are_spelled_alike_stay_apart_and_are_named(read, other):
+    graph = read(f"a\tcaf\u00e9\na\t{other}\n")
+    assert (len(graph.nodes), graph.loading["lookalike_ids"]) == (3, 2)
+    assert repr(other) in read_as(graph)
+
+
+def test_a_power_of_ten_among_whole_numbers_is_written_out_and_counted(read):
+    graph = read("1e+05,1\n1,2\n2,100000\n")
+    assert graph.nodes == ["1", "2", "100000"] and "1 id such as 1e+05 written out" in read_as(graph)
 
 
 @pytest.mark.parametrize(
@@ -102,8 +109,7 @@ def test_ids_that_only_print_alike_stay_apart_and_are_counted(read):
         ("u,v\nann,bob\nbob,cy\n", True),
         ("My network\n1,2\n2,3\n", True),
         ("Friends in class 5b\n1 2\n2 3\n", True),
-        ("n1 n2\nn3 n4\nn4 n5\n", False),
-        ("a b\nc d\n", False),
+        ("ANN,BOB\nBob,Cy\nCy,Ann\n", False),
         ("a b\n", False),
         ("hub 1\n1 2\n2 3\n", False),
         ("ann,bob,2\ncy,dee,3\n", False),
@@ -142,6 +148,8 @@ def test_an_edge_that_equals_a_given_header_stays(read):
         ("a b c\nb c d\nc d a\n", "`format: adjlist`", {"format": "adjlist"}, 5),
         ("id,who,whom\n1,7,8\n2,8,7\n", "`source: who`", {"source": "who", "target": "whom", "weight": False}, 1),
         ("league,team1,team2\n1,7,8\n1,8,7\n", "`source: team1`", {"source": 2, "target": 3, "weight": False}, 1),
+        ("n1 n2\nn3 n4\nn4 n5\n", "Set `header: false`", {"header": False}, 3),
+        ("a b\nc d\n", "Set `header: false`", {"header": False}, 2),
         ("BRCA1 BRCA2\nTP53 MDM2\nMDM2 EGFR\n", "`header: false`", {"header": False}, 3),
         ("1,2.0\n2,3.0\n3,1.0\n", "`ids: numbers`", {"ids": "numbers"}, 3),
         ("Friends\nann,bob\nbob,cy\n", "line 1.*`skip_lines: 1`", {"skip_lines": 1}, 2),
@@ -211,6 +219,11 @@ def test_names_give_the_direction_only_where_they_state_one(read, edges_of):
     assert set(edges_of(read("node2,node1\n5,6\n", directed=True))) == {("5", "6")}
 
 
+def test_the_last_name_of_a_header_may_stand_for_several_columns(read):
+    graph = read("user,item,timestamp,features\n1,7,5,.1,.2\n1,8,6,.1,.2\n", time="timestamp", weight=False)
+    assert (graph.edges, graph.loading["unused_columns"]) == (2, "features, features 2")
+
+
 def test_a_title_of_two_cells_stands_above_any_header(read):
     assert read("Friends, spring\n\nwer,wen\n1,2\n2,3\n").nodes == ["1", "2", "3"]
 
@@ -262,9 +275,8 @@ def test_large_blocks_are_read_exactly_as_small_ones(tmp_path_factory, edges_of,
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(files, "FIRST_BLOCK", 40)
         patch.setattr(files, "BLOCK", 100)
-        patch.setattr(ids, "_PENDING_BYTES", 200)
         quick = outcome()
-        patch.setattr(text_tables, "plain_columns", lambda *_: None)
+        patch.setattr(Splitter, "columns", lambda *_: None)
         assert quick == outcome()
 
 

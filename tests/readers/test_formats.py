@@ -127,6 +127,8 @@ def test_graphml_defaults_mixed_direction_and_yed_labels(read, edges_of):
         ("%%MatrixMarket matrix coordinate real general\n3 3 2\n2 1 .5\n1 3 2\n", {"21": 0.5, "13": 2}),
         ('"b" "a" "c"\n"a" 2 0 0\n"b" 0 0 3\n"c" 0 0 0\n', {"ab": 2, "bc": 3}),
         ("Ties\n\n;a;b;c;\na;;0,5;;\nb;0,5;;1;\nc;;1;;\n", {"ab": 0.5, "bc": 1}),
+        ("c,b,a,,note\n0,2,0,a,x\n1,0,2,b,y\n0,1,0,c,x\n", {"ab": 2, "bc": 1}),
+        (",a,e\u0301,c\na,0,2,0\n\u00e9,2,0,0\nc,0,0,0\n", {"a\u00e9": 2}),
         ("a,b,c\n0,1,0\n1,0,1\n0,1,0\n", {"ab": 1, "bc": 1}),
         ("0,1,2,3\n0,1,0,0\n1,0,0,0\n0,0,0,1\n0,0,1,0\n", {"01": 1, "23": 1}),
         ('"","V1","V2","V3","V4"\n"1",0,1,0,0\n"2",1,0,1,0\n"3",0,1,0,0\n"4",0,0,0,0\n', {"12": 1, "23": 1}),
@@ -274,7 +276,6 @@ RING = sparse.csr_array(nx.to_numpy_array(nx.cycle_graph(4)))
     ("arrays", "ids"),
     [
         ({"edges": ENDS}, "0123"),
-        ({"dst": ENDS[:, 1], "src": ENDS[:, 0]}, "0123"),
         ({"anything": ENDS.T.astype(float)}, "0123"),
         ({"edge_index": ENDS.T, "x": np.ones((5, 5))}, "01234"),
         ({"edges": ENDS, "nodes": list("dcba")}, "dcba"),

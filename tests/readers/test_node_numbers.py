@@ -14,7 +14,7 @@ from eigenwalk.core.errors import InputError
 from eigenwalk.methods.foreign_vectors import read_vectors
 from eigenwalk.pipeline.store.graphs import open_features, write_features
 from eigenwalk.readers import features as feature_files
-from eigenwalk.readers.pairs import read_pairs
+from eigenwalk.readers.edge_split import read_pairs
 
 PATH = "".join(f"{at} {at + 1}\n" for at in range(11))
 VALUES = np.random.default_rng(0).integers(0, 3, (12, 5)) / 4
@@ -99,7 +99,7 @@ def test_features_that_do_not_cover_the_nodes_are_asked_about(read, save, follow
         ("id,x\na,1\nb,2\n", "none of its ids"),
         ('id,x\n0,"[1, 2]"\n1,"[1]"\n', "line 3.*not 2 long"),
         ('id,x\n0,"[1 ... 2]"\n', "line 2.*cut short"),
-        ("%%MatrixMarket matrix coordinate real general\n2 1 1\n2 1 nan\n", "node '1'"),
+        ("%%MatrixMarket matrix coordinate real general\n2 1 1\n2 1 nan\n", "line 3"),
     ],
 )
 def test_faulty_features_are_refused(read, save, text, message):

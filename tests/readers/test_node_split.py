@@ -86,5 +86,5 @@ def test_faults_are_named(with_table):
         with_table(NODES.assign(split_0=NAMES[0], split_1=["train", "tset", "valid", *["test"] * 3]))
     with pytest.raises(InputError, match="node '1' is in more than one part"):
         eigenwalk.as_graph(EDGES, node_split={"train": [0, 1], "test": [1, 2]})
-    with pytest.raises(InputError, match="for 2 and 3 splits"):
+    with pytest.raises(InputError, match=r"\(2, 6\) and \(3, 6\)"):
         eigenwalk.as_graph(EDGES, node_split={"train": MASKS["train"], "test": np.zeros((3, 6), bool)})

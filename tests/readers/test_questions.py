@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from eigenwalk.core.errors import InputError
+from eigenwalk.readers.edge_split import read_pairs
 from eigenwalk.readers.features import read_features
 from eigenwalk.readers.labels import read_labels
-from eigenwalk.readers.pairs import read_pairs
 from eigenwalk.readers.points import read_points
 from eigenwalk.readers.questions import Question, spell
 from eigenwalk.readers.read import read_graph_file

@@ -16,9 +16,9 @@ from hypothesis import strategies as st
 from eigenwalk.core.errors import InputError
 from eigenwalk.methods.foreign_vectors import read_vectors
 from eigenwalk.readers import files
+from eigenwalk.readers.edge_split import read_pairs
 from eigenwalk.readers.features import read_features
 from eigenwalk.readers.labels import read_labels
-from eigenwalk.readers.pairs import read_pairs
 from eigenwalk.readers.points import read_points
 
 

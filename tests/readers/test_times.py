@@ -125,6 +125,13 @@ def test_formats_that_disagree_are_asked_about(read, cells, time_format):
     ]
 
 
+def test_a_column_named_date_may_hold_a_spreadsheets_days(read):
+    text = "from,to,date\na,b,45361\nb,c,45362.5\n"
+    days = [datetime(2024, 3, 10, tzinfo=UTC).timestamp(), datetime(2024, 3, 11, 12, tzinfo=UTC).timestamp()]
+    assert read(text, time="date", directed=True).times.tolist() == days
+    assert read(text, time="date", time_format="number", directed=True).times.tolist() == [45361, 45362.5]
+
+
 def test_day_first_still_settles_the_order(read):
     for day_first, day in ((True, 31), (False, 1)):
         assert read(timed("01/02/70"), time=3, day_first=day_first, directed=True).times.tolist() == [day * 86400]

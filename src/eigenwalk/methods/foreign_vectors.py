@@ -14,8 +14,7 @@ from eigenwalk.core.graph import Graph, id_as_text
 from eigenwalk.readers.files import InputFile
 from eigenwalk.readers.formats.node_numbers import NodeNumbers, read_node_numbers
 from eigenwalk.readers.join import NodeIds
-from eigenwalk.readers.questions import Options, try_answers
-from eigenwalk.readers.tables.text import preview
+from eigenwalk.readers.tables.text import read_or_ask
 
 
 def read_vectors(
@@ -24,13 +23,10 @@ def read_vectors(
     """Ids, if the file has any, and vectors. `nodes` tell a header from a row, and ids from numbers."""
     known = NodeIds.of(nodes) if isinstance(nodes, Graph) else NodeIds(nodes)
 
-    def read(options: Options) -> NodeNumbers:
-        settings = VectorSettings(**options)
-        return read_node_numbers(InputFile.of(path, settings, origin), known, settings)
+    def read(file: InputFile, settings: VectorSettings) -> NodeNumbers:
+        return read_node_numbers(file, known, settings)
 
-    found = try_answers(
-        read, options, lambda each: f"the shape {each.values.shape}", lambda: preview(path, VectorSettings(**options))
-    )
+    found = read_or_ask(path, VectorSettings, options, read, lambda each: f"the shape {each.values.shape}", origin)
     return found.ids, found.values
 
 

@@ -1,19 +1,20 @@
 """From the edges that a source lists to a Graph: canonical order, repeats, loops and components."""
 
-import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import filterfalse
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy import sparse
 
 from eigenwalk.catalog.formats import ReadSettings
 from eigenwalk.core.errors import ImpossibleError, InputError
 from eigenwalk.core.graph import Graph, Labels, canonical_csr, first_times
-from eigenwalk.readers.questions import Question
+from eigenwalk.readers.names import spelled_alike
+from eigenwalk.readers.questions import Question, listed
 
 _WORTH_ARROW = 500_000
 
@@ -39,14 +40,13 @@ class Listing:
     """Whether nodes are only named as the ends of edges, so that each of the two ends may have ids of its own."""
     removed: NDArray[np.bool_] | bool = False
     """Rows that name an edge which no longer exists."""
-    rows: NDArray[np.intp] | None = None
-    """Once rows were left out, the number that each remaining one had."""
+    rows: NDArray[np.int32] | None = None
+    """Where rows of a table may be left out, the number that each one has there."""
 
-    def only(self, kept: NDArray[np.bool_]) -> "Listing":
-        """With only some of the rows."""
+    def only(self, kept: NDArray[Any]) -> "Listing":
+        """With only the rows of a mask, or of a list of positions."""
         per_row = ("sources", "targets", "weights", "two_way", "times", "removed", "rows")
-        whole = replace(self, rows=np.arange(len(kept))) if self.rows is None else self
-        return replace(self, **{name: part[kept] for name in per_row if np.ndim(part := getattr(whole, name))})
+        return replace(self, **{name: part[kept] for name in per_row if np.ndim(part := getattr(self, name))})
 
     def renamed(self, names: Mapping[str, str | None]) -> "Listing":
         """Nodes that get the same name become one. Those that get None go, with their rows."""
@@ -78,58 +78,63 @@ def check_weights(
 
 def assemble(listing: Listing, settings: ReadSettings, origin: object) -> Graph:
     """Apply the rules that every source shares. `origin` names the source in messages."""
-    size = len(listing.nodes)
     directed = listing.directed if settings.directed is None else settings.directed
     order = canonical_order(listing.nodes)
-    rank = np.empty(size, np.int32)
-    rank[order] = np.arange(size, dtype=np.int32)
-
+    rank = np.empty(len(order), np.int32)
+    rank[order] = np.arange(len(order), dtype=np.int32)
     weights = None if settings.weight is False else listing.weights
+    listing = replace(listing, sources=rank[listing.sources], targets=rank[listing.targets], weights=weights)
+
     zero = np.zeros(len(listing.sources), bool) if weights is None else weights <= 0
-    negative = 0 if weights is None else int(np.count_nonzero(weights < 0))
     present = ~(zero | listing.removed)
     loops = present & (listing.sources == listing.targets)
-    kept = present if settings.self_loops == "keep" else present & ~loops
-    sources, targets = rank[listing.sources[kept]], rank[listing.targets[kept]]
-    weights = None if weights is None else weights[kept]
-    times = None if listing.times is None else listing.times[kept]
-    if directed and (mirrored := (listing.two_way & ~loops)[kept]).any():
-        sources, targets = np.r_[sources, targets[mirrored]], np.r_[targets, sources[mirrored]]
-        weights = None if weights is None else np.r_[weights, weights[mirrored]]
-        times = None if times is None else np.r_[times, times[mirrored]]
-
-    adjacency = _merge(size, sources, targets, weights, directed)
+    arcs = listing.only(present if settings.self_loops == "keep" else present & ~loops)
+    arcs = _both_ways(arcs) if directed else arcs
+    adjacency = _merge(len(order), arcs.sources, arcs.targets, arcs.weights, directed)
     kept_loops = np.count_nonzero(adjacency.diagonal())
     if adjacency.nnz == kept_loops:
-        raise InputError(f"{origin}: no edges" + (" but self-loops and zero weights" if len(kept) else ""))
+        raise InputError(f"{origin}: no edges" + (" but self-loops and zero weights" if len(zero) else ""))
     if not np.isfinite(adjacency.data.max()):
         raise InputError(f"{origin}: the weights of a repeated edge add up to infinity; scale them down")
-    distinct = adjacency.nnz if directed else (adjacency.nnz + kept_loops) // 2
-    loading = listing.facts | {
-        "rows": len(kept) - int(np.sum(listing.removed)) + int(listing.facts.get("missing_ends", 0)),
-        "repeats_merged": int(len(sources) - distinct),
-        "self_loops": int(loops.sum()),
-        "zero_weights": int(zero.sum()) - negative,
-        "nodes_dropped": 0,
-    }
-    rare = {"negative_weights": negative, "lookalike_ids": _count_lookalikes(listing.nodes)}
-    loading |= {name: count for name, count in rare.items() if count}
+    repeats = len(arcs.sources) - (adjacency.nnz if directed else (adjacency.nnz + kept_loops) // 2)
     graph = Graph(
         nodes=pick(listing.nodes, order),
         adjacency=adjacency,
         directed=directed,
         weighted=bool((adjacency.data != 1).any()),
-        labels=None if listing.labels is None else pick_labels(listing.labels, order),
+        labels=listing.labels and pick_labels(listing.labels, order),
         attributes={name: pick(values, order) for name, values in sorted(listing.attributes.items())},
-        loading=loading,
+        loading=listing.facts | _counts(listing, int(repeats), int(loops.sum())),
         sides=None if listing.sides is None else listing.sides[order],
         prefixed=listing.prefixed,
-        times=None if times is None else first_times(adjacency, sources, targets, times, directed),
+        times=None if arcs.times is None else first_times(adjacency, arcs.sources, arcs.targets, arcs.times, directed),
     )
     if not present.all():
-        listed = _merge(size, rank[listing.sources[~present]], rank[listing.targets[~present]], None, directed)
-        graph = replace(graph, listed_non_edges=listed > adjacency.astype(bool))
+        absent = _merge(len(order), listing.sources[~present], listing.targets[~present], None, directed)
+        graph = replace(graph, listed_non_edges=absent > adjacency.astype(bool))
     return largest_component(graph) if settings.component == "largest" else graph
+
+
+def _both_ways(arcs: Listing) -> Listing:
+    """With the reverse of each undirected edge."""
+    again = np.flatnonzero(arcs.two_way & (arcs.sources != arcs.targets))
+    both = arcs.only(np.r_[: len(arcs.sources), again])
+    return replace(
+        both, sources=np.r_[arcs.sources, arcs.targets[again]], targets=np.r_[arcs.targets, arcs.sources[again]]
+    )
+
+
+def _counts(listing: Listing, repeats: int, loops: int) -> dict[str, int | str]:
+    weights, alike = np.ones(0) if listing.weights is None else listing.weights, spelled_alike(listing.nodes)
+    counts: dict[str, int | str] = {
+        "rows": len(listing.sources) - int(np.sum(listing.removed)) + int(listing.facts.get("missing_ends", 0)),
+        "repeats_merged": repeats,
+        "self_loops": loops,
+        "zero_weights": int((weights == 0).sum()),
+        "nodes_dropped": 0,
+    }
+    counts |= {"negative_weights": int((weights < 0).sum())} if (weights < 0).any() else {}
+    return counts | ({"lookalike_ids": len(alike), "lookalike_examples": listed(alike, 6)} if alike else {})
 
 
 def canonical_order(nodes: Sequence[str]) -> NDArray[np.intp]:
@@ -144,9 +149,6 @@ def canonical_order(nodes: Sequence[str]) -> NDArray[np.intp]:
     if len(nodes) < _WORTH_ARROW:
         by_text = np.array(sorted(range(len(nodes)), key=nodes.__getitem__), np.intp)
     else:
-        import pyarrow as pa
-        import pyarrow.compute as pc
-
         # UTF-8 bytes sort as their characters do.
         by_text = pc.sort_indices(pa.array(nodes, pa.large_string())).to_numpy().astype(np.intp)
     return by_text[np.argsort(np.where(digits, lengths, 2**62)[by_text], kind="stable")]
@@ -170,40 +172,59 @@ def largest_component(graph: Graph) -> Graph:
     # In a symmetric matrix the strong components are the components, and finding them needs no transposed copy.
     _, component = connected_components(graph.adjacency, connection="weak" if graph.directed else "strong")
     inside = component == component[np.argmax(np.bincount(component)[component])]
-    kept = np.flatnonzero(inside)
-    dropped = len(graph.nodes) - len(kept)
-    loading = graph.loading | {"nodes_dropped": int(graph.loading.get("nodes_dropped", 0)) + dropped}
-    if not dropped:
-        return replace(graph, loading=loading)
+    if inside.all():
+        return graph
     if graph.edge_split:
         raise InputError("`component: largest` applies before an `edge_split` is given, and this graph has one")
-    outside = pick(graph.nodes, np.flatnonzero(~inside))
-    labels = graph.labels
-    if labels is not None:
-        lost = int(labels.labelled.sum() - labels.labelled[kept].sum())
-        labels = replace(pick_labels(labels, kept), dropped=labels.dropped + lost)
+    kept, outside = np.flatnonzero(inside), pick(graph.nodes, np.flatnonzero(~inside))
+    part = _reordered(graph, pick(graph.nodes, kept), kept)
+    if graph.labels and part.labels:
+        lost = int(graph.labels.labelled.sum() - part.labels.labelled.sum())
+        part = replace(part, labels=replace(part.labels, dropped=graph.labels.dropped + lost))
+    dropped = graph.dropped_nodes + outside
+    return replace(part, dropped_nodes=dropped, loading=graph.loading | {"nodes_dropped": len(dropped)})
+
+
+def with_nodes(graph: Graph, added: Mapping[str, bool]) -> Graph:
+    """With further nodes that have no edges. Each is true if it is on the right side."""
+    nodes = graph.nodes + list(added)
+    order = canonical_order(nodes)
+    larger = _reordered(graph, pick(nodes, order), np.minimum(order, len(graph.nodes)))
+    return (
+        larger if graph.sides is None else replace(larger, sides=np.append(graph.sides, [*added.values()])[order] > 0)
+    )
+
+
+def _reordered(graph: Graph, nodes: list[str], old: NDArray[np.intp]) -> Graph:
+    """`old` has each node's earlier position, or one past the last for a new node. Arcs keep their order."""
+
+    def padded(matrix: sparse.csr_array, columns: int) -> sparse.csr_array:
+        starts = np.append(matrix.indptr, matrix.indptr[-1])
+        return sparse.csr_array((matrix.data, matrix.indices, starts), shape=(len(graph.nodes) + 1, columns))
+
+    def square(matrix: sparse.csr_array) -> sparse.csr_array:
+        return padded(matrix, len(graph.nodes) + 1)[old][:, old].sorted_indices()
+
+    labels, stays = graph.labels, np.isin(np.arange(len(graph.nodes)), old)
     return replace(
         graph,
-        dropped_nodes=graph.dropped_nodes + outside,
-        nodes=pick(graph.nodes, kept),
-        adjacency=canonical_csr(graph.adjacency[kept][:, kept]),
-        labels=labels,
-        attributes={name: pick(values, kept) for name, values in graph.attributes.items()},
-        points=None if graph.points is None else graph.points[kept],
-        features=None if graph.features is None else graph.features[kept],
-        sides=None if graph.sides is None else graph.sides[kept],
-        listed_non_edges=None if graph.listed_non_edges is None else graph.listed_non_edges[kept][:, kept],
-        node_split=graph.node_split and replace(graph.node_split, parts=graph.node_split.parts[:, kept]),
-        # An arc lies within a component, and the order of the nodes stays.
-        times=None if graph.times is None else graph.times[np.repeat(inside, np.diff(graph.adjacency.indptr))],
-        loading=loading,
+        nodes=nodes,
+        adjacency=canonical_csr(square(graph.adjacency)),
+        labels=labels and pick_labels(replace(labels, membership=padded(labels.membership, len(labels.classes))), old),
+        attributes={name: pick([*values, None], old) for name, values in graph.attributes.items()},
+        points=None if graph.points is None else graph.points[old],
+        features=None if graph.features is None else graph.features[old],
+        sides=None if graph.sides is None else np.append(graph.sides, False)[old],
+        listed_non_edges=None if graph.listed_non_edges is None else square(graph.listed_non_edges),
+        node_split=graph.node_split and replace(graph.node_split, parts=graph.node_split.parts[:, old]),
+        times=None if graph.times is None else graph.times[np.repeat(stays, np.diff(graph.adjacency.indptr))],
     )
 
 
 def _merge(
     size: int,
-    sources: NDArray[np.int32],
-    targets: NDArray[np.int32],
+    sources: NDArray[np.integer],
+    targets: NDArray[np.integer],
     weights: NDArray[np.float64] | None,
     directed: bool,
 ) -> sparse.csr_array:
@@ -222,12 +243,6 @@ def _merge(
             arcs.data[np.repeat(crowded, np.diff(arcs.indptr))] = np.add.reduceat(weights[again[order]], starts)
     graph = Graph([], canonical_csr(arcs), directed=True, weighted=True)
     return graph.adjacency if directed else graph.undirected.adjacency
-
-
-def _count_lookalikes(nodes: list[str]) -> int:
-    """Ids that print like another, through decomposed accents or no-break spaces. Ids are opaque, so both stay."""
-    odd = [node for node in filterfalse(str.isascii, nodes) if not unicodedata.is_normalized("NFKC", node)]
-    return len({unicodedata.normalize("NFKC", node) for node in odd}.intersection(nodes)) if odd else 0
 
 
 def pick(values: list[Any], positions: NDArray[np.integer]) -> list[Any]:

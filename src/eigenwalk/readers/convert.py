@@ -18,10 +18,11 @@ from eigenwalk.readers.formats.edge_list import read_edge_list
 from eigenwalk.readers.formats.matrices import matrix_listing, read_matrix_table
 from eigenwalk.readers.formats.records import Records
 from eigenwalk.readers.names import named_ends
-from eigenwalk.readers.questions import Options
-from eigenwalk.readers.read import read_listing
+from eigenwalk.readers.questions import Options, try_answers
+from eigenwalk.readers.read import count_edges, settled
 from eigenwalk.readers.roles.layout import find_layout
 from eigenwalk.readers.tables.table import all_differ
+from eigenwalk.readers.tables.typed import frame_table, is_frame, reusable
 
 Reader = Callable[[Any, ReadSettings], Listing]
 _BESIDE = ("labels", "features", "node_split", "edge_split")
@@ -41,24 +42,30 @@ def as_graph(
     settings = ReadSettings(**options)
     if nodes is not None and not (sparse.issparse(source) or isinstance(source, np.ndarray)):
         raise InputError("`nodes` names the rows of a matrix; this graph has its own ids")
-    if hasattr(source, "__arrow_c_stream__"):
-        from eigenwalk.readers.tables.typed import reusable
-
-        source = reusable(source)
     order: list[str] | None
     if isinstance(source, Graph):
         graph, order = _adjusted(source, settings), source.nodes
     else:
-        kind, read = _reader(source, nodes, settings)
-        listing = read_listing(partial(read, source), options, f"the {kind}", lambda: _preview(source, kind))
-        graph = assemble(replace(listing, facts={"format": kind, **listing.facts}), settings, f"the {kind}")
-        order = None if listing.in_columns else listing.nodes
+        graph, order = _read(reusable(source), nodes, options)
     if not data:
         return graph
 
     from eigenwalk.readers.node_data import attach  # It takes pandas, which is slow to import.
 
     return attach(graph, order, data, joining or {})
+
+
+def _read(source: Any, nodes: Iterable[Any] | None, options: Options) -> tuple[Graph, list[str] | None]:
+    """The graph, and the source's own order of the nodes if it has one."""
+    kind, list_edges = _reader(source, nodes, ReadSettings(**options))
+
+    def read(settings: ReadSettings) -> tuple[Graph, list[str] | None]:
+        listing = settled(list_edges(source, settings), settings, f"the {kind}")
+        graph = assemble(replace(listing, facts={"format": kind, **listing.facts}), settings, f"the {kind}")
+        return graph, None if listing.in_columns else listing.nodes
+
+    preview = (lambda: frame_table(source, ReadSettings(**options), kind).preview()) if is_frame(source) else str
+    return try_answers(read, ReadSettings, options, lambda found: count_edges(found[0]), preview)
 
 
 def _reader(source: Any, nodes: Iterable[Any] | None, settings: ReadSettings) -> tuple[str, Reader]:
@@ -74,9 +81,6 @@ def _reader(source: Any, nodes: Iterable[Any] | None, settings: ReadSettings) ->
         return "networkx graph", _from_networkx
     if _is_instance(source, "igraph", "Graph"):
         return "igraph graph", _from_igraph
-
-    from eigenwalk.readers.tables.typed import is_frame
-
     if is_frame(source):
         return "data frame", _from_frame
     raise InputError(
@@ -133,8 +137,6 @@ def _from_igraph(graph: Any, settings: ReadSettings) -> Listing:
 
 
 def _from_frame(frame: Any, settings: ReadSettings) -> Listing:
-    from eigenwalk.readers.tables.typed import frame_table
-
     table = frame_table(frame, settings, "the data frame")
     is_pivot = hasattr(frame, "iloc") and all(frame.columns.names) and not named_ends(table.names or [])
     layout = settings.format or ("matrix" if is_pivot and not settings.source else find_layout(table, settings))
@@ -144,12 +146,6 @@ def _from_frame(frame: Any, settings: ReadSettings) -> Listing:
     levels = frame.index.names if hasattr(frame, "iloc") else []
     has_ends = len(levels) > 1 and all(levels) and set(levels).isdisjoint(frame.columns)
     return read_edge_list(frame_table(frame, settings, "the data frame", with_index=has_ends), settings)
-
-
-def _preview(source: Any, kind: str) -> str:
-    from eigenwalk.readers.tables.typed import frame_table
-
-    return frame_table(source, ReadSettings.model_validate({}), kind).preview() if kind == "data frame" else ""
 
 
 def _as_text(values: Mapping[Any, Any]) -> dict[str, str]:

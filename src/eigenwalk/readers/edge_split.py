@@ -1,5 +1,6 @@
-"""A graph that comes with its own validation and test edges."""
+"""A graph that comes with its own validation and test edges, each part as pairs of nodes in the order of its file."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -7,13 +8,82 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
+from eigenwalk.catalog.formats import NodeSettings, PairSettings
 from eigenwalk.core.errors import InputError
-from eigenwalk.core.graph import Graph
-from eigenwalk.readers.build import canonical_order, pick, pick_labels
-from eigenwalk.readers.pairs import read_pairs
+from eigenwalk.core.graph import SIDES, Graph
+from eigenwalk.readers.build import with_nodes
+from eigenwalk.readers.files import InputFile
+from eigenwalk.readers.formats.arrays import load_arrays
+from eigenwalk.readers.formats.edge_list import rows_of_pairs
+from eigenwalk.readers.join import NodeIds
+from eigenwalk.readers.questions import Question
 from eigenwalk.readers.read import read_graph_file
+from eigenwalk.readers.roles.edges import end_columns
+from eigenwalk.readers.tables.table import Table
+from eigenwalk.readers.tables.text import open_table, read_or_ask
+from eigenwalk.readers.tables.values import NO_VALUE, cell_text
+
+_EDGE = re.compile(r"\([^,]+,[^,]+\)")
+
+
+def read_pairs(graph: Graph, path: Path, **options: Any) -> NDArray[np.object_]:
+    """Ids as `graph.nodes` spells them, in the shape [m, 2], or [m, k, 2] if the file is such an array.
+
+    Nothing is merged or dropped, and an id need not be in the graph.
+    """
+
+    def read(file: InputFile, settings: PairSettings) -> NDArray[np.object_]:
+        if not file.start.startswith(b"\x93NUMPY"):
+            return _as_nodes(graph, _from_table(open_table(file, settings), settings), file, settings.ids)
+        (array,) = load_arrays(file).values()
+        return pairs_in_array(graph, array, file, settings.ids)
+
+    return read_or_ask(path, PairSettings, options, read, lambda pairs: f"{pairs.size // 2:,} pairs")
+
+
+def pairs_in_array(graph: Graph, array: NDArray[Any], origin: object, ids: str | None = None) -> NDArray[np.object_]:
+    """Also of the shape [2, m], as PyTorch Geometric has them."""
+    if array.ndim == 2 and array.shape[0] == 2 != array.shape[1]:
+        array = array.T
+    if array.ndim not in (2, 3) or array.shape[-1] != 2 or not array.size or array.dtype.kind not in "iufU":
+        raise InputError(
+            f"{origin}: expected ids in the shape [m, 2] or [m, k, 2], not {array.dtype} {list(array.shape)}"
+        )
+    return _as_nodes(graph, array, origin, ids)
+
+
+def _as_nodes(graph: Graph, cells: NDArray[Any], file: object, spelling: str | None) -> NDArray[np.object_]:
+    known, pairs = NodeIds.of(graph), np.empty(cells.shape, object)
+    for end, side in enumerate(SIDES):
+        distinct, at = np.unique(cells[..., end], return_inverse=True)
+        ids = list(map(cell_text, distinct.tolist()))
+        if "" in ids:
+            raise InputError(f"{file}: an id is missing")
+        joining = NodeSettings.model_validate({"ids": spelling, "side": side})
+        pairs[..., end] = np.array(known.match(ids, joining, file), object)[at].reshape(cells.shape[:-1])
+    return pairs
+
+
+def _from_table(table: Table, settings: PairSettings) -> NDArray[Any]:
+    if table.sample and table.width > 1 and all(map(_EDGE.fullmatch, table.sampled(0))):
+        return _from_lists(table)
+    table = rows_of_pairs(table, settings)
+    if table.width > 4 and not (table.names or settings.source or settings.target):
+        cause = f"rows of {table.width} fields are no pairs. A row of one edge's non-edges starts with (user,item)"
+        raise Question(table.origin, cause, {"source": 1, "target": 2}, ranked=False)
+    ends = end_columns(table, settings)
+    sources, targets = map(table.texts, ends)
+    if gaps := (NO_VALUE | {""}).intersection(sources + targets):
+        raise InputError(f"{table.locate_cell(gaps, ends)}: an id is missing")
+    return np.array([sources, targets], np.dtypes.StringDType()).T
+
+
+def _from_lists(table: Table) -> NDArray[Any]:
+    """The layout of Neural Collaborative Filtering: `(user,item)`, and then the items that it is ranked against."""
+    edges, *items = map(table.ids, range(table.width))
+    users = [edge[1:].partition(",")[0].strip() for edge in edges]
+    return np.array([[users, column] for column in items], np.dtypes.StringDType()).transpose(2, 0, 1)
 
 
 def read_with_split(path: Path, *, part_options: dict[str, dict[str, Any]], **options: Any) -> Graph:
@@ -48,37 +118,12 @@ def with_edge_split(
 def _with_nodes(graph: Graph, ids: dict[str, NDArray[np.object_]]) -> Graph:
     """A new node is on the side of the column that it stands in."""
     known = set(graph.nodes)
-    added = {
-        str(node): bool(end)
-        for pairs in ids.values()
-        for end in (1, 0)
-        for node in pairs[..., end].flat
-        if node not in known
-    }
-    if not added:
+    ends = ((node, end) for pairs in ids.values() for end in (1, 0) for node in pairs[..., end].flat)
+    if not (added := {str(node): bool(end) for node, end in ends if node not in known}):
         return graph
     if graph.features is not None or graph.node_split:
         raise InputError("`edge_split` names new nodes, so give `features` and `node_split` together with it")
-    nodes, labels = graph.nodes + list(added), graph.labels
-    order = canonical_order(nodes)
-
-    def widened(matrix: sparse.csr_array) -> sparse.csr_array:
-        (matrix := matrix.copy()).resize((len(nodes), len(nodes)))
-        return matrix[order][:, order].sorted_indices()  # Old nodes keep their order, so their times do too.
-
-    if labels:
-        (membership := labels.membership.copy()).resize((len(nodes), len(labels.classes)))
-        labels = pick_labels(replace(labels, membership=membership), order)
-    return replace(
-        graph,
-        nodes=pick(nodes, order),
-        adjacency=widened(graph.adjacency),
-        listed_non_edges=None if graph.listed_non_edges is None else widened(graph.listed_non_edges),
-        labels=labels,
-        attributes={name: pick(values + [None] * len(added), order) for name, values in graph.attributes.items()},
-        sides=None if graph.sides is None else np.r_[graph.sides, [*added.values()]][order],
-        loading=graph.loading | {"nodes_only_in_split": len(added)},
-    )
+    return replace(with_nodes(graph, added), loading=graph.loading | {"nodes_only_in_split": len(added)})
 
 
 def _codes(graph: Graph, pairs: NDArray[np.integer]) -> NDArray[np.integer]:

@@ -14,9 +14,9 @@ from eigenwalk.core.graph import Features, Graph, Labels, NodeSplits, canonical_
 from eigenwalk.readers.files import InputFile
 from eigenwalk.readers.formats.node_numbers import NodeNumbers, read_node_numbers
 from eigenwalk.readers.join import NodeIds
-from eigenwalk.readers.questions import Options, Question, listed, try_answers
+from eigenwalk.readers.questions import Question, listed
 from eigenwalk.readers.tables.table import find_column
-from eigenwalk.readers.tables.text import preview
+from eigenwalk.readers.tables.text import read_or_ask
 
 _MOST_COLUMNS_OFFERED = 30
 
@@ -25,12 +25,10 @@ def read_features(graph: Graph, path: Path, node_split: NodeSplits | None = None
     """A row for each node, joined by id. Without ids, row i is node "i". A sparse matrix stays sparse."""
     withheld = label_columns_of(replace(graph, node_split=node_split or graph.node_split))
 
-    def read(options: Options) -> Features:
-        settings = FeatureSettings(**options)
-        file = InputFile.of(path, settings)
+    def read(file: InputFile, settings: FeatureSettings) -> Features:
         return join_features(graph, read_node_numbers(file, NodeIds.of(graph), settings, withheld), settings, file)
 
-    return try_answers(read, options, count_features, lambda: preview(path, FeatureSettings(**options)))
+    return read_or_ask(path, FeatureSettings, options, read, count_features)
 
 
 def label_columns_of(graph: Graph) -> list[str]:

@@ -1,9 +1,9 @@
 """Read labels from a file or a node attribute, and join them to a graph by id."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -18,11 +18,11 @@ from eigenwalk.readers.build import canonical_order
 from eigenwalk.readers.files import InputFile
 from eigenwalk.readers.formats.label_files import LabelListing, Pairs, read_label_file
 from eigenwalk.readers.join import NodeIds, composed
-from eigenwalk.readers.names import counts_up
-from eigenwalk.readers.questions import Options, Question, listed, try_answers
+from eigenwalk.readers.names import counts_up, spelled_alike
+from eigenwalk.readers.questions import Question, listed, try_answers
 from eigenwalk.readers.tables.numbers import is_fraction, is_number
 from eigenwalk.readers.tables.table import find_column
-from eigenwalk.readers.tables.text import preview
+from eigenwalk.readers.tables.text import read_or_ask
 from eigenwalk.readers.tables.values import PLACEHOLDERS, as_number, missing_marks
 
 _MOST_NUMBERED_CLASSES = 20
@@ -32,17 +32,17 @@ _LIST_ITEM = re.compile(r"""'([^']+)'|"([^"]+)"|([^\s,'"]+)""")
 def read_labels(graph: Graph, path: Path | None, **options: Any) -> Labels:
     """A node without a label has an empty row. Ids that are not in the graph are kept as `unknown_ids`."""
 
-    def read(options: Options) -> Labels:
-        settings = LabelSettings(**options)
-        if path is not None:
-            file = InputFile.of(path, settings)
-            return join_labels(graph, read_label_file(file, graph, NodeIds.of(graph), settings), settings, file)
-        if settings.attribute is None:
-            raise InputError("labels: give a `path:` or an `attribute:`")
-        listing = labels_in_attribute(graph, settings.attribute)
-        return join_labels(graph, listing, settings, listing.read_as)
+    def read(file: InputFile, settings: LabelSettings) -> Labels:
+        return join_labels(graph, read_label_file(file, graph, settings), settings, file)
 
-    return try_answers(read, options, count_labels, lambda: preview(path, LabelSettings(**options)) if path else "")
+    if path is not None:
+        return read_or_ask(path, LabelSettings, options, read, count_labels)
+    if options.get("attribute") is None:
+        raise InputError("labels: give a `path:` or an `attribute:`")
+    listing = labels_in_attribute(graph, options["attribute"])
+    return try_answers(
+        partial(join_labels, graph, listing, origin=listing.read_as), LabelSettings, options, count_labels
+    )
 
 
 def count_labels(labels: Labels) -> str:
@@ -61,11 +61,8 @@ def _given_labels(
     known: NodeIds, listing: LabelListing, settings: LabelSettings, origin: object
 ) -> tuple[Pairs, set[str]]:
     """One label to a pair, and the nodes that have a mark for a missing label."""
-    ids = [node for node, _ in listing.pairs]
-    nodes, pairs = known.match(ids, settings, origin, listing.id_name), listing.pairs
-    if nodes != ids:
-        pairs = [(node, label) for node, (_, label) in zip(nodes, pairs, strict=True)]
-    pairs = _split_cells(pairs, settings, origin)
+    nodes = known.match([node for node, _ in listing.pairs], settings, origin, listing.id_name)
+    pairs = _split_cells(list(zip(nodes, (label for _, label in listing.pairs), strict=True)), settings, origin)
     marks = missing_marks({label for _, label in pairs}, settings, lambda _: origin, of_ids=False)
     marked = {node for node, label in pairs if label in marks}
     pairs = [(node, label if label.isascii() else composed(label)) for node, label in pairs if label not in marks]
@@ -89,15 +86,8 @@ def join_labels(graph: Graph, listing: LabelListing, settings: LabelSettings, or
     rows, columns = np.array([at for at, _ in found], np.int32), np.array([number[c] for _, c in found], np.int32)
     membership = sparse.csr_array((np.ones(len(found), bool), (rows, columns)), shape=(len(index), len(classes)))
     missing = len((marked - named) & index.keys())
-    return Labels(classes, membership, unknown, dropped, missing, listing.read_as + _alike(classes), listing.columns)
-
-
-def _alike(classes: list[str]) -> str:
-    """A remark on classes that may be one, typed in two ways."""
-    plain = [unicodedata.normalize("NFKC", label).casefold().rstrip(".") for label in classes]
-    counts = Counter(plain)
-    alike = [label for label, text in zip(classes, plain, strict=True) if counts[text] > 1]
-    return f"; {listed(alike, 6)} are spelled alike and stay apart" if alike else ""
+    remark = f"; {listed(alike, 6)} are spelled alike and stay apart" if (alike := spelled_alike(classes)) else ""
+    return Labels(classes, membership, unknown, dropped, missing, listing.read_as + remark, listing.columns)
 
 
 def _refuse_measurements(sizes: Counter[str], origin: object) -> None:

@@ -1,13 +1,24 @@
 """The conventional names of columns. A name counts only if it is one of these, apart from case and punctuation."""
 
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import product
 
 
 def fold(name: str) -> str:
     """A name without case, spaces or punctuation."""
-    return re.sub(r"[\W_]", "", name.casefold())
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def spelled_alike(texts: list[str]) -> list[str]:
+    """Those that differ from another only in case, in Unicode spelling or in a final full stop."""
+    if "".join(texts).encode().isdigit():
+        return []
+    plain = unicodedata.normalize("NFKC", "\0".join(texts) + "\0").casefold().replace(".\0", "\0").split("\0")
+    counts = Counter(plain)
+    return [text for _, text in sorted(pair for pair in zip(plain, texts, strict=False) if counts[pair[0]] > 1)]
 
 
 def _spellings(words: str, *patterns: str) -> frozenset[str]:
@@ -39,7 +50,10 @@ STRENGTHS = _spellings(
     "strength count counts frequency freq similarity sim score rating bookrating stars confidence value amount volume "
     "flow n w gewicht poids peso"
 )
-TIMES = _spellings("time times timestamp date datetime t ts year month day week createdat datum zeit")
+DATES = _spellings("date datetime createdat datum")
+TIMES = DATES | _spellings("time times timestamp t ts year month day week zeit")
+CONVENTIONAL = IDS | LABELS | WEIGHTS | {name for name in STRENGTHS | TIMES if len(name) > 1}
+"""Any of these makes a row the header."""
 DESCRIPTIONS = _spellings(
     "relation rel r relationship predicate interaction type kind label id edgeid key networkxkey nxmultiedgekey suid "
     "rootindex name sharedname timeset"
@@ -89,9 +103,9 @@ def part_named(name: str) -> str | None:
     return _PART_OF.get(re.sub(r"(?<=mask)\d+$", "", fold(name)))
 
 
-def counts_up(cells: Sequence[str]) -> bool:
-    """Whether they are the numbers from 0 or from 1."""
-    start = int(cells[0] == "1") if cells else 0
+def counts_up(cells: Sequence[str], start: int = 0) -> bool:
+    """Whether they are the numbers from `start`, or from 1."""
+    start = 1 if cells and cells[0] == "1" else start
     return bool(cells) and all(cell == str(number) for number, cell in enumerate(cells, start))
 
 

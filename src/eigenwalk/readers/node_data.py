@@ -1,6 +1,6 @@
 """Labels, features and splits that are given in Python: by id, or in the order of the source's nodes."""
 
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from dataclasses import replace
 from typing import Any
 
@@ -13,22 +13,14 @@ from eigenwalk.catalog.formats import FeatureSettings, LabelSettings, NodeSettin
 from eigenwalk.core.errors import InputError
 from eigenwalk.core.graph import Features, Graph, Labels, NodeSplits, id_as_text
 from eigenwalk.readers.build import numbered
-from eigenwalk.readers.edge_split import with_edge_split
+from eigenwalk.readers.edge_split import pairs_in_array, with_edge_split
 from eigenwalk.readers.features import count_features, join_features, label_columns_of
 from eigenwalk.readers.formats.label_files import LabelListing, Pairs, labels_in_table
 from eigenwalk.readers.formats.node_numbers import NodeNumbers, numbers_in_table
 from eigenwalk.readers.join import NodeIds
 from eigenwalk.readers.labels import count_labels, join_labels, labels_in_attribute
-from eigenwalk.readers.node_split import (
-    by_split,
-    count_splits,
-    in_node_order,
-    split_in_labels,
-    splits_in_table,
-    splits_of,
-)
-from eigenwalk.readers.pairs import pairs_in_array
-from eigenwalk.readers.questions import Options, try_answers
+from eigenwalk.readers.node_split import by_split, count_splits, split_in_labels, splits_in_table, splits_of
+from eigenwalk.readers.questions import Options, Result, try_answers
 from eigenwalk.readers.tables.table import Table
 from eigenwalk.readers.tables.typed import frame_table, is_frame, reusable
 from eigenwalk.readers.tables.values import cell_text
@@ -45,7 +37,7 @@ def attach(graph: Graph, order: Order, data: Mapping[str, Any], options: Options
         ids = {part: pairs_in_array(graph, _pairs(data["edge_split"][part], at), at) for part, at in origins.items()}
         graph = with_edge_split(graph, ids, origins, "the graph")
     if "labels" in data:
-        graph = replace(graph, labels=_labels(graph, order, data["labels"], options, "labels"))
+        graph = replace(graph, labels=_labels(graph, order, data["labels"], options | {"format": None}, "labels"))
     if "node_split" in data:
         joining = {name: value for name, value in options.items() if name in (*NodeSettings.model_fields, "missing")}
         graph = replace(graph, node_split=_node_split(graph, order, data["node_split"], joining))
@@ -56,23 +48,27 @@ def attach(graph: Graph, order: Order, data: Mapping[str, Any], options: Options
     return graph
 
 
+def _ask(read: Callable[[Any], Result], model: Any, options: Options, describe: Any, given: Any) -> Result:
+    """Each kind of data takes those of the options that it knows."""
+    own = {name: value for name, value in options.items() if name in model.model_fields}
+    preview = (lambda: frame_table(given, model(), "").preview()) if is_frame(given) else str
+    return try_answers(read, model, own, describe, preview)
+
+
 def _labels(graph: Graph, order: Order, given: Any, options: Options, what: str) -> Labels:
-    def read(options: Options) -> Labels:
-        settings = LabelSettings(
-            **{name: options[name] for name in options.keys() & LabelSettings.model_fields.keys() - {"format"}}
-        )
+    def read(settings: LabelSettings) -> Labels:
         if isinstance(given, str):
             listing = labels_in_attribute(graph, given)
         elif is_frame(given):
-            listing = labels_in_table(_table(graph, given, settings, what), graph, NodeIds.of(graph), settings)
+            listing = labels_in_table(_table(graph, given, settings, what), graph, settings)
         else:
-            pairs = _pairs_of(graph, order, given, what)
             name = getattr(given, "name", None)
-            listing = LabelListing(pairs, "", _index_name(given), (name,) if isinstance(name, str) else ())
+            columns = (name,) if isinstance(name, str) else ()
+            listing = LabelListing(_pairs_of(graph, order, given, what), "", _index_name(given), columns)
             settings = settings.model_copy(update={"split": settings.split or False})
         return join_labels(graph, listing, settings, what)
 
-    return try_answers(read, options, count_labels, lambda: _preview(graph, given))
+    return _ask(read, LabelSettings, options, count_labels, given)
 
 
 def _pairs_of(graph: Graph, order: Order, given: Any, what: str) -> Pairs:
@@ -97,16 +93,15 @@ def _labels_of(value: Any) -> list[str]:
 
 
 def _node_split(graph: Graph, order: Order, given: Any, options: Options) -> NodeSplits:
-    def read(options: Options) -> NodeSplits | None:
-        settings = NodeSplitSettings(**options)
+    def read(settings: NodeSplitSettings) -> NodeSplits | None:
         if is_frame(given):
             return splits_in_table(_table(graph, given, settings, "node_split"), graph, settings)
         if isinstance(given, Mapping) and any(np.ndim(each) or isinstance(each, Set) for each in given.values()):
-            masks = ((str(part), _masks(graph, order, each, settings)) for part, each in given.items())
-            return splits_of(masks, graph, "node_split")
+            masks = {str(part): _masks(graph, order, each, settings) for part, each in given.items()}
+            return splits_of(masks, graph.nodes, graph, "node_split")
         return None
 
-    found = try_answers(read, options, count_splits, lambda: _preview(graph, given))
+    found = _ask(read, NodeSplitSettings, options, count_splits, given)
     return found or split_in_labels(_labels(graph, order, given, options, "node_split"), graph, "node_split")
 
 
@@ -122,12 +117,12 @@ def _masks(graph: Graph, order: Order, given: Any, settings: NodeSettings) -> ND
     else:
         ids = _texts(graph, given if isinstance(given, Set | list) else values.tolist())
         masks = np.ones((1, len(ids)), bool)
-    return in_node_order(graph, NodeIds.of(graph).match(ids, settings, "node_split"), masks, "node_split")
+    column = {node: at for at, node in enumerate(NodeIds.of(graph).match(ids, settings, "node_split"))}
+    return np.pad(masks, ((0, 0), (0, 1)))[:, [column.get(node, -1) for node in graph.nodes]]
 
 
 def _features(graph: Graph, order: Order, given: Any, options: Options) -> Features:
-    def read(options: Options) -> Features:
-        settings = FeatureSettings(**{name: options[name] for name in options.keys() & FeatureSettings.model_fields})
+    def read(settings: FeatureSettings) -> Features:
         known = NodeIds.of(graph)
         if is_frame(given):
             table = _table(graph, given, settings, "features")
@@ -137,7 +132,7 @@ def _features(graph: Graph, order: Order, given: Any, options: Options) -> Featu
             found = NodeNumbers(known.match(ids, settings, "features", _index_name(given)), _numbers(values, len(ids)))
         return join_features(graph, found, settings, "features")
 
-    return try_answers(read, options, count_features, lambda: _preview(graph, given))
+    return _ask(read, FeatureSettings, options, count_features, given)
 
 
 def _numbers(values: Any, rows: int) -> Any:
@@ -187,7 +182,3 @@ def _table(graph: Graph, frame: Any, settings: NodeSettings, origin: str) -> Tab
         is_one_id = not set(graph.nodes).isdisjoint(ids := _texts(graph, frame.index))
         frame = frame.set_axis(ids) if is_one_id else frame
     return frame_table(frame, settings, origin)
-
-
-def _preview(graph: Graph, given: Any) -> str:
-    return _table(graph, given, NodeSettings.model_validate({}), "").preview() if is_frame(given) else ""

@@ -1,6 +1,7 @@
 """Graphs from points, with the Gaussian similarity exp(−d²/2σ²) as the weight."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -13,11 +14,12 @@ from eigenwalk.core.errors import InputError
 from eigenwalk.core.graph import Graph, canonical_csr
 from eigenwalk.readers.build import canonical_order, numbered
 from eigenwalk.readers.files import InputFile, check_size
-from eigenwalk.readers.questions import Question, try_answers
+from eigenwalk.readers.names import counts_up
+from eigenwalk.readers.questions import Question
 from eigenwalk.readers.roles.header import with_header
-from eigenwalk.readers.roles.nodes import id_column, measure_columns
+from eigenwalk.readers.roles.nodes import measure_columns, point_ids
 from eigenwalk.readers.tables.table import Table
-from eigenwalk.readers.tables.text import open_table, preview
+from eigenwalk.readers.tables.text import open_table, read_or_ask
 
 Sigma = float | Literal["auto"]
 DENSE_POINTS = 2000
@@ -40,11 +42,13 @@ def read_points(
     path: Path, *, label_column: Column | None = None, sigma: Sigma, neighbors: int | None = None, **options: Any
 ) -> Graph:
     """The similarity graph of a table of points. Without a column of ids, the rows are numbered from 0."""
-    table = try_answers(
-        lambda options: _read_table(path, label_column, PointSettings(**options)),
+    read = partial(_read_table, label_column=label_column)
+    table = read_or_ask(
+        path,
+        PointSettings,
         options,
+        read,
         lambda found: "{:,} points, {:,} coordinates".format(*found.coordinates.shape),
-        lambda: preview(path, PointSettings(**options)),
     )
     order = canonical_order(table.ids)
     graph = similarity_graph(table.coordinates[order], sigma=sigma, neighbors=neighbors, origin=path)
@@ -56,26 +60,23 @@ def read_points(
     )
 
 
-def _read_table(path: Path, label_column: Column | None, settings: PointSettings) -> _PointTable:
-    table = open_table(InputFile.of(path, settings), settings)
-    table = with_header(table, [label_column, settings.id_column, *(settings.columns or ())])
+def _read_table(path: InputFile, settings: PointSettings, label_column: Column | None) -> _PointTable:
+    table = with_header(open_table(path, settings), [label_column, settings.id_column, *(settings.columns or ())])
     if not table.sample:
         raise InputError(f"{path}: no points")
     labels = [] if label_column is None else [table.find(label_column, "column")]
     chosen = [table.find(column, "columns") for column in settings.columns or ()]
-    ids = id_column(table, None, settings.id_column, labels + chosen)
+    ids = point_ids(table, settings.id_column, labels + chosen)
     axes = measure_columns(table, settings.columns, [ids, *labels])
     if ids is None and not chosen and _starts_with_serials(table, axes):
         cause = f"column {table.title(0)} may number the rows, or be a coordinate"
         raise Question(path, cause, {"id_column": table.choice(0)}, {"columns": list(map(table.choice, axes))})
 
-    names, coordinates = table.measures(ids, axes, "coordinate")
-    names = names or numbered(len(coordinates))
+    coordinates = table.measures(axes, "coordinate")
+    names = numbered(len(coordinates)) if ids is None else table.ids(ids, distinct=True)
     if names[-1].lower() in ("total", "sum") and settings.skip_footer is None:
-        place = table.locate(len(names) - 1, axes)
-        raise Question(place, "the last row may hold the totals", {"skip_footer": 1}, {"skip_footer": 0})
+        raise Question(table.locate(-1), "the last row may hold the totals", {"skip_footer": 1}, {"skip_footer": 0})
     rest = sorted(set(range(table.width)) - {ids, *axes})
-    texts = zip(rest, table.texts(rest), strict=True) if rest else ()
     facts: dict[str, int | str] = {
         "columns": table.titles(range(table.width)),
         "id_column": "row numbers" if ids is None else table.title(ids),
@@ -84,20 +85,15 @@ def _read_table(path: Path, label_column: Column | None, settings: PointSettings
     }
     if unused := table.unused([ids, *labels, *axes]):
         facts["unused_columns"] = unused
-    attributes = {table.title(at): [cell or None for cell in cells] for at, cells in texts}
+    attributes = {table.title(at): [cell or None for cell in table.texts(at)] for at in rest}
     return _PointTable(names, coordinates, attributes, table.facts | facts)
 
 
 def _starts_with_serials(table: Table, axes: list[int]) -> bool:
     """Whether the first column goes up in steps of one, as row numbers and serial ids do."""
     cells = table.sampled(0)
-    if (
-        axes[:1] != [0]
-        or min(len(axes), len(cells)) < 3
-        or not all(cell.isdecimal() and len(cell) < 19 for cell in cells)
-    ):
-        return False
-    return bool((np.diff(np.array(cells, np.int64)) == 1).all())
+    is_whole = all(cell.isdecimal() and len(cell) < 19 for cell in cells)
+    return axes[:1] == [0] and min(len(axes), len(cells)) > 2 and is_whole and counts_up(cells, int(cells[0]))
 
 
 def similarity_graph(

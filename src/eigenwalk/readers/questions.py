@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
@@ -32,59 +32,52 @@ class PointsError(Question):
     """What was given as a table of edges seems to be one of points."""
 
 
-class _Trials:
-    """Reads with each answer to a question, and then with each answer to the questions that follow from it."""
-
-    def __init__(self, read: Callable[[Options], str], options: Options) -> None:
-        self._read, self._options = read, options
-        self.followups: list[Question] = []
-        self.faults: list[InputError] = []
-
-    def offers(self, question: Question) -> list[tuple[Options, str]]:
-        """One for each answer that works, and then the other ways to go on from the first."""
-        branches = [self._complete(answer) for answer in question.answers[:_MOST_OFFERS]]
-        offers = [offer for branch in branches for offer in islice(branch, 1)]
-        others = (offer for branch in branches[:1] for offer in branch)
-        return offers + list(islice(others, _MOST_OFFERS - len(offers)))
-
-    def _complete(self, chosen: Options) -> Iterator[tuple[Options, str]]:
+def _offers(
+    attempt: Callable[[Options], str], answers: Sequence[Options], chosen: Options, refusals: list[InputError]
+) -> Iterator[tuple[Options, str]]:
+    """The answers that work, with those to any questions that follow from them, and what each gives."""
+    for answer in (each for each in answers[:_MOST_OFFERS] if each.keys().isdisjoint(chosen)):
         try:
-            outcome = self._read(self._options | chosen)
-        except Question as followup:
-            self.followups.append(followup)
-            for answer in followup.answers[:_MOST_OFFERS]:
-                if answer.keys().isdisjoint(chosen):
-                    yield from self._complete(chosen | answer)
-        except InputError as fault:
-            self.faults.append(fault)
+            yield chosen | answer, attempt(chosen | answer)
+        except InputError as refusal:
+            refusals.append(refusal.with_traceback(None))
+            yield from _offers(attempt, getattr(refusal, "answers", ()), chosen | answer, refusals)
         except ValidationError:  # Not every kind of table takes every option.
-            return
-        else:
-            yield chosen, outcome
+            continue
 
 
 def try_answers(
-    read: Callable[[Options], Result], options: Options, describe: Callable[[Result], str], preview: Callable[[], str]
+    read: Callable[[Any], Result],
+    model: type,
+    options: Options,
+    describe: Callable[[Result], str],
+    preview: Callable[[], str] = str,
 ) -> Result:
-    """What `read` gives. If it has a question, that is raised with the options that work and what each gives."""
+    """What `read` gives with the `model` of the options. A question is raised with the answers that work."""
     try:
-        return read(options)
+        return read(model(**options))
     except Question as error:
         question = error.with_traceback(None)  # Its frames hold the whole file, and each trial needs that memory.
 
-    trials = _Trials(lambda tried: describe(read(tried)), options)
-    offers = trials.offers(question)
-    message = str(question)
+    def attempt(chosen: Options) -> str:
+        return describe(read(model(**options | chosen)))
+
+    # One offer for each answer, and then the other ways to go on from the first.
+    refusals: list[InputError] = []
+    branches = [_offers(attempt, [answer], {}, refusals) for answer in question.answers[:_MOST_OFFERS]]
+    offers = [offer for branch in branches for offer in islice(branch, 1)]
+    offers += islice(chain(*branches[:1]), _MOST_OFFERS - len(offers))
+    followups, message = [each for each in refusals if isinstance(each, Question)], str(question)
     if offers:
         message += ". Set " + ", or ".join(f"{spell(answer)} ({outcome})" for answer, outcome in offers)
-    elif question.ranked and trials.faults:
-        message += f". No option reads it: {trials.faults[0]}"
-    if offers and len(offers[0][0]) > len(question.answers[0]) and trials.followups:
-        message += f"\nThe further options settle this: {trials.followups[0].cause}."
+        if len(offers[0][0]) > len(question.answers[0]) and followups:
+            message += f"\nThe further options settle this: {followups[0].cause}."
+    elif question.ranked and refusals:
+        message += f". No option reads it: {refusals[-1]}"
     with suppress(InputError):
         message += preview()
     question.args, question.answers = (message,), tuple(answer for answer, _ in offers)
-    question.ranked = question.ranked and all(each.ranked for each in trials.followups[:1])
+    question.ranked = question.ranked and all(each.ranked for each in followups[:1])
     raise question
 
 

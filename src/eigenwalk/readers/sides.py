@@ -14,6 +14,7 @@ from eigenwalk.readers.questions import Question
 from eigenwalk.readers.tables.numbers import FLAGS
 
 Mask = NDArray[np.bool_]
+_FIRST_EDGES = 1_000_000
 _SIDE_ATTRIBUTES = ("bipartite", "type")
 """Where networkx and igraph keep a node's side."""
 
@@ -35,7 +36,10 @@ def settle_sides(listing: Listing, settings: ReadSettings, origin: object) -> Li
             return replace(listing, sides=is_target)
         if settings.bipartite is None:
             _ask_about_sides(listing, is_source, is_target, origin)
-    return replace(listing, sides=_two_colours(listing, origin)) if settings.bipartite else listing
+    if settings.bipartite and (sides := two_colours(len(listing.nodes), listing.sources, listing.targets)) is None:
+        cause = "the graph does not have two sides, since it has a cycle of odd length"
+        raise Question(origin, cause, {"bipartite": False}, ranked=False)
+    return replace(listing, sides=sides)
 
 
 def _declared_sides(listing: Listing) -> Mask | None:
@@ -116,27 +120,25 @@ def with_sides(listing: Listing, ids: list[str], left: int) -> Listing:
     return replace(listing, nodes=nodes, sides=np.arange(len(ids)) >= left, prefixed=True)
 
 
-def _arcs(listing: Listing) -> sparse.csr_array:
-    shape = (len(listing.nodes),) * 2
-    return sparse.csr_array((np.ones(len(listing.sources), bool), (listing.sources, listing.targets)), shape=shape)
-
-
 def _lists_both_ways(listing: Listing) -> bool:
     """Then each column holds both sides."""
-    if not np.array_equal(*ends_of(listing)):
+    ends = np.array([listing.sources, listing.targets], np.int64)
+    if not np.array_equal(*ends_of(listing)) or (ends[0] == ends[1]).any():
         return False
-    arcs = _arcs(listing)
-    return not arcs.diagonal().any() and not (arcs != arcs.T).nnz
+    return np.array_equal(np.unique([len(listing.nodes), 1] @ ends), np.unique([1, len(listing.nodes)] @ ends))
 
 
-def _two_colours(listing: Listing, origin: object) -> NDArray[np.bool_]:
-    """With two copies of each node, and edges only between the copies, an odd cycle joins a node to its copy."""
+def two_colours(size: int, sources: NDArray[np.integer], targets: NDArray[np.integer]) -> Mask | None:
+    """Each node's side, or None if there is an odd cycle. Most graphs show one within their first edges.
+
+    Each node has two copies, and every edge crosses between them. They meet only through an odd cycle.
+    """
     from scipy.sparse.csgraph import connected_components
 
-    arcs = _arcs(listing)
-    own, copy = connected_components(sparse.block_array([[None, arcs], [arcs, None]]), directed=False)[1].reshape(2, -1)
-    if (own == copy).any():
-        node = listing.nodes[int(np.argmax(own == copy))]
-        cause = f"the graph does not have two sides, since a cycle of odd length can be reached from {node!r}"
-        raise Question(origin, cause, {"bipartite": False}, ranked=False)
+    for count in sorted({min(_FIRST_EDGES, len(sources)), len(sources)}):
+        arcs = sparse.coo_array((np.ones(count, bool), (sources[:count], targets[:count])), shape=(size, size))
+        copies = sparse.block_array([[None, arcs], [arcs, None]])
+        own, copy = connected_components(copies, directed=False)[1].reshape(2, -1)
+        if (own == copy).any():
+            return None
     return own > copy

@@ -18,14 +18,16 @@ from eigenwalk.readers.build import Listing, numbered
 from eigenwalk.readers.files import InputFile, check_size
 from eigenwalk.readers.formats.edge_list import read_edge_list
 from eigenwalk.readers.formats.matrices import matrix_listing
-from eigenwalk.readers.names import named_ends, part_named
+from eigenwalk.readers.names import part_named
 from eigenwalk.readers.questions import Question, listed
 from eigenwalk.readers.tables.table import Table
+from eigenwalk.readers.tables.typed import array_table
 from eigenwalk.readers.tables.values import cell_text, missing_marks
 
 _MATRIX_NAMES = ("network", "Network", "A", "adjacency", "adj", "Problem.A", "edges", "edge_index", "edge_list")
 _LABEL_NAMES = ("group", "labels", "Label", "label", "gnd", "node_labels", "node_label", "y")
 _ID_NAMES = ("nodes", "IDs", "ids", "node_ids", "names", "node_names", "id", "index")
+_WEIGHT_NAMES = ("edge_weight", "weights", "weight")
 FEATURE_NAMES = ("features", "node_features", "node_feat", "attr", "Attributes", "x", "X")
 _TRIAL_LOAD = "import io, sys, scipy.io; scipy.io.loadmat(io.BytesIO(sys.stdin.buffer.read()))"
 
@@ -81,32 +83,27 @@ def _load_numpy(file: InputFile) -> dict[str, Any]:
             check_size(file, nodes=int(archive["shape"].max()))
             raw.seek(0)
             return {"matrix": _checked(sparse.load_npz(raw), file)}
-        arrays = _plain_arrays(archive, file) or dict(archive)
+        arrays = _plain_arrays(archive)
         # PecanPy and the GNN benchmark keep the three arrays of a CSR matrix.
         for prefix in [name.removesuffix("indptr") for name in arrays if name.endswith("indptr")]:
             indices, starts = arrays.pop(prefix + "indices"), arrays.pop(prefix + "indptr")
             shape = tuple(arrays.pop(prefix + "shape", np.full(2, len(starts) - 1)).tolist())
             check_size(file, nodes=max(shape))
-            matrix = sparse.csr_array(
-                (arrays.pop(prefix + "data", np.ones(len(indices))), indices, starts), shape=shape
-            )
+            entries = arrays.pop(prefix + "data", np.ones(len(indices)))
+            matrix = sparse.csr_array((entries, indices, starts), shape=shape)
             arrays[prefix.removesuffix("_matrix.").rstrip("_.") or "adj"] = _checked(matrix, file)
         return arrays
 
 
-def _plain_arrays(archive: Any, file: InputFile) -> dict[str, Any]:
+def _plain_arrays(archive: Any) -> dict[str, Any]:
     """Pickled extras stay unread. Without its ids, though, a matrix would be joined to the wrong labels."""
     arrays = {}
     for name in archive.files:
         try:
             arrays[name] = archive[name]
         except ValueError as error:
-            if "pickle" not in str(error):
+            if "pickle" not in str(error) or name in _ID_NAMES[:4] or len(archive.files) == 1:
                 raise
-            if name in _ID_NAMES[:4]:
-                raise InputError(
-                    f"{file}: the ids in {name!r} are pickled; save them as `np.array(ids, str)`"
-                ) from None
     return {name: array for name, array in arrays.items() if isinstance(array, np.ndarray)}
 
 
@@ -117,7 +114,8 @@ def _refusing(file: InputFile, kind: str) -> Iterator[None]:
     except InputError:
         raise
     except Exception as error:  # What these parsers raise on a damaged file is of any kind, and undocumented.
-        cause = "it holds pickled objects, which are never loaded" if "pickle" in str(error) else error
+        pickled = "it holds pickled objects, which are never loaded; save ids as `np.array(ids, str)`"
+        cause = pickled if "pickle" in str(error) else error
         raise InputError(f"{file}: not a readable {kind} file ({cause})") from None
 
 
@@ -134,18 +132,11 @@ def choose_array(variables: Mapping[str, Any], chosen: str | None, likely: Seque
 
 def find_ids(variables: Mapping[str, Any], file: InputFile, size: int | None = None) -> list[str] | None:
     """The names of the rows, if an array holds them."""
-    vectors = {
-        name: value for name, value in variables.items() if value.size in value.shape and not sparse.issparse(value)
-    }
+    vectors = [name for name, value in variables.items() if value.size in value.shape and not sparse.issparse(value)]
     named = [name for name in _ID_NAMES if name in vectors]
-    texts = [name for name, value in vectors.items() if value.dtype.kind in "US" and name not in _LABEL_NAMES]
+    texts = [name for name in vectors if variables[name].dtype.kind in "US" and name not in _LABEL_NAMES]
     for name in named[:1] or texts:
-        values = vectors[name].ravel()
-        ids = list(
-            map(
-                cell_text, (np.char.decode(values, "utf-8", "replace") if values.dtype.kind == "S" else values).tolist()
-            )
-        )
+        ids = list(map(cell_text, variables[name].ravel().tolist()))
         if len(set(ids)) == len(ids) and size in (None, len(ids)) and (named or size):
             return ids
         if name in _ID_NAMES[:4]:
@@ -168,40 +159,29 @@ def _edge_columns(array: Any) -> Any:
 
 
 def edge_array_listing(array: Any, settings: ReadSettings, origin: object, weights: Any = None) -> Listing:
-    from eigenwalk.readers.tables.typed import array_table
-
     columns = [*_edge_columns(array), *([] if weights is None else [weights])]
     names = None if weights is None else ["source", "target", "weight"]
     return read_edge_list(array_table(columns, names, settings, origin), settings)
 
 
-def _with_paired_ends(variables: Mapping[str, Any]) -> Mapping[str, Any]:
-    """Two vectors such as src and dst, or row and col, become one array of edges."""
-    vectors = [name for name, value in variables.items() if value.ndim == 1]
-    renamed = [{"row": "source", "col": "target"}.get(name, name) for name in vectors]
-    ends = [vectors[at] for at in named_ends(renamed) or ()]
-    if len({len(variables[name]) for name in ends}) != 1:
-        return variables
-    others = {name: value for name, value in variables.items() if name not in ends}
-    return others | {"edges": np.column_stack([variables[name] for name in ends])}
+def two_dimensional(variables: Mapping[str, Any]) -> list[str]:
+    """Apart from the masks of a split."""
+    return [name for name, value in variables.items() if value.ndim == 2 and not part_named(name)]
 
 
 def _likely_graphs(variables: Mapping[str, Any]) -> list[str]:
     named = [name for name in _MATRIX_NAMES if name in variables]
-    tables = [name for name, value in variables.items() if value.ndim == 2 and name not in _LABEL_NAMES + FEATURE_NAMES]
-    tables = [name for name in tables if not part_named(name)]
+    tables = [name for name in two_dimensional(variables) if name not in _LABEL_NAMES + FEATURE_NAMES]
     square = [name for name in tables if variables[name].shape[0] == variables[name].shape[1] > 1]
     return named[:1] or square or tables or list(variables)[: len(variables) == 1]
 
 
 def _listing(variables: Mapping[str, Any], file: InputFile, settings: ReadSettings) -> Listing:
-    variables = _with_paired_ends(variables)
     name = choose_array(variables, settings.matrix, _likely_graphs(variables), file)
     array = _checked(variables[name], file)
     others = {key: _checked(value, file) for key, value in variables.items() if key != name}
-    if is_edge_array(array) or (
-        name.startswith("edge") and array.ndim == 2 and 2 in array.shape and not sparse.issparse(array)
-    ):
+    is_named_edges = name.startswith("edge") and array.ndim == 2 and 2 in array.shape and not sparse.issparse(array)
+    if is_edge_array(array) or is_named_edges:
         listing = _with_numbered_nodes(array, others, file, settings)
     elif settings.source or settings.target:
         raise InputError(f"{file}: a matrix has no columns for `source:` and `target:`")
@@ -218,9 +198,7 @@ def _listing(variables: Mapping[str, Any], file: InputFile, settings: ReadSettin
 
 def _with_numbered_nodes(array: Any, others: Mapping[str, Any], file: InputFile, settings: ReadSettings) -> Listing:
     """Beside ids, labels or features, the numbers in an array of edges are rows of those."""
-    weights = next(
-        (others[name].ravel() for name in ("edge_weight", "weights", "weight", "data") if name in others), None
-    )
+    weights = next((others[name].ravel() for name in _WEIGHT_NAMES if name in others), None)
     if weights is not None and (len(_edge_columns(array)), len(weights)) != (2, _edge_columns(array).shape[1]):
         raise InputError(f"{file}: the weights are not one for each edge")
     sizes = [others[name].shape for name in _LABEL_NAMES + FEATURE_NAMES if name in others and others[name].ndim]
@@ -228,21 +206,17 @@ def _with_numbered_nodes(array: Any, others: Mapping[str, Any], file: InputFile,
     if ids is None:
         return edge_array_listing(array, settings, file, weights)
     listing = edge_array_listing(array, settings.model_copy(update={"bipartite": False}), file, weights)
-    readings = [ids] if array.dtype.kind == "U" else [numbered(len(ids)), ids, numbered(len(ids), 1)]
-    for names in readings:
+    # They are rows from 0, or the ids themselves, or rows from 1 as in MATLAB.
+    for names in (numbered(len(ids)), ids, numbered(len(ids), 1))[array.dtype.kind == "U" :]:
         if (row := {name: at for at, name in enumerate(names)}).keys() >= set(listing.nodes):
-            rows = np.array([row[node] for node in listing.nodes], np.int32)
-            nodes = names if ids == readings[0] and names is not readings[0] else ids
-            return replace(
-                listing, nodes=nodes, sources=rows[listing.sources], targets=rows[listing.targets], in_columns=False
-            )
+            ends = np.array([row[node] for node in listing.nodes], np.int32)[[listing.sources, listing.targets]]
+            nodes = names if ids == numbered(len(ids)) else ids
+            return replace(listing, nodes=nodes, sources=ends[0], targets=ends[1], in_columns=False)
     raise InputError(f"{file}: the edges name nodes beyond the {len(ids):,} that the other arrays describe")
 
 
 def label_table(file: InputFile, settings: LabelSettings) -> Table:
     """A vector of classes or a matrix of 0 and 1, with any ids before it."""
-    from eigenwalk.readers.tables.typed import array_table
-
     variables = load_arrays(file)
     others = [name for name in variables if name not in _ID_NAMES and not part_named(name)]
     likely = [name for name in _LABEL_NAMES if name in variables][:1] or others

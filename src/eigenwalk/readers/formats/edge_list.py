@@ -2,15 +2,13 @@
 
 import re
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
 from eigenwalk.catalog.formats import PairSettings, ReadSettings
 from eigenwalk.core.errors import InputError
-from eigenwalk.readers.build import Listing, check_weights
+from eigenwalk.readers.build import Listing, check_weights, pick
 from eigenwalk.readers.files import check_size
-from eigenwalk.readers.formats.ids import IdNumbers, with_clean_ids
 from eigenwalk.readers.formats.matrices import read_matrix_table
 from eigenwalk.readers.names import IDS
 from eigenwalk.readers.questions import Question, count_fields, listed
@@ -19,7 +17,9 @@ from eigenwalk.readers.roles.header import with_header
 from eigenwalk.readers.roles.layout import find_layout, long_rows
 from eigenwalk.readers.sides import ends_of
 from eigenwalk.readers.tables.table import Table
-from eigenwalk.readers.tables.times import TimeColumn
+from eigenwalk.readers.tables.times import read_times
+from eigenwalk.readers.tables.typed import array_table
+from eigenwalk.readers.tables.values import Locate, as_number, missing_marks, respelled
 
 _DIRECTED = re.compile(r"[#%]\s*directed\b(?!\s*[:=]?\s*(false|no|0)\b)", re.IGNORECASE)
 
@@ -34,8 +34,6 @@ def read_table(table: Table, settings: ReadSettings) -> Listing:
 
 def read_edge_index(table: Table, settings: ReadSettings) -> Listing:
     """A row of sources, a row of targets and perhaps a row of weights, as PyTorch Geometric holds a graph."""
-    from eigenwalk.readers.tables.typed import array_table
-
     rows = long_rows(table)
     if not 2 <= len(rows) <= 3 or len(set(map(len, rows))) > 1:
         raise InputError(f"{table.origin}: `format: edge_index` needs two or three rows of the same length")
@@ -54,10 +52,9 @@ def read_edge_list(table: Table, settings: ReadSettings) -> Listing:
     listing = read_edges(table, columns, settings)
     _ask_about_first_row(listing, table, settings)
     _ask_about_last_rows(listing, table, settings)
-    listing = with_clean_ids(
-        _with_node_rows(listing, table, columns), settings, partial(table.locate_cell, wanted=ends)
-    )
-    check_values(listing, table, columns, settings)
+    listing = _with_node_rows(listing, table, columns)
+    listing = with_clean_ids(listing, settings, lambda cells: table.locate_cell(cells, ends))
+    check_values(listing, table, settings)
     directed = listing.directed or any(map(_DIRECTED.match, table.comments))
     return replace(listing, directed=directed, facts=table.facts | columns.facts(table) | listing.facts)
 
@@ -77,34 +74,41 @@ def rows_of_pairs(table: Table, settings: PairSettings, *chosen: object) -> Tabl
 
 def read_edges(table: Table, columns: EdgeColumns, settings: ReadSettings) -> Listing:
     """Every row as it stands. A missing weight or time is NaN."""
-    ids = IdNumbers()
-    weights, directions, rows = [], [], 0
-    times = None if columns.time is None else TimeColumn(table, columns.time, settings)
-    for block in table.blocks(columns.used):
-        ids.add(block.ids(columns.source), block.ids(columns.target))
-        if columns.weight is not None:
-            weights.append(block.numbers([columns.weight], "weight", gaps=True)[:, 0])
-        if columns.direction is not None:
-            words = block.texts(columns.direction)
-            arcs = {word: DIRECTION_WORDS.get(word.lower(), False) for word in set(words)}
-            directions.append(np.fromiter(map(arcs.__getitem__, words), bool, len(words)))
-        if times:
-            times.add(block)
-        check_size(table.origin, edges=(rows := rows + block.size))
-    directed = any(arcs.any() for arcs in directions)
+    check_size(table.origin, edges=len(table.lines))
+    words = [] if columns.direction is None else table.texts(columns.direction)
+    arcs = np.array([DIRECTION_WORDS.get(word.lower(), False) for word in words], bool)
     return Listing(
-        *ids.finish(),
-        weights=np.concatenate(weights) if weights else None,
-        directed=directed,
-        two_way=~np.concatenate(directions) if directed else False,
-        times=times.finish() if times else None,
+        *table.numbered_ids(columns.source, columns.target),
+        weights=None if columns.weight is None else table.numbers([columns.weight], "weight", gaps=True)[:, 0],
+        directed=bool(arcs.any()),
+        two_way=~arcs if arcs.any() else False,
+        times=None if columns.time is None else read_times(table, columns.time, settings),
         in_columns=True,
+        rows=np.arange(len(table.lines), dtype=np.int32),
     )
 
 
-def check_values(listing: Listing, table: Table, columns: EdgeColumns, settings: ReadSettings) -> None:
+def with_clean_ids(listing: Listing, settings: ReadSettings, locate: Locate) -> Listing:
+    """Without the rows that lack an end, whose other end stays a node, and with one spelling of each number."""
+    text = "".join(listing.nodes)
+    if text.encode().isdigit() and all(listing.nodes) and settings.missing is None:
+        return listing
+    if "\n" in text:
+        broken = {node for node in listing.nodes if "\n" in node}
+        raise InputError(f"{locate(broken)}: an id runs over several lines; check the quotation marks")
+    if marks := missing_marks(listing.nodes, settings, locate, of_ids=True):
+        whole = listing.renamed(dict.fromkeys(marks))
+        listing = replace(whole, facts=whole.facts | {"missing_ends": len(listing.sources) - len(whole.sources)})
+    if settings.ids == "numbers":
+        return listing.renamed({node: as_number(node) for node in listing.nodes})
+    if settings.ids is None and ("+" in text or ".0" in text) and (numbers := respelled(listing.nodes, locate)):
+        return replace(listing.renamed(numbers), facts=listing.facts | {"ids_written_out": len(numbers)})
+    return listing
+
+
+def check_values(listing: Listing, table: Table, settings: ReadSettings) -> None:
     def place(at: int) -> str:
-        return table.locate(at if listing.rows is None else int(listing.rows[at]), columns.used)
+        return table.locate(at if listing.rows is None else int(listing.rows[at]))
 
     if listing.weights is not None:
         check_weights(listing.weights, place, settings)
@@ -133,7 +137,7 @@ def _ask_about_last_rows(listing: Listing, table: Table, settings: ReadSettings)
     if not named or any((column[:-1] == end).any() for end in named for column in (listing.sources, listing.targets)):
         return
     if count := table.footer_rows() or int(not cells[1] and settings.missing is None):
-        place = table.locate(len(listing.sources) - count, [0, 1])
+        place = table.locate(len(listing.sources) - count)
         cause = f"{listed(cells)} may be part of a footer or of the totals, or an edge"
         raise Question(place, cause, {"skip_footer": count}, {"skip_footer": 0})
 
@@ -146,8 +150,8 @@ def _with_node_rows(listing: Listing, table: Table, columns: EdgeColumns) -> Lis
         return listing
     nothing = listing.nodes.index("")
     of_nodes = (listing.sources == nothing) & (listing.targets == nothing)
-    rows = np.flatnonzero(of_nodes).tolist()
-    cells = {at: [texts[row] for row in rows] for at, texts in zip(free, table.texts(free), strict=True)}
+    rows = np.flatnonzero(of_nodes)
+    cells = {at: pick(table.texts(at), rows) for at in free}
     row_of = {node: row for row, node in enumerate(cells.pop(named[0]))}
     if "" in row_of or row_of.keys().isdisjoint(listing.nodes):
         return listing

@@ -6,9 +6,7 @@ networkx refuses repeated edges, igraph refuses ids that are text, and both read
 import html
 import re
 from collections.abc import Iterator
-from dataclasses import replace
-
-import numpy as np
+from typing import Any
 
 from eigenwalk.catalog.formats import ReadSettings
 from eigenwalk.core.errors import InputError
@@ -24,54 +22,59 @@ _LIST_START = "_networkx_list_start"
 _SPACED_ID = re.compile(r'(?<!\S)(id|source|target) ([^\s"\[\]]+(?: [^\s"\[\]]+)+)[ \t]*$', re.MULTILINE)
 """Gephi leaves ids without quotes, spaces and all, and ends the line after each."""
 _PAIRS = re.compile(r"\S+( (id|label|name|source|target|value|weight|directed) .*|( [A-Za-z_]\w* [-+\d.eE]+)+| #.*)")
-Fields = dict[str, list[str]]
+_MOST_DEPTH = 50
+Tokens = Iterator[tuple[int, str]]
+Pairs = list[tuple[int, str, Any]]
+"""A line, a key and its text. In brackets are the pairs of a graph, or the fields of a node or edge."""
 
 
 def read_gml(file: InputFile, settings: ReadSettings) -> Listing:
-    records = Records(file, settings)
-    directed, graphs = False, 0
-    own_directions: list[bool | None] = []
-    inside: list[str] = []
-    fields: Fields = {}
-    key, line, opened = None, 1, 1
-    for line, token in _tokens(file):
-        if key is None and token == "]" and inside:
-            if len(inside) == 2 and inside[0] == "graph":
-                if inside[1] == "edge":
-                    own_directions.append(_is_true(fields.pop("directed")[-1]) if "directed" in fields else None)
-                _add(records, inside[1], fields, file, opened)
-            inside.pop()
-        elif key is None:
-            if not (token[0].isalpha() or token[0] == "_"):
-                raise InputError(f"{file}, line {line}: expected a GML key, found {token[:40]!r}")
-            key = token
-        elif token == "[":
-            inside.append(key.lower())
-            graphs += inside == ["graph"]
-            if graphs > 1:
-                raise InputError(f"{file}, line {line}: a second graph; keep one graph per file")
-            if len(inside) == 2:
-                fields, opened = {}, line
-            key = None
-        elif token == "]":
-            raise InputError(f"{file}, line {line}: {key[:40]!r} has no value")
-        else:
-            if len(inside) == 2:
-                fields.setdefault(key, []).append(_value(token))
-            elif inside == ["graph"] and key == "directed":
-                directed = _is_true(_value(token))
-            key = None
-    if inside or key:
-        raise InputError(f"{file}, line {line}: the file ends in the middle of the graph")
-    # The graph's `directed` may come after the edges, so it is applied only now.
-    arcs = np.array([directed if own is None else own for own in own_directions], bool)
+    graphs = [(line, value) for line, key, value in _pairs(_tokens(file), file, 0) if key.lower() == "graph"]
+    if len(graphs) > 1:
+        raise InputError(f"{file}, line {graphs[1][0]}: a second graph; keep one graph per file")
+    items = [item for _, graph in graphs if isinstance(graph, list) for item in graph]
+    records, directed = Records(file, settings), _fields(items).get("directed", "0")
+    for line, kind, value in items:
+        fields = value if isinstance(value, dict) else {}
+        try:
+            if kind.lower() == "node":
+                records.add_node(fields.pop("id"), fields, line)
+            elif kind.lower() == "edge":
+                is_arc = fields.pop("directed", directed).lower() in ("1", "true")
+                records.add_edge(fields.pop("source"), fields.pop("target"), fields, is_arc, line)
+        except KeyError as error:
+            raise InputError(f"{file}, line {line}: this {kind} has no {error}") from None
     # GML ids are only handles: networkx keeps a node's name in `label`, igraph in `name`.
-    listing = records.listing(names_in=("label", "name"))
-    return replace(listing, directed=bool(arcs.any()), two_way=~arcs if arcs.any() else False)
+    return records.listing(names_in=("label", "name"))
 
 
-def _is_true(value: str) -> bool:
-    return value.lower() in ("1", "true")
+def _pairs(tokens: Tokens, file: InputFile, depth: int) -> Pairs:
+    """Up to the closing bracket."""
+    pairs: Pairs = []
+    for line, key in tokens:
+        if key == "]" and depth:
+            return pairs
+        if not (key[0].isalpha() or key[0] == "_") or depth > _MOST_DEPTH:
+            raise InputError(f"{file}, line {line}: expected a GML key, found {key[:40]!r}")
+        if (token := next(tokens, (line, "]"))[1]) == "]":
+            raise InputError(f"{file}, line {line}: {key[:40]!r} has no value")
+        value = _pairs(tokens, file, depth + 1) if token == "[" else _value(token)
+        pairs.append((line, key, _fields(value) if depth and isinstance(value, list) else value))
+    if depth:
+        raise InputError(f"{file}: the file ends in the middle of the graph")
+    return pairs
+
+
+def _fields(pairs: Pairs) -> dict[str, str]:
+    """The values that are text. A key that is repeated holds a list."""
+    fields = {key: value for _, key, value in pairs if isinstance(value, str)}
+    if len(fields) == len(pairs):
+        return fields
+    lists: dict[str, list[str]] = {}
+    for _, key, value in pairs:
+        if isinstance(value, str):
+            lists.setdefault(key, []).append(value)
+    return {key: each[0] if len(each) == 1 else str(each[each[0] == _LIST_START :]) for key, each in lists.items()}
 
 
 def _value(token: str) -> str:
@@ -80,27 +83,12 @@ def _value(token: str) -> str:
     return number[1] if token[-1] == ")" and (number := _NUMPY_NUMBER.fullmatch(token)) else token
 
 
-def _add(records: Records, kind: str, repeated: Fields, file: InputFile, line: int) -> None:
-    """A key that is repeated holds a list."""
-    fields = {
-        key: values[0] if len(values) == 1 else str([value for value in values if value != _LIST_START])
-        for key, values in repeated.items()
-    }
-    try:
-        if kind == "node":
-            records.add_node(fields.pop("id"), fields, line)
-        elif kind == "edge":
-            records.add_edge(fields.pop("source"), fields.pop("target"), fields, True, line)
-    except KeyError as error:
-        raise InputError(f"{file}, line {line}: this {kind} has no {error}") from None
-
-
 def _quoted_id(found: re.Match[str]) -> str:
     """Unless what follows the id reads as further keys and values."""
     return found[0] if _PAIRS.fullmatch(found[2]) else f'{found[1]} "{found[2]}"'
 
 
-def _tokens(file: InputFile) -> Iterator[tuple[int, str]]:
+def _tokens(file: InputFile) -> Tokens:
     for line, text in file.blocks():
         for token in _TOKEN.findall(_SPACED_ID.sub(_quoted_id, text)):
             if token == "\n":

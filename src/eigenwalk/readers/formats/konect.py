@@ -14,16 +14,16 @@ from eigenwalk.readers.formats.edge_list import check_values, read_edges
 from eigenwalk.readers.questions import Question
 from eigenwalk.readers.roles.edges import edge_columns
 from eigenwalk.readers.sides import keep_apart
-from eigenwalk.readers.tables.text import open_text
+from eigenwalk.readers.tables.text import open_table
 
 
 def read_konect(file: InputFile, settings: ReadSettings) -> Listing:
-    table = open_text(file, settings)
+    table = open_table(file, settings)
+    if table.separator == "\t":  # Tabs and spaces are mixed freely.
+        table = open_table(file, settings.model_copy(update={"separator": "whitespace"}))
     banner = KONECT_BANNER.fullmatch(table.comments[0]) if table.comments else None
     if not banner:
         raise InputError(f"{table.place(1)}: a KONECT file starts with a line such as `% sym unweighted`")
-    if table.separator == "\t":  # Tabs and spaces are mixed freely.
-        table = open_text(file, settings.model_copy(update={"separator": "whitespace"}))
     if table.width < 2:
         raise InputError(f"{file}: no edges")
     structure, kind = banner.groups()
@@ -39,10 +39,10 @@ def read_konect(file: InputFile, settings: ReadSettings) -> Listing:
     elif kind == "positive" and settings.weight is None and listing.weights is None:
         # Each row is one of several parallel edges, so that a pair's weight is their number.
         listing = replace(listing, weights=np.ones(len(listing.sources)))
-    check_values(listing, table, columns, settings)
+    check_values(listing, table, settings)
     if kind in ("weighted", "multiweighted") and listing.weights is not None:
         if not listing.weights.all():
-            place = table.locate(int(np.argmin(listing.weights)), columns.used)
+            place = table.locate(int(np.argmin(listing.weights)))
             raise Question(place, "a rating of 0 is an edge, but a weight of 0 is none", {"weight": False})
         listing = _mean_ratings(listing)
     return replace(listing, facts=table.facts | columns.facts(table) | listing.facts)

@@ -39,8 +39,8 @@ class LabelListing:
     columns: tuple[str, ...] = ()
 
 
-def read_label_file(file: InputFile, graph: Graph, known: NodeIds, settings: LabelSettings) -> LabelListing:
-    layout = settings.format or {".json": "json", ".gmt": "gmt"}.get(file.name.suffix)
+def read_label_file(file: InputFile, graph: Graph, settings: LabelSettings) -> LabelListing:
+    known, layout = NodeIds.of(graph), settings.format or {".json": "json", ".gmt": "gmt"}.get(file.name.suffix)
     if layout == "json":
         return LabelListing(_from_json(file), layout)
     if layout == "libsvm" or (layout is None and is_libsvm(file)):
@@ -53,7 +53,7 @@ def read_label_file(file: InputFile, graph: Graph, known: NodeIds, settings: Lab
         table = raw.without(1)  # R heads a saved vector so.
     layout = layout or find_label_layout(table, known, settings)
     if layout in ("table", "indicators"):
-        return labels_in_table(table, graph, known, settings)
+        return labels_in_table(table, graph, settings)
     has_header = settings.header or (layout == "lists" and table.names)
     lines = [cells for _, cells in (table if has_header else raw).ragged_rows()]
     return LabelListing(_from_lines(lines, layout, known), layout)
@@ -82,25 +82,23 @@ def _from_lines(lines: list[list[str]], layout: str, known: NodeIds) -> Pairs:
     return [(node, name) for name, members in groups for node in members if node]
 
 
-def labels_in_table(table: Table, graph: Graph, known: NodeIds, settings: LabelSettings) -> LabelListing:
+def labels_in_table(table: Table, graph: Graph, settings: LabelSettings) -> LabelListing:
     if not table.sample:
         return LabelListing([], "")
     chosen = [] if settings.column is None else [table.find(settings.column, "column")]
-    ids, nodes = nodes_of_rows(table, graph, known, settings, chosen)
+    ids, nodes = nodes_of_rows(table, graph, settings, chosen)
     columns = label_columns(table, ids, settings)
     if len(columns) > 1 or settings.format == "indicators":
         pairs = [(nodes[row], table.title(columns[at])) for row, at in np.argwhere(flags_in(table, columns)).tolist()]
     else:
-        pairs = list(zip(nodes, table.texts(columns)[0], strict=True))
+        pairs = list(zip(nodes, table.texts(columns[0]), strict=True))
     id_name = "" if ids is None else table.name(ids)
     return LabelListing(pairs, table.read_as(ids, columns), id_name, tuple(map(table.key, columns)))
 
 
-def nodes_of_rows(
-    table: Table, graph: Graph, known: NodeIds, settings: RowSettings, taken: list[int]
-) -> tuple[int | None, list[str]]:
+def nodes_of_rows(table: Table, graph: Graph, settings: RowSettings, taken: list[int]) -> tuple[int | None, list[str]]:
     """The column of ids, if there is one beside the `taken` ones, and each row's id."""
-    ids = _id_column(table, graph, known, settings, taken)
+    ids = _id_column(table, graph, known := NodeIds.of(graph), settings, taken)
     return ids, _row_ids(table, known, settings) if ids is None else table.ids(ids)
 
 
@@ -127,7 +125,7 @@ def _unnamed_ids(table: Table, known: NodeIds, ids: int) -> int:
     """In exactly one row for each node, ids that mostly repeat or are unknown are more likely none."""
     cells = table.sampled(ids)
     unlike_ids = 2 * len({cell for cell in cells if cell in known}) < len(cells)
-    if unlike_ids and (first := known.first_row_id(sum(1 for _ in table.ragged_rows()))) is not None:
+    if unlike_ids and (first := known.first_row_id(len(table.lines))) is not None:
         cause = f"there is a row for each node, and column {table.title(ids)} may not hold ids"
         raise Question(table.origin, cause, {"row_ids": first}, {"id_column": table.choice(ids)}, ranked=False)
     return ids
@@ -135,7 +133,7 @@ def _unnamed_ids(table: Table, known: NodeIds, ids: int) -> int:
 
 def _row_ids(table: Table, known: NodeIds, settings: RowSettings) -> list[str]:
     """Row i is node i. An empty line is a node without a label, unless the rows are enough without it."""
-    lines = [line for line, _ in table.rows()]
+    lines = list(map(int, table.lines))
     is_bare = table.separator and not table.names
     start = min(lines[0], settings.skip_lines + len(table.comments) + 1) if is_bare else lines[0]
     readings: list[Sequence[int]] = [range(len(lines)), [line - start for line in lines]]
@@ -155,7 +153,7 @@ def _row_ids(table: Table, known: NodeIds, settings: RowSettings) -> list[str]:
 def flags_in(table: Table, columns: list[int]) -> NDArray[np.bool_]:
     """Rows × columns. A missing value is false."""
     flags = []
-    for at, cells in zip(columns, table.texts(columns), strict=True):
+    for at, cells in zip(columns, map(table.texts, columns), strict=True):
         if wrong := [cell for cell in dict.fromkeys(cells) if cell.lower() not in FLAGS and cell not in PLACEHOLDERS]:
             cause = f"{wrong[0][:40]!r} is neither 0 nor 1"
             raise Question(table.locate_cell(wrong[:1], [at]), cause, {"column": table.choice(at)}, ranked=False)

@@ -12,13 +12,16 @@ from eigenwalk.core.errors import InputError
 from eigenwalk.core.graph import canonical_csr
 from eigenwalk.readers.build import Listing, check_weights, numbered
 from eigenwalk.readers.files import check_size
+from eigenwalk.readers.join import composed
 from eigenwalk.readers.names import fold
 from eigenwalk.readers.questions import Question, listed
 from eigenwalk.readers.roles.header import with_header
-from eigenwalk.readers.roles.layout import NO_ENTRY, has_row_names
+from eigenwalk.readers.roles.layout import matrix_columns
 from eigenwalk.readers.sides import with_sides
-from eigenwalk.readers.tables.numbers import parse_numbers
 from eigenwalk.readers.tables.table import Table, all_differ
+
+_COLUMNS_AT_ONCE = 256
+"""Only so many are ever dense."""
 
 
 def check_shape(shape: tuple[int, ...], settings: ReadSettings, place: object) -> None:
@@ -37,9 +40,9 @@ def matrix_listing(
     origin: object,
     rows: list[str] | None = None,
     columns: list[str] | None = None,
-    place: Callable[[int, int], str] | None = None,
+    place: Callable[[int], str] | None = None,
 ) -> Listing:
-    """A matrix declares itself directed by being asymmetric. `place` says where a row and column are in the file."""
+    """A matrix declares itself directed by being asymmetric. `place` says where a row is in the file."""
     check_shape(matrix.shape, settings, origin)
     if matrix.dtype.kind not in "biuf":
         raise InputError(f"{origin}: an adjacency matrix holds real numbers, not {matrix.dtype}")
@@ -57,7 +60,7 @@ def matrix_listing(
 
     def entry(at: int) -> str:
         row, column = int(np.searchsorted(arcs.indptr, at, "right")) - 1, int(arcs.indices[at])
-        return place(row, column) if place else f"{origin}, entry [{row}, {column}]"
+        return place(row) if place else f"{origin}, entry [{row}, {column}]"
 
     check_weights(arcs.data, entry, settings)
     rows = rows or numbered(arcs.shape[0])
@@ -73,56 +76,35 @@ def matrix_listing(
 
 def read_matrix_table(table: Table, settings: ReadSettings) -> Listing:
     """An empty cell is no edge, and neither is one that is marked as missing."""
-    table = with_header(table.without_empty_columns())
-    if not table.sample:
-        raise InputError(f"{table.origin}: no edges")
-    named = has_row_names(table)
-    if table.width == named:
-        raise InputError(f"{table.origin}: a matrix needs columns of numbers")
-    rows, matrix = _entries_in_text(table, named) if table.separator else _entries_in_columns(table, named)
-    check_shape(matrix.shape, settings, table.origin)
-    gaps = int(np.isnan(matrix.data).sum())
-    np.nan_to_num(matrix.data, copy=False)
-    headings = table.names[named:] if table.names else None
+    table = with_header(table)
+    named, entries, others = matrix_columns(table)
+    if not (table.sample and entries):
+        raise InputError(f"{table.origin}: no edges; a matrix needs columns of numbers")
+    rows = None if named is None else table.ids(named, distinct=True)
+    headings = list(map(table.name, entries)) if table.names else None
+    check_shape((len(table.lines), len(entries)), settings, table.origin)
     if headings and not (all(headings) and all_differ(headings)):
         raise InputError(f"{table.origin}: every column needs a name of its own")
     if not settings.bipartite:
-        matrix = matrix[:, _columns_of(rows, headings, table)] if rows and headings else matrix
+        entries = [entries[at] for at in _columns_of(rows, headings, table)] if rows and headings else entries
         rows = headings = rows or headings
-    listing = matrix_listing(matrix, settings, table.origin, rows, headings, lambda row, _: table.locate(row, [0]))
-    return replace(listing, facts=table.facts | ({"empty_entries": gaps} if gaps else {}))
-
-
-def _entries_in_text(table: Table, named: bool) -> tuple[list[str] | None, sparse.csr_array]:
-    """The names of the rows, and the entries. Row by row, since there are many columns and most cells are 0."""
-    lines, names, columns, cells = [], [], [], []
-    for line, row in table.rows():
-        filled = [at for at, cell in enumerate(row[named:]) if cell not in NO_ENTRY]
-        lines.append(line)
-        names.append(row[0])
-        columns.append(np.array(filled, np.int32))
-        cells += [row[named + at] for at in filled]
-    starts = np.cumsum([0, *map(len, columns)])
-
-    def place(at: int) -> str:
-        return table.place(lines[int(np.searchsorted(starts, at, "right")) - 1])
-
-    entries = parse_numbers(cells, place, "entry", table.settings.decimal, table.separator, gaps=True)
-    matrix = sparse.csr_array((entries, np.concatenate(columns), starts), shape=(len(lines), table.width - named))
-    return table.checked_ids(names, 0, distinct=True) if named else None, matrix
-
-
-def _entries_in_columns(table: Table, named: bool) -> tuple[list[str] | None, sparse.csr_array]:
-    columns = range(named, table.width)
-    parts = [sparse.csr_array(block.numbers(columns, "entry", gaps=True)) for block in table.blocks(columns)]
-    return table.ids(0, distinct=True) if named else None, sparse.vstack(parts, format="csr")
+    parts, gaps = [], 0
+    for start in range(0, len(entries), _COLUMNS_AT_ONCE):
+        values = table.numbers(entries[start : start + _COLUMNS_AT_ONCE], "entry", gaps=True)
+        parts.append(part := sparse.csr_array(values.T).T)
+        gaps += int(np.isnan(part.data).sum())
+        np.nan_to_num(part.data, copy=False)
+        part.eliminate_zeros()
+    listing = matrix_listing(sparse.hstack(parts), settings, table.origin, rows, headings, table.locate)
+    facts: dict[str, int | str] = {"empty_entries": gaps, "unused_columns": table.titles(others)}
+    return replace(listing, facts=table.facts | {name: fact for name, fact in facts.items() if fact})
 
 
 def _columns_of(rows: list[str], headings: list[str], table: Table) -> list[int]:
     """For each row, the column of the same name."""
-    column_of = {name: at for at, name in enumerate(headings)}
-    if column_of.keys() == set(rows):
-        return [column_of[name] for name in rows]
+    column_of = {composed(name): at for at, name in enumerate(headings)}
+    if column_of.keys() == set(map(composed, rows)):
+        return [column_of[composed(name)] for name in rows]
     # R writes the column of "New York" as New.York, that of 7 as X7, and unnamed ones as V1, V2, ...
     names = enumerate(zip(map(fold, headings), map(fold, rows), strict=True), 1)
     if all(column in (row, f"x{row}", f"v{at}") for at, (column, row) in names):

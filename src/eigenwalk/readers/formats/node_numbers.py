@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from eigenwalk.catalog.formats import Column, FeatureSettings, ReadSettings, VectorSettings
+from eigenwalk.catalog.formats import Column, FeatureSettings, VectorSettings
 from eigenwalk.core.errors import InputError
 from eigenwalk.readers.build import canonical_order
 from eigenwalk.readers.files import InputFile
-from eigenwalk.readers.formats.arrays import FEATURE_NAMES, choose_array, find_ids, load_arrays
-from eigenwalk.readers.formats.matrix_market import dense_entries, open_market, sparse_entries
+from eigenwalk.readers.formats.arrays import FEATURE_NAMES, choose_array, find_ids, load_arrays, two_dimensional
+from eigenwalk.readers.formats.matrix_market import read_market
 from eigenwalk.readers.join import NodeIds
-from eigenwalk.readers.names import IDS, ROW_NUMBERS, part_named
+from eigenwalk.readers.names import IDS, ROW_NUMBERS
 from eigenwalk.readers.questions import Options, Question
 from eigenwalk.readers.roles.header import with_header
 from eigenwalk.readers.roles.nodes import id_column, is_measure, measure_columns
@@ -50,7 +50,7 @@ def read_node_numbers(
             return NodeNumbers(known.match(firsts, settings, file), values, "LIBSVM by the ids in place of classes")
         return NodeNumbers(None, values, "LIBSVM by row, without its classes")
     if file.name.suffix == ".mtx" or b"%matrixmarket" in file.start[:20].lower():
-        return NodeNumbers(None, _read_market(file), "a matrix by row")
+        return NodeNumbers(None, read_market(file, settings), "a matrix by row")
     if file.name.suffix == ".mat" or (file.start.startswith((b"\x93NUMPY", b"PK\3\4")) and not file.is_workbook):
         return _from_arrays(file, known, settings)
     table = _without_shape(open_table(file, settings, known), known)
@@ -67,11 +67,11 @@ def numbers_in_table(table: Table, known: NodeIds, settings: VectorSettings, wit
         return _from_long_table(table, known, settings)
     ids = _id_column(table, known, settings, labels)
     columns = measure_columns(table, settings.columns, [ids, *labels])
-    names, values = table.measures(ids, columns, "value")
+    values = table.measures(columns, "value")
     if ids is None:
         nodes = known.number_rows(len(values), settings, table.origin)
     else:
-        nodes = known.match(names, settings, table.origin, table.name(ids))
+        nodes = known.match(table.ids(ids, distinct=True), settings, table.origin, table.name(ids))
     choices = list(map(table.choice, columns)) if len(columns) == values.shape[1] else []
     return NodeNumbers(nodes, values, table.read_as(ids, columns), True, choices)
 
@@ -105,7 +105,7 @@ def _from_long_table(table: Table, known: NodeIds, settings: FeatureSettings) ->
     names, columns = np.unique(table.ids(others[0]), return_inverse=True)
     are_numbers = all(name.isdecimal() and len(name) < 8 for name in names)
     number = names.astype(int) if are_numbers else np.argsort(canonical_order(names.tolist()))
-    values = table.measures(None, others[1:], "value")[1][:, 0] if others[1:] else np.ones(len(rows))
+    values = table.numbers(others[1:], "value")[:, 0] if others[1:] else np.ones(len(rows))
     matrix = sparse.csr_array((values, (rows, number[columns])))
     if matrix.nnz < len(values) and others[1:]:
         raise InputError(f"{table.origin}: a node has several values for the same feature")
@@ -128,29 +128,13 @@ def _without_shape(table: Table, known: NodeIds) -> Table:
 
 def _from_arrays(file: InputFile, known: NodeIds, settings: VectorSettings) -> NodeNumbers:
     variables = load_arrays(file)
-    likely = [name for name in _VECTOR_NAMES if name in variables][:1]
-    likely = (
-        likely
-        or [name for name, value in variables.items() if value.ndim == 2 and not part_named(name)]
-        or list(variables)
-    )
-    name = choose_array(variables, settings.matrix, likely, file)
+    named = [name for name in _VECTOR_NAMES if name in variables]
+    name = choose_array(variables, settings.matrix, named[:1] or two_dimensional(variables) or list(variables), file)
     values = variables.pop(name)
     if ids := find_ids(variables, file, values.shape[0]) if values.ndim else None:
         return NodeNumbers(known.match(ids, settings, file), values, f"array {name} by id")
     ids = None if settings.row_ids is None else known.number_rows(values.shape[0], settings, file)
     return NodeNumbers(ids, values, f"array {name} by row")
-
-
-def _read_market(file: InputFile) -> Any:
-    settings = ReadSettings.model_validate({})
-    market = open_market(file, settings)
-    if market.entries is None:
-        values, position = dense_entries(market)
-        return values[position]
-    rows, columns, given = sparse_entries(market, settings)
-    matrix = sparse.csr_array((np.ones(len(rows)) if given is None else given, (rows, columns)), shape=market.shape)
-    return matrix + matrix.T - sparse.diags_array(matrix.diagonal()) if market.symmetric else matrix
 
 
 def is_libsvm(file: InputFile) -> bool:

@@ -3,155 +3,118 @@
 networkx reads an *Edgeslist as weighted edges, and igraph drops the direction of *Arcs that *Edges follow.
 """
 
-from array import array
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, dropwhile, groupby, starmap
 
 import numpy as np
 from scipy import sparse
 
 from eigenwalk.catalog.formats import ReadSettings
 from eigenwalk.core.errors import InputError
-from eigenwalk.readers.build import Listing, check_weights, numbered
+from eigenwalk.readers.build import Listing
 from eigenwalk.readers.files import InputFile, check_size
-from eigenwalk.readers.formats.records import name_nodes
+from eigenwalk.readers.formats.records import Records
 from eigenwalk.readers.questions import Question
-from eigenwalk.readers.tables.numbers import is_number
-from eigenwalk.readers.tables.rows import words
+from eigenwalk.readers.tables.rows import WHITESPACE, Row, Splitter
 
-_NODE_VALUES = ("*partition", "*vector")
-_UNUSED = ("*permutation", "*cluster", "*hierarchy")
-
-
-class _Network:
-    def __init__(self) -> None:
-        self.size = self.first_mode = 0
-        self.section = ""
-        self.labels: dict[int, str] = {}
-        self.attributes: dict[str, list[str | None]] = {}
-        self.values: list[str | None] = []
-        self.sources, self.targets, self.lines = array("i"), array("i"), array("i")
-        self.weights, self.arcs = array("d"), array("b")
-        self.has_weights = self.has_matrix = False
-        self.matrix_cells = 0
-
-    def begin(self, cells: list[str], place: str) -> None:
-        self.end_section()
-        keyword = cells[0].lower()
-        if keyword == "*vertices" and self.section in _NODE_VALUES + _UNUSED:
-            return
-        if keyword == "*vertices":
-            if self.size:
-                raise ValueError("a second network; keep one network per file")
-            if len(cells) < 2 or not all(map(str.isdecimal, cells[1:3])):
-                raise ValueError("*Vertices needs the number of vertices")
-            self.size, self.first_mode = int(cells[1]), int(cells[2]) if len(cells) > 2 else 0
-            check_size(place, nodes=self.size)
-        elif keyword in _NODE_VALUES:
-            self.values = self.attributes[" ".join(cells[1:]) or keyword[1:]] = []
-        elif keyword not in ("*network", "*edges", "*arcs", "*edgeslist", "*arcslist", "*matrix", *_UNUSED):
-            raise ValueError(f"unknown section {cells[0][:40]!r}")
-        self.section, self.matrix_cells = keyword, 0
-
-    def end_section(self) -> None:
-        rows, columns = self._matrix_shape()
-        if self.section == "*matrix" and self.matrix_cells != rows * columns:
-            raise ValueError(f"the matrix has {self.matrix_cells} entries, not {rows} × {columns}")
-
-    def take(self, cells: list[str], line: int) -> None:
-        section = self.section
-        if section in ("*edges", "*arcs"):
-            self._take_edge(cells, line)
-        elif section in ("*edgeslist", "*arcslist"):
-            source, *targets = (self._vertex(cell.lstrip("-")) for cell in cells)
-            for target in targets:
-                self._add(source, target, 1.0, section == "*arcslist", line)
-        elif section == "*matrix":
-            self._take_entries(cells, line)
-        elif section == "*vertices":
-            self.labels[self._vertex(cells[0])] = "".join(cells[1:2]).replace("&#34;", '"')  # As igraph quotes.
-        elif section in _NODE_VALUES:
-            self.values.extend(cells)
-        elif section not in _UNUSED:
-            raise ValueError("expected *Vertices")
-
-    def _take_edge(self, cells: list[str], line: int) -> None:
-        cells = cells[cells[0].endswith(":") :]  # The number of a relation.
-        if len(cells) < 2:
-            raise ValueError("1 field, but an edge needs two")
-        weighted = len(cells) > 2 and (cells[2][:1].isdigit() or is_number(cells[2]))
-        self.has_weights |= weighted
-        weight = float(cells[2]) if weighted else 1.0
-        self._add(self._vertex(cells[0]), self._vertex(cells[1]), weight, self.section == "*arcs", line)
-
-    def _take_entries(self, cells: list[str], line: int) -> None:
-        self.has_matrix = True
-        columns = self._matrix_shape()[1]
-        for at, weight in enumerate(map(float, cells), self.matrix_cells):
-            if weight:
-                self.has_weights |= weight != 1
-                self._add(at // columns, self.first_mode + at % columns, weight, not self.first_mode, line)
-        self.matrix_cells += len(cells)
-
-    def _matrix_shape(self) -> tuple[int, int]:
-        return self.first_mode or self.size, max(self.size - self.first_mode, 1)
-
-    def _vertex(self, cell: str) -> int:
-        if not (cell.isdecimal() and 1 <= (number := int(cell)) <= self.size):
-            raise ValueError(f"{cell[:40]!r} is not a vertex number from 1 to {self.size}")
-        return number - 1
-
-    def _add(self, source: int, target: int, weight: float, is_arc: bool, line: int) -> None:
-        self.sources.append(source)
-        self.targets.append(target)
-        self.weights.append(weight)
-        self.arcs.append(is_arc)
-        self.lines.append(line)
-
-
-def _parse(file: InputFile) -> _Network:
-    network, line = _Network(), 0
-    try:
-        for line, text in file.lines():
-            cells = words(text) if '"' in text else text.split()
-            if not cells or cells[0].startswith(("%", "#")):
-                continue
-            if cells[0].startswith("*"):
-                network.begin(cells, f"{file}, line {line}")
-            else:
-                network.take(cells, line)
-        network.end_section()
-    except InputError:
-        raise
-    except ValueError as error:
-        raise InputError(f"{file}, line {line}: {error}") from None
-    if not network.lines:
-        raise InputError(f"{file}: no edges")
-    return network
+_NODE_VALUES, _UNUSED = ("*partition", "*vector"), ("*permutation", "*cluster", "*hierarchy")
+_DRAWING = re.compile(r"(?!nan|inf)[a-z]", re.IGNORECASE)
+"""Words behind the ends say how an edge is drawn."""
+_EDGES = ("*edges", "*arcs", "*edgeslist", "*arcslist")
 
 
 def read_pajek(file: InputFile, settings: ReadSettings) -> Listing:
-    network = _parse(file)
-    attributes = {name: values for name, values in network.attributes.items() if len(values) == network.size}
-    if network.labels:
-        attributes["label"] = list(map(network.labels.get, range(network.size)))
-    if network.first_mode:
-        attributes["mode"] = ["1" if at < network.first_mode else "2" for at in range(network.size)]
-    nodes, node_id = name_nodes(numbered(network.size, 1), attributes, ("label",), settings, file)
-    weights = None
-    if network.has_weights and settings.weight is not False:
-        weights = check_weights(np.asarray(network.weights), lambda at: f"{file}, line {network.lines[at]}", settings)
-    sources, targets, arcs = np.asarray(network.sources), np.asarray(network.targets), np.asarray(network.arcs, bool)
-    directed = bool(arcs.any())
-    if network.has_matrix and arcs.all():
-        matrix = sparse.csr_array((network.weights, (sources, targets)), shape=(network.size, network.size))
-        directed = bool((matrix != matrix.T).nnz)
-    two_way = ~arcs if directed else False
-    sides = np.arange(network.size) >= network.first_mode if network.first_mode else None
-    if sides is not None and (sides[sources] == sides[targets]).any():
-        at = int(np.argmax(sides[sources] == sides[targets]))
-        if settings.bipartite is not False:
-            raise Question(
-                f"{file}, line {network.lines[at]}", "this edge lies within one of the two modes", {"bipartite": False}
-            )
-    return Listing(
-        nodes, sources, targets, weights, directed, two_way, attributes, None, {"node_id": node_id}, sides=sides
+    sections = _sections(file)
+    heading, vertices = next(sections, ((1, [""]), iter(())))
+    nodes, first_mode = _vertices(heading, vertices, file)
+    records, has_matrix = Records(file, settings), False
+    for node, attributes in nodes.items():
+        records.add_node(node, attributes)
+    for (line, (keyword, *title)), rows in sections:
+        place = f"{file}, line {line}"
+        if keyword == "*matrix":
+            has_matrix = True
+            for line, source, target, weight in _entries(list(rows), len(nodes), first_mode, place):
+                records.add_edge(source, target, {"weight": weight}, not first_mode, line)
+        elif keyword in _EDGES:
+            for line, source, target, weight in _edges(rows, keyword.endswith("list"), file):
+                records.add_edge(source, target, {"weight": weight}, keyword.startswith("*arcs"), line)
+        elif keyword in _NODE_VALUES and len(values := [cell for _, row in rows for cell in row]) == len(nodes):
+            for attributes, value in zip(nodes.values(), values, strict=True):
+                attributes[" ".join(title) or keyword[1:]] = value
+        elif keyword not in (*_NODE_VALUES, *_UNUSED, "*network"):
+            raise InputError(f"{place}: {keyword[:40]} is no section of one network; keep one network per file")
+    return _as_declared(
+        records.listing(names_in=("label",)), 0 if settings.bipartite is False else first_mode, has_matrix, file
     )
+
+
+def _vertices(heading: Row, rows: Iterable[Row], file: InputFile) -> tuple[dict[str, dict[str, str]], int]:
+    """Each one's attributes, and how many are of the first of two modes."""
+    line, (keyword, *sizes) = heading
+    if keyword != "*vertices" or not re.fullmatch(r"\d{1,99}( \d{1,99})?", " ".join(sizes[:2])):
+        raise InputError(f"{file}, line {line}: expected *Vertices and their number")
+    size, first_mode, *_ = *map(int, sizes[:2]), 0
+    check_size(f"{file}, line {line}", nodes=size)
+    nodes = {str(at + 1): {"mode": str(1 + (at >= first_mode))} if first_mode else {} for at in range(size)}
+    for line, (node, *label) in rows:
+        if node not in nodes:
+            raise InputError(f"{file}, line {line}: {node[:40]!r} is not a vertex number from 1 to {size}")
+        nodes[node]["label"] = "".join(label[:1]).replace("&#34;", '"')  # As igraph quotes.
+    return nodes, first_mode
+
+
+def _sections(file: InputFile) -> Iterator[tuple[Row, Iterator[Row]]]:
+    """Each heading, with its keyword in lower case, and the rows below it."""
+    heading: Row = 1, [""]
+
+    def heading_of(row: Row) -> Row:
+        nonlocal heading
+        if row[1][0].startswith("*"):
+            keyword = row[1][0].lower()
+            if keyword != "*vertices" or heading[1][0] not in _NODE_VALUES + _UNUSED:
+                heading = row[0], [keyword, *row[1][1:]]
+        return heading
+
+    rows = chain.from_iterable(starmap(Splitter(file, WHITESPACE).rows, file.blocks()))
+    for each, below in groupby(dropwhile(lambda row: row[1][0].lower() == "*network", rows), heading_of):
+        yield each, (row for row in below if not row[1][0].startswith("*"))
+
+
+def _edges(rows: Iterable[Row], are_lists: bool, file: InputFile) -> Iterator[tuple[int, str, str, str]]:
+    """The line, source, target and any weight of each."""
+    for line, cells in rows:
+        source, *others = cells[cells[0].endswith(":") :] or [""]  # That is the number of a relation.
+        if are_lists:
+            yield from ((line, source.lstrip("-"), target.lstrip("-"), "") for target in others)
+        elif not others:
+            raise InputError(f"{file}, line {line}: 1 field, but an edge needs two")
+        else:
+            yield line, source, others[0], others[1] if others[1:] and not _DRAWING.match(others[1]) else ""
+
+
+def _entries(rows: list[Row], size: int, first_mode: int, place: str) -> Iterator[tuple[int, str, str, str]]:
+    height, width = first_mode or size, max(size - first_mode, 1)
+    if (count := sum(len(cells) for _, cells in rows)) != height * width:
+        raise InputError(f"{place}: the matrix has {count} entries, not {height} × {width}")
+    for at, (line, cell) in enumerate((line, cell) for line, cells in rows for cell in cells):
+        if cell.strip("0."):
+            yield line, str(at // width + 1), str(first_mode + at % width + 1), cell
+
+
+def _as_declared(listing: Listing, first_mode: int, has_matrix: bool, file: InputFile) -> Listing:
+    """A symmetric matrix is undirected, and two modes are two sides."""
+    size, ends = len(listing.nodes), (listing.sources, listing.targets)
+    if has_matrix and listing.directed and not np.any(listing.two_way):
+        weights = np.ones(len(ends[0])) if listing.weights is None else listing.weights
+        matrix = sparse.csr_array((weights, ends), shape=(size, size))
+        listing = replace(listing, directed=bool((matrix != matrix.T).nnz))
+    if not first_mode:
+        return listing
+    sides = np.arange(size) >= first_mode
+    if (within := sides[ends[0]] == sides[ends[1]]).any():
+        edge = ", ".join(listing.nodes[end[within][0]] for end in ends)
+        raise Question(file, f"the edge ({edge}) lies within one of the two modes", {"bipartite": False})
+    return replace(listing, sides=sides)

@@ -3,7 +3,10 @@
 networkx expands entities and refuses arcs among edges; igraph drops the direction of such arcs, and has no GEXF.
 """
 
-from dataclasses import dataclass, field
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from eigenwalk.catalog.formats import ReadSettings
@@ -12,183 +15,129 @@ from eigenwalk.readers.build import Listing
 from eigenwalk.readers.files import InputFile
 from eigenwalk.readers.formats.records import Records
 from eigenwalk.readers.questions import Question
+from eigenwalk.readers.roles.edges import DIRECTION_WORDS
 
 
-@dataclass
-class _Item:
-    """A node or an edge whose end tag has not come yet."""
+class _Graph:
+    """What the two formats share: attributes with a title and a default, and their values on nodes and edges."""
 
-    kind: str
-    tags: dict[str, str]
-    line: int
-    values: dict[str, str] = field(default_factory=dict)
-
-
-class _Reader:
     def __init__(self, file: InputFile, settings: ReadSettings) -> None:
         self.file, self.records = file, Records(file, settings)
-        self.items: list[_Item] = []
-        self.text: list[str] = []
-        self.titles: dict[tuple[str, str], str] = {}
-        self.defaults: dict[str, dict[str, str]] = {"node": {}, "edge": {}}
-        self.declaring: list[tuple[str, str]] = []
-        self.directed = False
-        self.graphs = 0
-        self.parser = expat.ParserCreate()
+        self.titles: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        self.defaults: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        self.tags: dict[str, str] | None = None
+        """Those of the `graph` element."""
+        self._builder, self._parser = TreeBuilder(), expat.ParserCreate()
+        self._lines: list[int] = []
 
-    def read(self) -> None:
-        parser = self.parser
+    def declare(self, kind: str, attribute: Element, title: str) -> None:
+        title = self.titles[kind][attribute.attrib["id"]] = attribute.get(title, attribute.attrib["id"])
+        self.defaults[kind][title] = attribute.findtext("default", "").strip()
+
+    def add(self, item: Element, values: dict[str, str], is_arc: bool, line: int) -> None:
+        """`values` are by the id of their attribute."""
+        titles, tags = self.titles[item.tag], item.attrib
+        values = self.defaults[item.tag] | {titles.get(key, key): value for key, value in values.items()}
+        if item.tag == "node":
+            self.records.add_node(tags["id"], values, line)
+        else:
+            self.records.add_edge(tags["source"], tags["target"], values, is_arc, line)
+        item.clear()
+
+    def parse(self, take: Callable[[Element, int], None]) -> None:
+        """Calls `take` with each finished element and the line on which it starts."""
+        parser = self._parser
         parser.buffer_text = True
         parser.StartElementHandler = self._start
-        parser.EndElementHandler = self._end
-        parser.CharacterDataHandler = self.text.append
+        parser.EndElementHandler = lambda name: take(self._builder.end(name.rpartition(":")[2]), self._lines.pop())
+        parser.CharacterDataHandler = self._builder.data
         parser.EntityDeclHandler = self._refuse_entity
         try:
             with self.file.open() as raw:
                 parser.ParseFile(raw)
         except expat.ExpatError as error:
-            raise InputError(
-                f"{self.file}, line {error.lineno}: not valid XML ({expat.ErrorString(error.code)})"
-            ) from None
+            raise self._refusal(f"not valid XML ({expat.ErrorString(error.code)})") from None
         except KeyError as error:
-            raise self.refusal(f"this element has no {error}") from None
+            raise self._refusal(f"this element has no {error}") from None
         except InputError:
             raise
         except (LookupError, ValueError) as error:  # An encoding that the parser lacks.
-            raise self.refusal(f"{error}; save the file as UTF-8") from None
-
-    def start(self, tag: str, tags: dict[str, str]) -> None:
-        raise NotImplementedError
-
-    def end(self, tag: str) -> None:
-        """Formats that keep values between tags take them here."""
-
-    def is_arc(self, tags: dict[str, str]) -> bool:
-        raise NotImplementedError
-
-    def declare(self, kinds: list[str], key: str, title: str) -> None:
-        self.declaring = [(kind, title) for kind in kinds if kind in self.defaults]
-        self.titles.update({(kind, key): title for kind in kinds})
-
-    def set_value(self, key: str, value: str) -> None:
-        item = self.items[-1]
-        item.values[self.titles.get((item.kind, key), key)] = value.strip()
-
-    def refusal(self, cause: str) -> InputError:
-        return InputError(f"{self.file}, line {self.parser.CurrentLineNumber}: {cause}")
+            raise self._refusal(f"{error}; save the file as UTF-8") from None
 
     def _start(self, name: str, tags: dict[str, str]) -> None:
-        tag = name.rpartition(":")[2]
-        if tag in ("node", "edge"):
-            self.items.append(_Item(tag, tags, self.parser.CurrentLineNumber))
-        elif tag == "graph" and not self.items:
-            self.graphs += 1
-            if self.graphs > 1:
-                raise self.refusal("a second graph; keep one graph per file")
-        self.start(tag, tags)
-        self.text.clear()
-
-    def _end(self, name: str) -> None:
-        tag = name.rpartition(":")[2]
-        self.end(tag)
-        if tag == "default":
-            for kind, title in self.declaring:
-                self.defaults[kind][title] = "".join(self.text).strip()
-        elif tag in ("node", "edge"):
-            item = self.items.pop()
-            values, tags = self.defaults[tag] | item.values, item.tags
-            if tag == "node":
-                self.records.add_node(tags["id"], values, item.line)
-            else:
-                self.records.add_edge(tags["source"], tags["target"], values, self.is_arc(tags), item.line)
-        self.text.clear()
+        tag = self._builder.start(name.rpartition(":")[2], tags).tag
+        if tag == "hyperedge":
+            raise self._refusal("hyperedges are not supported")
+        if tag == "graph" and len(self._lines) == 1:  # A deeper one is a group of nodes.
+            if self.tags is not None:
+                raise self._refusal("a second graph; keep one graph per file")
+            self.tags = tags
+        self._lines.append(self._parser.CurrentLineNumber)
 
     def _refuse_entity(self, name: str, *_: object) -> None:
-        raise self.refusal(f"the XML entity {name!r} is refused: entities can expand without bound or read other files")
+        raise self._refusal(
+            f"the XML entity {name!r} is refused: entities can expand without bound or read other files"
+        )
 
-
-class _GraphML(_Reader):
-    key = ""
-    in_label = False
-    numbered = True
-    """Whether the ids are n0, n1, ..., which igraph writes when it keeps the real ones in `name`."""
-
-    def start(self, tag: str, tags: dict[str, str]) -> None:
-        self._take_drawn_label()  # Its text comes before the elements inside it.
-        self.in_label = tag == "NodeLabel"
-        if tag == "data":
-            self.key = tags["key"]
-        elif tag == "node":
-            self.numbered &= tags["id"][:1] == "n" and tags["id"][1:].isdigit()
-        elif tag == "key":
-            kinds = ["node", "edge"] if tags.get("for", "all") == "all" else [tags["for"]]
-            self.declare(kinds, tags["id"], tags.get("attr.name", tags["id"]))
-        elif tag == "graph" and not self.items:
-            self.directed = tags.get("edgedefault") == "directed"
-        elif tag == "hyperedge":
-            raise self.refusal("hyperedges are not supported")
-
-    def end(self, tag: str) -> None:
-        self._take_drawn_label()
-        if self.items and tag == "data" and (text := "".join(self.text).strip()):
-            self.set_value(self.key, text)
-
-    def _take_drawn_label(self) -> None:
-        """yEd keeps a node's name among its graphics."""
-        if self.in_label and self.items and (text := "".join(self.text).strip()):
-            self.items[-1].values.setdefault("label", text)
-        self.in_label = False
-
-    def is_arc(self, tags: dict[str, str]) -> bool:
-        return tags["directed"] in ("true", "1") if "directed" in tags else self.directed
-
-
-class _Gexf(_Reader):
-    kind = "node"
-
-    def __init__(self, file: InputFile, settings: ReadSettings) -> None:
-        super().__init__(file, settings)
-        self.is_timed = settings.time is not None
-        self.periods: dict[str, list[str]] = {}
-        self.changing: dict[str, int] = {}
-        """The edge attributes that change over time, each with the first line on which it does."""
-
-    def start(self, tag: str, tags: dict[str, str]) -> None:
-        if tag in ("node", "edge"):
-            own = ("label", "weight", "start", "timestamp") if tag == "edge" and self.is_timed else ("label", "weight")
-            self.items[-1].values.update({name: tags[name] for name in own if name in tags})
-            self.periods = {}
-        elif tag == "attvalue" and self.items:
-            key = tags["for"] if "for" in tags else tags["id"]
-            values, item = self.periods.setdefault(key, []), self.items[-1]
-            values += [] if tags["value"] in values else [tags["value"]]
-            self.set_value(key, values[0] if len(values) == 1 or item.kind == "edge" else str(values))
-            if len(values) > 1 and item.kind == "edge":
-                self.changing.setdefault(self.titles.get(("edge", key), key), item.line)
-        elif tag == "attributes":
-            self.kind = tags.get("class", "node")
-        elif tag == "attribute":
-            self.declare([self.kind], tags["id"], tags.get("title", tags["id"]))
-        elif tag == "graph":
-            self.directed = tags.get("defaultedgetype") == "directed"
-
-    def is_arc(self, tags: dict[str, str]) -> bool:
-        # networkx also writes an attribute of the user's here, if it is called `type`.
-        return {"directed": True, "undirected": False, "mutual": False}.get(tags.get("type", ""), self.directed)
+    def _refusal(self, cause: str) -> InputError:
+        return InputError(f"{self.file}, line {self._parser.CurrentLineNumber}: {cause}")
 
 
 def read_graphml(file: InputFile, settings: ReadSettings) -> Listing:
-    reader = _GraphML(file, settings)
-    reader.read()
-    return reader.records.listing(names_in=("name",) if reader.numbered else ())
+    graph, ids = _Graph(file, settings), []
+
+    def take(element: Element, line: int) -> None:
+        if element.tag == "key":
+            for kind in ("node", "edge") if element.get("for", "all") == "all" else [element.attrib["for"]]:
+                graph.declare(kind, element, "attr.name")
+        elif element.tag in ("node", "edge"):
+            values = {
+                data.attrib["key"]: text for data in element.findall("data") if (text := (data.text or "").strip())
+            }
+            for drawn in element.iter("NodeLabel"):  # yEd keeps a node's name among its graphics.
+                values.setdefault("label", (drawn.text or "").strip())
+            by_default = str((graph.tags or {}).get("edgedefault") == "directed").lower()
+            ids.extend([element.attrib["id"]] if element.tag == "node" else [])
+            graph.add(element, values, element.get("directed", by_default) in ("true", "1"), line)
+
+    graph.parse(take)
+    # igraph writes the ids n0, n1, ... and keeps the real ones in `name`.
+    return graph.records.listing(names_in=("name",) if all(re.fullmatch(r"n\d+", node) for node in ids) else ())
 
 
 def read_gexf(file: InputFile, settings: ReadSettings) -> Listing:
-    reader = _Gexf(file, settings)
-    reader.read()
-    listing = reader.records.listing()
-    if line := reader.changing.get(str(listing.facts.get("weight_column"))):
-        raise Question(
-            f"{file}, line {line}", "the weight changes over time. Export one moment, or do without", {"weight": False}
-        )
+    graph = _Graph(file, settings)
+    changing: dict[str, int] = {}
+
+    def take(element: Element, line: int) -> None:
+        if element.tag == "attributes":
+            for attribute in element.findall("attribute"):
+                graph.declare(element.get("class", "node"), attribute, "title")
+        elif element.tag in ("node", "edge"):
+            own = (
+                ("label", "weight", "start", "timestamp")
+                if element.tag == "edge" and settings.time
+                else ("label", "weight")
+            )
+            values = {name: element.attrib[name] for name in own if name in element.attrib}
+            for key, periods in _values_over_time(element).items():
+                values[key] = periods[0] if len(periods) == 1 or element.tag == "edge" else str(periods)
+                if len(periods) > 1 and element.tag == "edge":
+                    changing.setdefault(graph.titles["edge"].get(key, key), line)
+            # networkx also writes an attribute of the user's as `type`, if it is called so.
+            by_default = (graph.tags or {}).get("defaultedgetype") == "directed"
+            graph.add(element, values, DIRECTION_WORDS.get(element.get("type", ""), by_default), line)
+
+    graph.parse(take)
+    listing = graph.records.listing()
+    if line := changing.get(str(listing.facts.get("weight_column"))):
+        cause = "the weight changes over time. Export one moment, or do without"
+        raise Question(f"{file}, line {line}", cause, {"weight": False})
     return listing
+
+
+def _values_over_time(item: Element) -> dict[str, list[str]]:
+    found: dict[str, dict[str, None]] = {}
+    for each in item.iter("attvalue"):
+        found.setdefault(each.get("for") or each.attrib["id"], {})[each.attrib["value"].strip()] = None
+    return {key: list(values) for key, values in found.items()}

@@ -2,22 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 
-from eigenwalk.readers.names import (
-    IDS,
-    LABELS,
-    STRENGTHS,
-    TIMES,
-    WEIGHTS,
-    are_default_names,
-    counts_up,
-    fold,
-    named_ends,
-)
+from eigenwalk.readers.names import CONVENTIONAL, IDS, WEIGHTS, are_default_names, counts_up, fold, named_ends
 from eigenwalk.readers.questions import Question, listed
 from eigenwalk.readers.tables.numbers import is_number, is_value, is_word, mostly
 from eigenwalk.readers.tables.rows import WHITESPACE
@@ -26,7 +16,6 @@ from eigenwalk.readers.tables.text import TextTable
 
 _MOST_TITLE_ROWS = 10
 _MOST_COLUMNS = 50
-_CONVENTIONAL = IDS | LABELS | WEIGHTS | {name for name in STRENGTHS | TIMES if len(name) > 1}
 Known = Container[str] | None
 """The graph's ids, for a table with a row for each of its nodes."""
 
@@ -38,7 +27,7 @@ def with_header(table: Table, chosen: Sequence[object] = (), known: Known = None
     titles = _rows_above_names(table) or _lone_rows(table)
     body = replace(table.without(titles), title_rows=titles)
     if names := _commented_header(body, chosen, known):
-        return replace(body, names=names)
+        return replace(body, names=names, start=body.sample[0][0])
     header = table.settings.header
     if header or (header is None and _is_header(body, chosen, known)):
         return body.below_header()
@@ -54,28 +43,27 @@ def _is_header(table: TextTable, chosen: Sequence[object], known: Known) -> bool
     body = replace(table, sample=[row for row in table.sample if row[1] != first])
     if {fold(name) for name in chosen if isinstance(name, str)} & set(map(fold, first)):
         return True
-    if (len(first) > 1 and table.has_short_header) or _numbers_the_columns(first, body):
+    if (len(first) > 1 and table.has_short_header) or _heads_matrix(first, body):
         return True
-    if known is not None:
-        return _heads_nodes(table, body, known)
-    return _heads_edges(table, body)
+    return _heads_edges(table, body) if known is None else _heads_nodes(table, body, known)
 
 
-def _numbers_the_columns(first: list[str], body: Table) -> bool:
-    """Whether pandas or R wrote the row: with an empty corner above the row names, or with numbers for names."""
+def _heads_matrix(first: list[str], body: Table) -> bool:
+    """Whether the row has a corner above the names of the rows, or the numbers that pandas gives as names."""
     firsts = body.sampled(0)
     if not first[0]:
-        return all(first[1:]) and all(firsts) and all_differ(firsts)
-    if len(first) < 2 or not firsts or not are_default_names(first):
+        return all(first[1:-1]) and any(first[1:2]) and all(firsts) and all_differ(firsts)
+    if len(first) > 3 and is_word(first[0]) and all(map(is_number, filter(None, first[1:]))):
+        return set(first[1:]) - {""} == set(firsts) and all_differ(firsts)
+    if len(first) < 2 or not firsts or not counts_up(list(filter(None, first))):
         return False
-    if not first[0].isdigit():
-        return not any(re.fullmatch(r"[a-z]\d+", cell, re.I) for cell in firsts)
     # Two or three numbers are a row like any other, if whole numbers stand below them.
     is_wide = len(first) > 4 or (len(first) == 4 and set(firsts) <= {"0", "1"})
     return is_wide or not any(map(str.isdigit, firsts + body.sampled(1)))
 
 
 def _heads_nodes(table: Table, body: Table, known: Container[str]) -> bool:
+    """A row of names has no node, no number and no cell that comes again in its column."""
     first = table.sample[0][1]
     if first == ["0", "1"] and "0" in (ids := body.sampled(0)) and all_differ(ids) and len(ids) > 2:
         raise _ask(table, likelier=True)
@@ -83,47 +71,43 @@ def _heads_nodes(table: Table, body: Table, known: Container[str]) -> bool:
         return False
     if _is_conventional(first, body) or _heads_numbers(first, body) or (len(first) > 2 and counts_up(first[1:])):
         return True
-    # Words that are no nodes and come nowhere else in their columns.
-    columns = enumerate(first[:_MOST_COLUMNS])
-    return len(first) > 1 and not any(is_value(cell) or cell in body.sampled(at) for at, cell in columns if cell)
+    return len(first) > 1 and not _is_like_others(first, body)
 
 
 def _heads_edges(table: Table, body: Table) -> bool:
-    """Also for a matrix, and for points."""
+    """Also of a matrix, and of points. A row whose ids come again is data."""
     first = table.sample[0][1]
     columns = named_ends(first) or (0, 1)
-    ends, ids = [first[at] for at in columns if at < len(first)], {cell for at in columns for cell in body.sampled(at)}
-    if len(ends) < 2 or ids.issuperset(ends):
+    ids = {cell for at in columns for cell in body.sampled(at)}
+    again = [first[at] in ids for at in columns if at < len(first)]
+    if len(again) < 2 or all(again):
         return False
-    if _heads_numbers(first, body):
+    if _heads_numbers(first, body) or (_is_conventional(first, body) and not any(again)):
         return True
-    if _is_conventional(first, body) and not _comes_again(ends, ids):
-        return True
-    if named_ends(first):  # Below node1 and node2 may come node3.
-        raise _ask(table, likelier=ids.isdisjoint(ends) or not ends[0][-1].isdigit())
-    if is_word(ends[0]) and ids.isdisjoint(ends) and _are_numbers(body.sampled(0)):
+    if named_ends(first):  # Below node1 and node2 may come node2 and node3.
+        raise _ask(table, likelier=not first[0][-1:].isdigit())
+    if is_word(first[0]) and len(ids) > 1 and all(map(is_number, body.sampled(0))) and (len(first) > 3 or not again[1]):
         raise _ask(table, likelier=True)  # A title such as "Network 2020", or a pivot's corner beside numbered items.
-    if _comes_again(ends, ids) or _is_data(first, body):
+    if any(again) or _is_like_others(first, body) or _is_first_edge(table, body):
         return False
-    raise _ask(table, likelier=not all(map(str.isupper, ids)))
+    raise _ask(table, likelier=set(map(_form, first[:2])).isdisjoint(map(_form, body.sampled(0))))
 
 
-def _comes_again(cells: Iterable[str], below: Iterable[str]) -> bool:
-    """Whether one of the cells does, or another of its series: n2 for n1, or b for a."""
-
-    def series(cell: str) -> str:
-        return re.sub(r"\d+", "0", cell) if len(cell) > 1 or cell.isdigit() else "a" * len(cell)
-
-    return not set(map(series, below)).isdisjoint(series(cell) for cell in cells if is_word(cell))
+def _is_first_edge(table: Table, body: Table) -> bool:
+    """Whether it is the only row, lacks an end, or has one that comes again anywhere below, in any case."""
+    ends = {cell.casefold() for cell in table.sample[0][1][:2]}
+    below = body.sample if table.sample_is_all else table.without(1).ragged_rows()
+    return not body.sample or "" in ends or any(cell.casefold() in ends for _, row in below for cell in row[:2])
 
 
-def _are_numbers(cells: list[str]) -> bool:
-    return len(cells) > 1 and all(map(is_number, cells))
+def _form(cell: str) -> str:
+    """What n1 shares with n2, a with b, and TP53 with EGFR. It only tells which answer is offered first."""
+    return "A" if cell.isupper() else "a" if len(cell) == 1 else re.sub(r"\d+", "0", cell)
 
 
 def _is_conventional(first: list[str], body: Table) -> bool:
     names = {fold(cell) for at, cell in enumerate(first[:_MOST_COLUMNS]) if at < 2 or cell not in body.sampled(at)}
-    return bool(named_ends(first) or names & _CONVENTIONAL)
+    return bool(named_ends(first) or names & CONVENTIONAL or (is_word(first[0]) and are_default_names(first[:2])))
 
 
 def _heads_numbers(first: list[str], body: Table) -> bool:
@@ -132,14 +116,9 @@ def _heads_numbers(first: list[str], body: Table) -> bool:
     return any(map(is_word, cells)) and not any(map(is_value, cells))
 
 
-def _is_data(first: list[str], body: Table) -> bool:
-    """Whether the row holds a value or a gap, or a cell that comes again anywhere below it."""
-    if any(is_value(cell) or cell in body.sampled(at) for at, cell in enumerate(first[:_MOST_COLUMNS]) if cell):
-        return True
-    blocks = () if body.sample_is_all else body.without(1).blocks([0, 1])
-    return not (body.sample and all(first[:2])) or any(
-        not set(first[:2]).isdisjoint(each.texts(0) + each.texts(1)) for each in blocks
-    )
+def _is_like_others(first: list[str], body: Table) -> bool:
+    """Whether the row holds a number, a date, or a cell that comes again in its column."""
+    return any(is_value(cell) or cell in body.sampled(at) for at, cell in enumerate(first[:_MOST_COLUMNS]) if cell)
 
 
 def _ask(table: Table, likelier: bool) -> Question:
@@ -149,14 +128,14 @@ def _ask(table: Table, likelier: bool) -> Question:
 
 
 def _rows_above_names(table: Table) -> int:
-    """Whatever stands above a row that names the two ends, or a node's id below a gap, is a title."""
+    """Words that come nowhere else are a title, above a row that names the two ends or, below a gap, a node's id."""
     lines, rows = zip(*table.sample, strict=True)
     for at, cells in enumerate(rows[:-1][: _MOST_TITLE_ROWS + 1]):
         is_apart = at == 0 or lines[at] > lines[at - 1] + 1 or not all(rows[at - 1])
         if named_ends(cells) or (is_apart and fold(cells[0]) in IDS and any(cells[1:])):
-            upper, lower = [row[0] for row in rows[:at]], [cell for row in rows[at + 1 :] for cell in row[:2]]
-            is_edge = _comes_again([*upper, *cells[:2]], lower) or not all(map(is_word, filter(None, upper)))
-            return 0 if is_edge else at
+            upper = {row[0] for row in rows[:at]} - {""}
+            lower = {cell for row in rows[at + 1 :] if row != cells for cell in row[:2]}
+            return at if lower.isdisjoint([*upper, *cells[:2]]) and all(map(is_word, upper)) else 0
     return 0
 
 

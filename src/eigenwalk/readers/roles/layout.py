@@ -1,9 +1,21 @@
 """How a table is laid out: an edge or a node in each row, a matrix, two long rows, or lists of any length."""
 
+from dataclasses import replace
+
 from eigenwalk.catalog.formats import LabelSettings, ReadSettings
 from eigenwalk.core.errors import InputError
-from eigenwalk.readers.join import NodeIds
-from eigenwalk.readers.names import IDS, STRENGTHS, TIMES, WEIGHTS, are_default_names, counts_up, fold, named_ends
+from eigenwalk.readers.join import NodeIds, composed
+from eigenwalk.readers.names import (
+    IDS,
+    ROW_NUMBERS,
+    STRENGTHS,
+    TIMES,
+    WEIGHTS,
+    are_default_names,
+    counts_up,
+    fold,
+    named_ends,
+)
 from eigenwalk.readers.questions import Options, PointsError, Question, count_fields, listed
 from eigenwalk.readers.roles.edges import POINTS_ADVICE
 from eigenwalk.readers.roles.header import with_header
@@ -15,8 +27,7 @@ from eigenwalk.readers.tables.values import as_number
 _WIDER_THAN_EDGES = 8
 _AS_MATRIX: Options = {"format": "matrix", "bipartite": True}
 _AS_EDGES: Options = {"format": "edgelist"}
-NO_ENTRY = ("0", "", "0.0")
-"""The cells of a matrix that stand for no edge."""
+Rows = list[tuple[str, ...]]
 
 
 def find_layout(table: Table, settings: ReadSettings) -> str:
@@ -25,39 +36,43 @@ def find_layout(table: Table, settings: ReadSettings) -> str:
         return "edgelist"
     if _runs_sideways(table):
         return "edge_index"
-    table = with_header(table.without_empty_columns())
+    table = with_header(table)
     _refuse_ragged(table)
-    names = table.names or []
-    if len(table.sample) < 2 or table.width < 3 or named_ends(names):
+    if len(table.sample) < 2 or table.width < 3 or named_ends(table.names or []):
         return "edgelist"
-    named = has_row_names(table)
-    if named and not all_differ(table.sampled(0)):
-        return "edgelist"
-    if named and set(names[1:]).issuperset(table.sampled(0)) and not _is_small(table, table.width - 1):
+    named, entries, others = matrix_columns(table)
+    if named is not None and _header_names_rows(table, named) and not _is_small(table, len(entries)):
         return "matrix"
-    rows = [(cells + [""] * table.width)[named : table.width] for _, cells in table.sample]
-    if len(rows[0]) < 3 or _holds_words(rows):
+    if others or len(entries) < 3 or (named is not None and not all_differ(table.sampled(named))):
         return "edgelist"
-    return "matrix" if _is_square(table, rows) else _rectangle_layout(table, rows[:200], named, settings)
+    rows = list(zip(*map(table.sampled, entries), strict=True))
+    return "matrix" if _is_square(table, rows) else _rectangle_layout(table, rows[:200], named is not None, settings)
 
 
-def _holds_words(rows: list[list[str]]) -> bool:
-    return any(mostly(is_word, column) for column in zip(*(row[:100] for row in rows[:20]), strict=True))
+def matrix_columns(table: Table) -> tuple[int | None, list[int], list[int]]:
+    """The column that names the rows if any does, the columns of entries, and those of words or row numbers."""
+    width = table.width
+    while width > 1 and not table.name(width - 1) and not any(table.sampled(width - 1)):
+        width -= 1  # Each line ends in a separator.
+    top = replace(table, sample=table.sample[:20])
+    words = [at for at in range(width) if mostly(is_word, top.sampled(at))]
+    named = next((at for at in (*words, 0) if _header_names_rows(table, at)), None)
+    corner, *names = table.names or ["0"]
+    heads_numbers = is_word(corner) and all(map(is_number, names))
+    if named is None and (0 in words or not corner or heads_numbers or fold(corner) in IDS):
+        named = 0
+    others = {*words, *(table.named(ROW_NUMBERS, [0]) if named else ())} - {named}
+    return named, sorted(set(range(width)) - {named} - others), [at for at in range(width) if at in others]
+
+
+def _header_names_rows(table: Table, column: int) -> bool:
+    names, cells = set(map(composed, table.names or [])) - {table.name(column)}, table.sampled(column)
+    return all_differ(cells) and names.issuperset(map(composed, cells))
 
 
 def _is_small(table: Table, size: int) -> bool:
     """Whether it has no more columns than weighted edges have, and no names of its own."""
     return size <= 3 and (not table.names or are_default_names(table.names))
-
-
-def has_row_names(table: Table) -> bool:
-    """Whether the first column of a matrix names its rows: it holds words, or its name is not like the others."""
-    firsts = table.sampled(0)
-    if mostly(is_word, firsts) or not table.names:
-        return mostly(is_word, firsts)
-    corner, *others = table.names
-    heads_numbers = is_word(corner) and all(map(is_number, others))
-    return not corner or heads_numbers or (all_differ(firsts) and (fold(corner) in IDS or set(others) >= set(firsts)))
 
 
 def _refuse_ragged(table: Table) -> None:
@@ -95,24 +110,24 @@ def _runs_sideways(table: Table) -> bool:
     raise Question(table.origin, cause, {"format": "edge_index"}, _AS_MATRIX, _AS_EDGES)
 
 
-def _is_square(table: Table, rows: list[list[str]]) -> bool:
+def _is_square(table: Table, rows: Rows) -> bool:
     """Whether the numbers form a square that no list of edges would."""
     size = len(rows[0])
     if not table.sample_is_all or len(rows) != size:
         return not table.sample_is_all and size > max(50, len(rows))
     diagonal = {row[at] for at, row in enumerate(rows)}
     is_hollow = not any(cell.strip("0.,e+") for cell in diagonal)
-    is_symmetric = rows == list(map(list, zip(*rows, strict=True)))
+    is_symmetric = rows == list(zip(*rows, strict=True))
     if _is_small(table, size) and (is_hollow or (is_symmetric and len(diagonal) == 1)):
         raise Question(table.origin, "3 rows of 3 numbers may be a matrix or edges", {"format": "matrix"}, _AS_EDGES)
     return is_hollow or (size > 3 and (is_symmetric or _are_flags(rows))) or size > _WIDER_THAN_EDGES
 
 
-def _are_flags(rows: list[list[str]]) -> bool:
-    return all(cell in (*NO_ENTRY, "1", "1.0") for row in rows for cell in row)
+def _are_flags(rows: Rows) -> bool:
+    return all(cell in ("", "0", "0.0", "1", "1.0") for row in rows for cell in row)
 
 
-def _rectangle_layout(table: Table, rows: list[list[str]], named: bool, settings: ReadSettings) -> str:
+def _rectangle_layout(table: Table, rows: Rows, named: bool, settings: ReadSettings) -> str:
     """Numbers that are not square are edges, or a matrix whose rows and columns are two sides."""
     if table.named(WEIGHTS | STRENGTHS | TIMES, range(table.width)):
         return "edgelist"

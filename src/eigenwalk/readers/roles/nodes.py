@@ -13,24 +13,19 @@ from eigenwalk.readers.tables.table import Table, all_differ
 _MOST_COLUMNS = 20
 
 
-def id_column(table: Table, known: NodeIds | None, choice: Column | None, taken: Collection[int] = ()) -> int | None:
-    """The column that holds the graph's ids, if any does. `known` is None for points, which bring their own.
-
-    A conventional name goes first. Row numbers fit any numbered graph, so they go last.
-    """
+def id_column(table: Table, known: NodeIds, choice: Column | None, taken: Collection[int] = ()) -> int | None:
+    """The column that holds the graph's ids, if any does. A conventional name goes first."""
     if choice is not None:
         return table.find(choice, "id_column")
-    free = [at for at in range(table.width) if at not in taken]
-    named = sorted({*_named_ids(table, free), *table.named(set(known.column_names if known else ()) - LABELS, free)})
-    others = [at for at in free[:_MOST_COLUMNS] if at not in named + table.named(LABELS, free)]
-    if known is None:
-        return next((at for at in named + others[:1] if _may_name_points(table, at)), None)
+    free = [at for at in range(table.width) if at not in taken and not table.named(LABELS, [at])]
+    named = sorted({*_named_ids(table, free), *table.named(known.column_names, free)})
     # Past the first column, numbered classes and measures would pass for ids too, but they repeat.
-    others = [at for at in others if at == 0 or _is_key(table, at, numbers=not named)]
-    fitting = _holding_nodes(table, named + others, known)
-    if not fitting:
-        return named[0] if named else _unmatched_ids(table, others)
-    return _best_ids(table, [at for at in fitting if at in named] or fitting)
+    others = [at for at in free[:_MOST_COLUMNS] if at == 0 or _is_key(table.sampled(at), numbers=not named)]
+    found = {at: sum(map(known.__contains__, set(table.sampled(at)))) for at in named + others}
+    if fitting := [at for at, count in found.items() if count and 2 * count >= max(found.values())]:
+        return _best_ids(table, [at for at in fitting if at in named] or fitting)
+    # A first column whose cells all differ holds ids, even if the first rows are about other nodes.
+    return next(iter(named), 0 if 0 in free and all_differ(cells := table.sampled(0)) and _is_key(cells) else None)
 
 
 def _named_ids(table: Table, columns: Sequence[int]) -> list[int]:
@@ -38,48 +33,42 @@ def _named_ids(table: Table, columns: Sequence[int]) -> list[int]:
     return [at for at in table.named(IDS, columns) if at not in kinds or all_differ(table.sampled(at))]
 
 
-def _holding_nodes(table: Table, columns: list[int], known: NodeIds) -> list[int]:
-    """Those with at least half as many of the graph's ids as the best."""
-    found = {at: sum(map(known.__contains__, set(table.sampled(at)))) for at in columns}
-    return [at for at, count in found.items() if count and 2 * count >= max(found.values())]
-
-
-def _may_name_points(table: Table, column: int) -> bool:
-    if _named_ids(table, [column]):
-        return True
-    cells = table.sampled(column)
-    is_index = table.named(ROW_NUMBERS, [column])
-    return column == 0 and all_differ(cells) and bool(is_index or not is_measure(table, column))
-
-
-def _is_key(table: Table, column: int, numbers: bool) -> bool:
-    cells = table.sampled(column)
-    return mostly(is_word, cells[:50]) or (numbers and all_differ(cells) and not any(map(is_fraction, cells[:50])))
-
-
-def _unmatched_ids(table: Table, columns: list[int]) -> int | None:
-    """A first column whose cells all differ holds ids, even if the first rows are about other nodes."""
-    if columns[:1] != [0] or not all_differ(cells := table.sampled(0)):
-        return None
-    return None if is_list(cells[0]) or any(map(is_fraction, cells[:50])) or "0.0" in cells else 0
+def _is_key(cells: list[str], numbers: bool = True) -> bool:
+    """Whether they are words, or else whole `numbers` that all differ."""
+    top = cells[:50]
+    is_whole = numbers and all_differ(cells) and not any(map(is_fraction, top)) and "0.0" not in top
+    return not is_list(top[0]) and (mostly(is_word, top) or is_whole)
 
 
 def _best_ids(table: Table, fitting: list[int]) -> int:
-    """The first. It is a question if that may only count the rows and another differs, or if it has no name."""
+    """The first. Row numbers fit any numbered graph, so beside another column of ids they are a question."""
     first, cells = fitting[0], table.sampled(fitting[0])
+    others = [at for at in fitting[1:] if all_differ(table.sampled(at))]
     is_index = bool(table.named(ROW_NUMBERS, [first]))
-    if is_index and len(cells) > 10 and (copies := [at for at in fitting[1:] if table.sampled(at) == cells]):
+    if is_index and len(cells) > 10 and (copies := [at for at in others if table.sampled(at) == cells]):
         return copies[0]
-    rivals = [at for at in fitting[1:] if all_differ(other := table.sampled(at)) and other != cells]
-    rivals = [at for at in rivals if counts_up(cells) or (is_index and not counts_up(table.sampled(at)))]
+    rivals = [at for at in others if table.sampled(at) != cells]
+    rivals = rivals if counts_up(cells) else [at for at in rivals if is_index and not counts_up(table.sampled(at))]
     if rivals and (table.names or table.width > 2):
-        columns = [*rivals, first]
-    elif first and not table.names:
-        columns = [first, 0]
-    else:
-        return first
+        raise _ask_about_ids(table, [*rivals, first])
+    if first and not table.names:
+        raise _ask_about_ids(table, [first, 0])
+    return first
+
+
+def _ask_about_ids(table: Table, columns: list[int]) -> Question:
     cause = f"any of the columns {listed([table.title(at) for at in columns])} may hold the ids of the nodes"
-    raise Question(table.origin, cause, *({"id_column": table.choice(at)} for at in columns))
+    return Question(table.origin, cause, *({"id_column": table.choice(at)} for at in columns))
+
+
+def point_ids(table: Table, choice: Column | None, taken: Collection[int]) -> int | None:
+    """Points bring their own ids: under a conventional name, or in a first column that is no coordinate."""
+    if choice is not None:
+        return table.find(choice, "id_column")
+    is_first = (
+        0 not in taken and all_differ(table.sampled(0)) and (table.named(ROW_NUMBERS, [0]) or not is_measure(table, 0))
+    )
+    return next(iter(_named_ids(table, [at for at in range(table.width) if at not in taken])), 0 if is_first else None)
 
 
 def label_columns(table: Table, ids: int | None, settings: LabelSettings) -> list[int]:

@@ -1,7 +1,8 @@
 """Numbers as people write them."""
 
 import re
-from collections.abc import Callable, Sequence
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -75,15 +76,10 @@ def parse_numbers(
     gaps: bool = False,
 ) -> NDArray[np.float64]:
     """Finite numbers, or with `gaps` NaN for a missing one. `place` says where a cell is, and `what` names it."""
-    joined = "\0".join(cells)
-    mark = decimal or _decimal_mark(cells, joined, place, separator)
-    try:
-        if ("." if mark == "," else ",") in joined or "_" in joined:
-            raise ValueError
-        values = np.array(joined.replace(",", ".").split("\0") if mark == "," and cells else cells, np.float64)
-    except ValueError:
-        parsed = {cell: _parse(cell, mark) for cell in set(cells)}
-        values = np.fromiter(map(parsed.__getitem__, cells), np.float64, len(cells))
+    distinct = dict.fromkeys(cells)
+    mark = decimal or evident_decimal(distinct) or _decimal_by_separator(cells, place, separator)
+    parsed = {cell: _parse(cell, mark) for cell in distinct}
+    values = np.fromiter(map(parsed.__getitem__, cells), np.float64, len(cells))
     for at in np.flatnonzero(~np.isfinite(values)).tolist():
         if not (gaps and cells[at] in PLACEHOLDERS):
             cause = "is missing, or" if cells[at] in PLACEHOLDERS else f"{cells[at][:40]!r} is"
@@ -92,25 +88,29 @@ def parse_numbers(
 
 
 def _parse(cell: str, mark: str) -> float:
-    cell = cell.replace("−", "-")
-    if _GROUPED[mark].fullmatch(cell):
-        cell = re.sub(rf"[^-+\d{mark}]", "", cell)
-    return float(cell.replace(",", ".")) if _PLAIN[mark].fullmatch(cell) else FLAGS.get(cell.lower(), np.nan)
+    if not _PLAIN[mark].fullmatch(cell):
+        cell = unicodedata.normalize("NFKC", cell).replace("−", "-")
+        if not (_GROUPED[mark].fullmatch(cell) or _PLAIN[mark].fullmatch(cell)):
+            return FLAGS.get(cell.lower(), np.nan)
+        cell = re.sub(rf"[^-+eE\d{mark}]", "", cell)
+    return float(cell.replace(",", "."))
 
 
-def _decimal_mark(cells: Sequence[str], joined: str, place: Callable[[int], str], separator: str) -> str:
+def evident_decimal(cells: Iterable[str]) -> str | None:
     """The mark under which some cell is a number that is none under the other mark."""
-    if "," not in joined and (separator != ";" or "." not in joined):
-        return "."
     for cell in cells:
         if "," in cell or "." in cell:
             fits = [mark for mark in ".," if np.isfinite(_parse(cell, mark))]
             if len(fits) == 1:
                 return fits[0]
-    if separator == ";" and "." not in joined:
-        return ","  # Spreadsheets write semicolons because the comma is taken.
+    return None
+
+
+def _decimal_by_separator(cells: Sequence[str], place: Callable[[int], str], separator: str) -> str:
+    """Spreadsheets write semicolons because the comma is the decimal mark. The other mark is a question."""
+    usual, other = ",." if separator == ";" else ".,"
     for at, cell in enumerate(cells):
-        if _parse(cell, ".") < _parse(cell, ",") or _parse(cell, ".") > _parse(cell, ","):
+        if other in cell and np.isfinite(_parse(cell, other)):
             cause = f"{cell!r} may be {_parse(cell, '.'):.12g} or {_parse(cell, ','):.12g}"
             raise Question(place(at), cause, {"decimal": "."}, {"decimal": ","}, ranked=False)
-    return "."
+    return usual

@@ -1,9 +1,15 @@
-"""Cut lines into cells."""
+"""Cut text into cells: regular rows with Arrow's reader, and any others with the csv module."""
 
 import csv
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
 
 from eigenwalk.core.errors import InputError
 from eigenwalk.readers.tables.values import ERROR_CELLS, R_MISSING
@@ -13,142 +19,139 @@ Row = tuple[int, list[str]]
 
 WHITESPACE = " "
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "whitespace": WHITESPACE, "::": "::", ":": ":"}
-COMMENT_MARKS = ("#", "%")
+COMMENT = re.compile(rf"^[ \t]*(?!({'|'.join(map(re.escape, ERROR_CELLS))})(?!\w))[#%]", re.MULTILINE)
+COMMENT_AMONG_TAGS = re.compile(r"^[ \t]*[#%](?![^\s#%])", re.MULTILINE)
+"""Where ids start with # or %, as hashtags do, a comment needs a space after its mark."""
 _QUOTED = re.compile(r'"[^"]*"')
-_WORD = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\S+)')
-QUOTED_START = re.compile(r'"(?<![^\t\n]")[^"\t\n]*" *[^\s"]')
-"""A cell such as `"Weird Al" Yankovic`, in a file that does not quote its cells."""
-_TAG = re.compile(r"[#%][^\s#%]")
-_ERROR = re.compile(f"({'|'.join(map(re.escape, ERROR_CELLS))})(?!\\w)")
-_LONE_TAG = re.compile(r"[#%][^\W\d]\w*")
+_QUOTED_START = re.compile(r'"(?<![^\t\n]")[^"\t\n]*" *[^\s"]')
+"""A cell such as `"Weird Al" Yankovic`, between tabs in a file that does not quote its cells."""
 
 
 @dataclass(frozen=True)
 class Splitter:
     origin: object
     separator: str
-    marked_ids: bool = False
-    """Whether ids start with # or %, as hashtags do. A comment then needs a space after its mark."""
+    comment: re.Pattern[str] = COMMENT
     spaced_ids: frozenset[str] = frozenset()
     """Known ids with a space in them, which start a row as one cell even between spaces."""
 
     def rows(self, first_line: int, text: str) -> Iterator[Row]:
         """The rows of a block of text that are neither empty nor comments."""
         lines = enumerate(text.split("\n"), first_line)
-        separator = self.separator
+        following = (line for _, line in lines)
         for number, line in lines:
-            if line.lstrip().startswith(COMMENT_MARKS) and self.is_comment(line):
-                continue
-            if separator == WHITESPACE:
-                cells = words(line) if '"' in line else line.partition(" # ")[0].split()
-                if self.spaced_ids:
-                    size = next((n for n in range(8, 1, -1) if " ".join(cells[:n]) in self.spaced_ids), 1)
-                    cells[:size] = [" ".join(cells[:size])]
-            elif '"' in line and len(separator) == 1 and not (separator == "\t" and QUOTED_START.search(line)):
-                cells = self._quoted_cells(number, line, lines)
-            else:
-                cells = list(map(str.strip, line.split(separator)))
-            if any(cells):
+            if not self.comment.match(line) and any(cells := self.cells(line, following)):
+                if cells[-1].endswith("\0"):
+                    raise InputError(f"{self.origin}, line {number}: a quotation mark is never closed")
                 yield number, cells
 
-    def is_comment(self, line: str) -> bool:
-        line = line.lstrip()
-        return line.startswith(COMMENT_MARKS) and not ((self.marked_ids and _TAG.match(line)) or _ERROR.match(line))
+    def cells(self, line: str, following: Iterable[str] = ()) -> list[str]:
+        """A quoted cell takes as many of the `following` lines as it needs. If it never ends, it ends in NUL."""
+        separator = self.separator
+        if '"' in line and self._has_quoted_cells(line):
+            line = line.replace("\t", " ").strip() if separator == WHITESPACE else line
+            lines = (each + "\n" for each in chain([line], following, ["\0"]))
+            try:
+                return list(map(str.strip, next(csv.reader(lines, delimiter=separator, skipinitialspace=True))))
+            except csv.Error:  # The cell has outgrown the module's limit.
+                return ["\0"]
+        if separator != WHITESPACE:
+            return list(map(str.strip, line.split(separator)))
+        words = line.partition(" # ")[0].split()
+        if self.spaced_ids:
+            size = next((n for n in range(8, 1, -1) if " ".join(words[:n]) in self.spaced_ids), 1)
+            words[:size] = [" ".join(words[:size])]
+        return words
 
-    def cells(self, line: str) -> list[str]:
-        """One line on its own, comment or not."""
-        if self.separator == WHITESPACE:
-            return words(line)
-        return [cell.strip().strip('"') for cell in line.split(self.separator)]
+    def _has_quoted_cells(self, text: str) -> bool:
+        return len(self.separator) == 1 and not (self.separator == "\t" and _QUOTED_START.search(text))
 
-    def could_be_row(self, comment: str, width: int) -> bool:
-        """Whether a comment reads just as well as a row whose first id is a hashtag."""
-        cells = self.cells(comment)
-        return self.separator != WHITESPACE and len(cells) == width and bool(_LONE_TAG.fullmatch(cells[0]) and cells[1])
-
-    def _quoted_cells(self, number: int, line: str, following: Iterator[tuple[int, str]]) -> list[str]:
-        unclosed = f"{self.origin}, line {number}: a quotation mark is never closed"
-
-        def continued() -> Iterator[str]:
-            yield line + "\n"
-            yield from (more + "\n" for _, more in following)
-            raise InputError(unclosed)
-
-        try:
-            return list(map(str.strip, next(csv.reader(continued(), delimiter=self.separator, skipinitialspace=True))))
-        except csv.Error:
-            raise InputError(unclosed) from None
+    def columns(self, text: str, width: int) -> list[Any] | None:
+        """The same cells as Arrow columns, many times faster. None unless each line is one row of this width."""
+        has_quotes, separator = '"' in text, self.separator
+        if self.spaced_ids or (("#" in text or "%" in text) and (self.comment.search(text) or " # " in text)):
+            return None
+        if has_quotes and (text.count('"') % 2 or not self._has_quoted_cells(text)):
+            return None
+        if separator == WHITESPACE and not has_quotes:
+            text = _single_spaced(text)
+        elif separator == "::":
+            text, separator = text.replace("::", "\1"), "\1"
+        columns = _read_csv(text, separator, width)
+        # Arrow takes a quotation mark behind a space for part of the cell.
+        keeps_quotes = has_quotes and any(pc.any(pc.starts_with(cells, '"')).as_py() for cells in columns)
+        return columns if columns and not keeps_quotes else None
 
 
-def words(line: str) -> list[str]:
-    """Split at whitespace, except inside quotes."""
-    return [bare or quoted.replace('""', '"').strip() for quoted, bare in _WORD.findall(line)]
+def _read_csv(text: str, separator: str, width: int) -> list[Any]:
+    """Nothing if a line has another width, or may be an empty row."""
+    data, names = text.encode(), list(map(str, range(width)))
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(data),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
+            pyarrow.csv.ParseOptions(delimiter=separator),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        return []
+    is_row_by_line = len(table) == data.count(b"\n")
+    columns = [pc.utf8_trim_whitespace(column.chunk(0)) for column in table.columns if is_row_by_line]
+    filled = (pc.min(pc.binary_length(cells)).as_py() for cells in columns)
+    return columns if (all if separator == WHITESPACE else any)(filled) else []
 
 
-def guess_separator(lines: list[str], known_ids: Container[str] | None) -> str:
+def _single_spaced(text: str) -> str:
+    text = text.replace("\t", " ") if text.isascii() else re.sub(r"[^\S \n]", " ", text)
+    while "  " in text:
+        text = text.replace("  ", " ")
+    return text.replace(" \n", "\n").replace("\n ", "\n").lstrip(" ")
+
+
+def find_separator(lines: list[str], known_ids: Container[str] | None) -> str:
     """The usual one, unless it cuts out no known id and another does. A file's suffix is often wrong."""
-    usual = _usual_separator(lines)
-    if known_ids is None:
+    usual = _usual_separator([_QUOTED.sub("x", line).strip() for line in lines])
+    if known_ids is None or usual == ";":  # Its commas are decimal ones, and may cut out what looks like an id.
         return usual
-    if any(line.strip() in known_ids and re.search(r"[ ,;|]", line.strip()) for line in lines):
-        return "\t"
-    for separator in (usual, "\t", ";", ",", WHITESPACE):
-        cells = Splitter("", separator).cells
-        if any(
-            cell in known_ids for line in lines[-50:] for cell in cells(line[:1000])[: 20 if separator == usual else 1]
-        ):
-            return separator
-    return usual
+
+    def gives_ids(separator: str) -> bool:
+        rows = (Splitter("", separator).cells(line[:1000]) for line in lines[-50:])
+        return any(cell in known_ids for cells in rows for cell in cells[: 20 if separator == usual else 1])
+
+    is_one_column = any(line.strip() in known_ids and re.search(r"[ ,;|]", line.strip()) for line in lines)
+    return "\t" if is_one_column else next(filter(gives_ids, (usual, "\t", ";", ",", WHITESPACE)), usual)
 
 
 def _usual_separator(lines: list[str]) -> str:
-    """The delimiter that most lines hold, else whitespace."""
+    """The mark that most lines hold, else whitespace. Tabs go first, since ids between them may hold any mark."""
     if lines and all(re.match(r"\d+::|[^\s,;|]+::[^\s,;|]+$", line) for line in lines[-20:]):
         return "::"
-    bare = [_QUOTED.sub("x", line).strip() for line in lines]
-    bare = [line for line in bare if re.search(r"[\s,;|]", line)]
-    holding = {mark: sum(mark in line for line in bare) for mark in "\t;,|"}
-    best = max(holding, key=holding.__getitem__)
-    if holding["\t"] > 0.8 * len(bare):
-        best = "\t"
-    widths = {len(line.split()) for line in bare}
-    aligned = len(widths) == 1 and min(widths) > 1
-    if not bare:
-        return "\t"
-    if 2 * holding[best] < len(bare) + aligned:
+    lines = [line for line in lines if re.search(r"[\s,;|]", line)]
+    if _are_pairs_between_spaces(lines):
         return WHITESPACE
-    if best == "\t" and _mixes_spaces_and_tabs(bare):
-        return WHITESPACE
-    if best == "," and aligned and all(re.fullmatch(r"[^,]+\s[^,]+(\s[-+\d.]+(,[-+\deE]+)?)+", line) for line in bare):
-        return WHITESPACE  # The commas are decimal ones.
-    return best
+    holding = {mark: sum(mark in line for line in lines) for mark in "\t;,|"}
+    best = "\t" if holding["\t"] >= 0.8 * len(lines) else max(holding, key=holding.__getitem__)
+    # A title may be half of a tiny file's lines, but then they differ in their number of words.
+    is_aligned = len({len(line.split()) for line in lines}) == 1 and len(lines[0].split()) > 1
+    return best if 2 * holding[best] >= len(lines) + is_aligned else WHITESPACE
 
 
-def _mixes_spaces_and_tabs(lines: list[str]) -> bool:
-    """Whether each line is two ids with a space between them, and then a tab and a number."""
-    pairs = [match.groups() for line in lines if (match := re.match(r"(\S+) +(\S+)\t[-+.\d\s]+$", line))]
-    if len(pairs) < len(lines):
-        return False
-    firsts, seconds = map(set, zip(*pairs, strict=True))
-    return bool(firsts & seconds) or all(map(str.isdigit, firsts | seconds))
+def _are_pairs_between_spaces(lines: list[str]) -> bool:
+    """Two ids and a number may mix spaces with tabs, or have a decimal comma. Names such as Ann Lee do not chain."""
+    pairs = [re.fullmatch(r"([^\s,;|]+) +([^\s,;|]+)(\s+[-+.\d]+(,\d+)?)+", line) for line in lines]
+    firsts, seconds = ({pair[at] for pair in pairs if pair} for at in (1, 2))
+    return (
+        bool(lines) and all(pairs) and (2 * len(firsts & seconds) > len(firsts) or "".join(firsts | seconds).isdigit())
+    )
 
 
 def quotes_all_text(lines: list[str], separator: str) -> bool:
     """Whether text is in quotes even where it needs none, as R writes it."""
     needless = any(separator not in cell and cell != '""' for line in lines[:20] for cell in _QUOTED.findall(line))
-    bare = (_QUOTED.sub("", line) for line in lines[min(10, len(lines) // 2) :])
-    return needless and not any(
-        re.search(r"[^\W\d]", re.sub(r"NaN|NA|TRUE|FALSE|Inf|e[-+]", "", line)) for line in bare
-    )
+    bare = _QUOTED.sub("", "\n".join(lines[min(10, len(lines) // 2) :]))
+    return needless and not re.search(r"[^\W\d]", re.sub(r"NaN|NA|TRUE|FALSE|Inf|e[-+]", "", bare))
 
 
 def mark_bare_na(text: str, separator: str) -> str:
     edge = f"[^{separator}\n]"
     return re.sub(f'"[^"]*"|(?<!{edge})(NA)(?!{edge})', lambda found: R_MISSING if found[1] else found[0], text)
-
-
-def holds_tags(lines: list[str], separator: str) -> bool:
-    """Whether the second cell of a line starts with #, where it cannot open a comment."""
-    splitter = Splitter("", separator, marked_ids=True)
-    seconds = (splitter.cells(line)[1:2] for line in lines if "#" in line and not splitter.is_comment(line))
-    return any(re.fullmatch(r"#\w[\w-]*", cell) for second in seconds for cell in second)

@@ -2,69 +2,81 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import PurePath
 from typing import Any, Self
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from eigenwalk.catalog.formats import Column, TextSettings
 from eigenwalk.core.errors import InputError
 from eigenwalk.readers.names import are_default_names, fold
 from eigenwalk.readers.questions import listed
-from eigenwalk.readers.tables.bulk import plain_numbers
-from eigenwalk.readers.tables.numbers import FLAGS, is_list, parse_numbers
+from eigenwalk.readers.tables.numbers import FLAGS, evident_decimal, is_list, parse_numbers
 from eigenwalk.readers.tables.rows import Row
-from eigenwalk.readers.tables.values import cell_text
 
 SAMPLE_ROWS = 1000
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Table:
-    """Its shape is judged from `sample`, its first rows."""
+    """Its columns get their roles from `sample`, its first rows. The rest is read when a whole column is asked for."""
 
     origin: object
     settings: TextSettings
     sample: list[Row]
     sample_is_all: bool
     names: list[str] | None = None
+    separator: str = ""
+    """Empty unless it is text."""
+    comments: list[str] = field(default_factory=list)
+    """Those above the first row."""
     fewest_cells: int = 0
     """A row of text may lack its last cells, but not these."""
 
+    def column(self, at: int) -> Any:
+        """A chunked Arrow array, of the type that the source gives it."""
+        raise NotImplementedError
+
+    def strings(self, at: int) -> Any:
+        """The column as Arrow text."""
+        return self.column(at)
+
+    def texts(self, at: int) -> list[str]:
+        return self.column(at).to_pylist()
+
     def ragged_rows(self) -> Iterator[Row]:
-        raise NotImplementedError
+        return enumerate(map(list, zip(*map(self.texts, range(self.width)), strict=True)), 1)
 
-    def rows(self) -> Iterator[Row]:
-        """Rows of exactly `width` cells."""
-        return self.ragged_rows()
+    @property
+    def lines(self) -> Sequence[int]:
+        """For each row, its number in the source."""
+        return range(1, len(self.column(0)) + 1)
 
-    def blocks(self, wanted: Sequence[int]) -> Iterator["Block"]:
-        """The wanted columns, some rows at a time."""
-        raise NotImplementedError
+    def place(self, line: int) -> str:
+        return f"{self.origin}, row {line}"
+
+    def locate(self, row: int) -> str:
+        """The place of a row, counted from 0."""
+        return self.place(self.lines[row])
+
+    def locate_cell(self, cells: Collection[str], columns: Iterable[int]) -> str:
+        """The place of the first row that holds one of the cells."""
+        rows = enumerate(zip(*map(self.texts, columns), strict=True))
+        return next((self.locate(at) for at, row in rows if any(cell in cells for cell in row)), str(self.origin))
 
     def footer_rows(self) -> int:
         """How many rows at the end stand apart from the table, below an empty line."""
         return 0
 
-    def place(self, line: int) -> str:
-        return f"{self.origin}, row {line}"
-
     @property
     def facts(self) -> dict[str, int | str]:
         return {}
-
-    @property
-    def separator(self) -> str:
-        return ""
-
-    @property
-    def comments(self) -> list[str]:
-        """Those above the first row."""
-        return []
 
     @cached_property
     def width(self) -> int:
@@ -134,107 +146,34 @@ class Table:
         """The table below its first rows."""
         return replace(self, sample=self.sample[count:])
 
-    def without_empty_columns(self) -> Self:
-        """Without the unnamed and empty last columns that a separator at the end of each line makes."""
-        width = self.width
-        while width > 1 and not self.name(width - 1) and not any(self.sampled(width - 1)):
-            width -= 1
-        if width == self.width:
-            return self
-        sample = [(line, cells[:width]) for line, cells in self.sample]
-        return replace(self, sample=sample, names=self.names and self.names[:width])
-
-    def texts(self, wanted: Sequence[int]) -> list[list[str]]:
-        """Whole columns."""
-        columns: list[list[str]] = [[] for _ in wanted]
-        for block in self.blocks(wanted):
-            for cells, column in zip(columns, wanted, strict=True):
-                cells += block.texts(column)
-        return columns
-
-    def measures(self, ids: int | None, columns: Sequence[int], what: str) -> tuple[list[str], NDArray[np.floating]]:
-        """The ids, if they have a column, and a row of numbers for each. A cell with a list gives several numbers."""
-        if not columns:
-            raise InputError(f"{self.origin}: no column of numbers to take as {what}s. Check `separator:`")
-        first = self.sample[0][1]
-        lists = [at for at in columns if at < len(first) and is_list(first[at])]
-        plain = [at for at in columns if at not in lists]
-        names, parts = [], []
-        for block in self.blocks(columns if ids is None else [ids, *columns]):
-            names += [] if ids is None else block.texts(ids)
-            numbers = ([block.numbers(plain, what)] if plain else []) + [block.vectors(at, what) for at in lists]
-            parts.append(np.hstack(numbers) if len(numbers) > 1 else numbers[0])
-            if parts[-1].shape[1] != parts[0].shape[1]:
-                raise InputError(f"{block.place(0)}: the list of numbers is not as long as those above")
-        return self.checked_ids(names, ids or 0, distinct=True), np.concatenate(parts)
-
     def ids(self, column: int, distinct: bool = False) -> list[str]:
-        return self.checked_ids(self.texts([column])[0], column, distinct)
-
-    def checked_ids(self, ids: list[str], column: int, distinct: bool) -> list[str]:
         """The cells of a column, of which none may be empty."""
+        ids = self.texts(column)
         if not all(ids):
-            raise InputError(f"{self.locate(ids.index(''), [column])}: the id is missing")
+            raise InputError(f"{self.locate(ids.index(''))}: the id is missing")
         if distinct and not all_differ(ids):
             first_row: dict[str, int] = {}
             row = next(at for at, node in enumerate(ids) if first_row.setdefault(node, at) != at)
-            earlier = self.locate(first_row[ids[row]], [column]).rpartition(", ")[2]
-            raise InputError(f"{self.locate(row, [column])}: the id {ids[row]!r} was already used on {earlier}")
+            earlier = self.locate(first_row[ids[row]]).rpartition(", ")[2]
+            raise InputError(f"{self.locate(row)}: the id {ids[row]!r} was already used on {earlier}")
         return ids
 
-    def locate(self, row: int, wanted: Sequence[int]) -> str:
-        """The place of a row, counted from 0. The table is read again, so this is for messages."""
-        for block in self.blocks(wanted):
-            if row < block.size:
-                return block.place(row)
-            row -= block.size
-        return str(self.origin)
+    def numbered_ids(self, source: int, target: int) -> tuple[list[str], NDArray[np.int32], NDArray[np.int32]]:
+        """The distinct ids of two columns, and each row's two as positions among them."""
+        chunks = pa.chunked_array(self.strings(source).chunks + self.strings(target).chunks).dictionary_encode().chunks
+        sources, targets = _as_numpy(chunk.indices for chunk in chunks).reshape(2, -1)
+        return chunks[-1].dictionary.to_pylist(), sources, targets
 
-    def locate_cell(self, cells: Collection[str], wanted: Sequence[int]) -> str:
-        """The place of the first row that holds one of the cells."""
-        for block in self.blocks(wanted):
-            for at, row in enumerate(zip(*map(block.texts, wanted), strict=True)):
-                if any(cell in cells for cell in row):
-                    return block.place(at)
-        return str(self.origin)
-
-
-@dataclass(frozen=True, eq=False)
-class Block:
-    """A column is a list of text or an Arrow array. Arrow is slow to import, so small text files do without it."""
-
-    table: Table
-    columns: dict[int, Any]
-    lines: Callable[[], Sequence[int]]
-
-    @property
-    def size(self) -> int:
-        return len(next(iter(self.columns.values())))
-
-    def place(self, row: int) -> str:
-        return self.table.place(self.lines()[row])
-
-    def texts(self, column: int) -> list[str]:
-        cells = self.columns[column]
-        if isinstance(cells, list):
-            return cells
-        return cells.to_pylist() if self.table.separator else list(map(cell_text, cells.to_pylist()))
-
-    def ids(self, column: int) -> Any:
-        """Text, in the form that the column has."""
-        return self.columns[column]
-
-    def numbers(self, wanted: Sequence[int], what: str, gaps: bool = False) -> NDArray[np.float64]:
-        """A row for each row. With `gaps` a missing value is NaN, and not refused."""
-        decimal, separator = self.table.settings.decimal, self.table.separator
-        if not isinstance(self.columns[wanted[0]], list):
-            commas = bool(separator) and (decimal or ("," if separator == ";" else ".")) == ","
-            if (values := plain_numbers([self.columns[at] for at in wanted], commas, gaps)) is not None:
-                return values
-        cells = [cell for at in wanted for cell in self.texts(at)]
-        decimal = decimal or (None if separator else ".")
-        values = parse_numbers(cells, lambda at: self.place(at % self.size), what, decimal, separator, gaps)
-        return values.reshape(len(wanted), -1).T
+    def numbers(self, columns: Sequence[int], what: str, gaps: bool = False) -> NDArray[np.float64]:
+        """Rows × columns. With `gaps` a missing value is NaN, and not refused. `what` names a value in messages."""
+        cells = (row[at] for _, row in self.sample[:50] for at in columns if at < len(row))
+        decimal = self.settings.decimal or (evident_decimal(cells) if self.separator else ".")
+        values = np.empty((len(columns), len(self.lines)))
+        for row, at in zip(values, columns, strict=True):
+            row[:] = _plain_numbers(self.column(at), decimal or ("," if self.separator == ";" else "."))
+            if not np.isfinite(row).all():
+                row[:] = parse_numbers(self.texts(at), self.locate, what, decimal, self.separator, gaps)
+        return values.T
 
     def vectors(self, column: int, what: str) -> NDArray[np.floating]:
         """From cells that each hold a list of numbers, as Python, numpy or JSON print them."""
@@ -243,9 +182,36 @@ class Block:
         for at, row in enumerate(rows):
             if len(row) != length or "..." in row:
                 cause = "was cut short with ... when it was saved" if "..." in row else f"is not {length} long"
-                raise InputError(f"{self.place(at)}: the list of numbers {cause}")
+                raise InputError(f"{self.locate(at)}: the list of numbers {cause}")
         cells = [cell for row in rows for cell in row]
-        return parse_numbers(cells, lambda at: self.place(at // length), what).reshape(len(rows), length)
+        if not np.isfinite(values := _plain_numbers(pa.chunked_array([cells], pa.string()), ".")).all():
+            values = parse_numbers(cells, lambda at: self.locate(at // length), what)
+        return np.reshape(values, (len(rows), length))
+
+    def measures(self, columns: Sequence[int], what: str) -> NDArray[np.floating]:
+        """A row of numbers for each row. A cell with a list gives several."""
+        if not columns:
+            raise InputError(f"{self.origin}: no column of numbers to take as {what}s. Check `separator:`")
+        first = self.sample[0][1]
+        lists = [at for at in columns if at < len(first) and is_list(first[at])]
+        plain = [at for at in columns if at not in lists]
+        parts = ([self.numbers(plain, what)] if plain else []) + [self.vectors(at, what) for at in lists]
+        return np.hstack(parts) if len(parts) > 1 else parts[0]
+
+
+def _plain_numbers(cells: Any, decimal: str) -> NDArray[np.float64] | float:
+    """NaN unless Arrow takes every cell for a number, which is many times faster than parsing each."""
+    try:
+        if decimal == "," and cells.type == pa.string():  # A point would then separate thousands.
+            cells = pc.replace_substring(pc.replace_substring(cells, ".", "'"), ",", ".")
+        return np.nan if cells.null_count else _as_numpy(cells.cast(pa.float64(), safe=False).chunks)
+    except pa.ArrowException:
+        return np.nan
+
+
+def _as_numpy(chunks: Iterable[Any]) -> NDArray[Any]:
+    """Arrow's own `to_numpy` imports pandas, which takes longer than reading a million edges."""
+    return np.concatenate([np.from_dlpack(chunk) for chunk in chunks])
 
 
 def all_differ(cells: Sequence[str]) -> bool:

@@ -10,14 +10,16 @@ from numpy.typing import NDArray
 
 from eigenwalk.catalog.formats import ReadSettings
 from eigenwalk.core.errors import InputError
+from eigenwalk.readers.names import DATES
 from eigenwalk.readers.questions import Question
 from eigenwalk.readers.tables.numbers import is_number, mostly
-from eigenwalk.readers.tables.table import Block, Table
+from eigenwalk.readers.tables.table import Table
 from eigenwalk.readers.tables.values import PLACEHOLDERS
 
 Seconds = NDArray[np.float64]
 Place = Callable[[int], str]
 
+_SPREADSHEET_DAYS_TO_1970 = 25569
 _ISO, _DURATION = "ISO8601", "%H:%M:%S"
 _ISO_TIME = re.compile(r"(\d{4}-\d\d(-\d\d)?|\d{8}(?=T))([T ]\d\d[\d:.]* ?(Z|[+-][\d:]+)?)?")
 _DATES_OF_DIGITS = {
@@ -48,41 +50,28 @@ _PARTS = {
 }
 
 
-class TimeColumn:
-    """Takes a table's times block by block. The format of dates is decided by all of them."""
-
-    def __init__(self, table: Table, column: int, settings: ReadSettings) -> None:
-        self._table, self._column, self._settings = table, column, settings
-        self._are_numbers = holds_numbers(table.sampled(column), table.place(table.sample[0][0]), settings)
-        self._numbers: list[Seconds] = []
-        self._dates: list[str] = []
-
-    def add(self, block: Block) -> None:
-        if self._are_numbers:
-            self._numbers.append(block.numbers([self._column], "time", gaps=True)[:, 0])
-        else:
-            self._dates += block.texts(self._column)
-
-    def finish(self) -> Seconds:
-        if self._are_numbers:
-            return np.concatenate(self._numbers)
-        return parse_dates(self._dates, lambda row: self._table.locate(row, [self._column]), self._settings)
+def read_times(table: Table, column: int, settings: ReadSettings) -> Seconds:
+    """A missing time is NaN."""
+    given = [cell for cell in table.sampled(column) if cell not in PLACEHOLDERS]
+    if settings.time_format is None:
+        _ask_about_digits(given, table)
+    if not (settings.time_format == "number" if settings.time_format else mostly(is_number, given)):
+        return _parse_dates(table.texts(column), table.locate, settings)
+    numbers = table.numbers([column], "time", gaps=True)[:, 0]
+    # A spreadsheet counts days from the end of 1899, and shows that number once a date has lost its format.
+    are_days = not settings.time_format and table.named(DATES, [column]) and ((numbers > 2e4) & (numbers < 7e4)).all()
+    return (numbers - _SPREADSHEET_DAYS_TO_1970) * 86400 if are_days else numbers
 
 
-def holds_numbers(cells: Sequence[str], place: str, settings: ReadSettings) -> bool:
-    """Whether times that start with these cells are numbers. Dates such as 14032024 would be out of order as such."""
-    if settings.time_format is not None:
-        return settings.time_format == "number"
-    given = [cell for cell in cells if cell not in PLACEHOLDERS]
-    formats = [name for name, pattern in _DATES_OF_DIGITS.items() if given and all(map(pattern.fullmatch, given))]
-    if formats:
+def _ask_about_digits(cells: Sequence[str], table: Table) -> None:
+    """Dates such as 14032024 would be out of order as numbers."""
+    if formats := [name for name, pattern in _DATES_OF_DIGITS.items() if cells and all(map(pattern.fullmatch, cells))]:
         answers = ({"time_format": each} for each in (*formats, "number"))
-        raise Question(place, f"the time {given[0]!r} may be a date or a number", *answers, ranked=len(formats) == 1)
-    return mostly(is_number, given)
+        cause = f"the time {cells[0]!r} may be a date or a number"
+        raise Question(table.locate(0), cause, *answers, ranked=len(formats) == 1)
 
 
-def parse_dates(cells: list[str], place: Place, settings: ReadSettings) -> Seconds:
-    """A missing time is NaN. `place` says where a row is."""
+def _parse_dates(cells: list[str], place: Place, settings: ReadSettings) -> Seconds:
     import pandas as pd
 
     rows, distinct = pd.factorize(np.array(cells, object))

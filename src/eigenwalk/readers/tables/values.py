@@ -81,18 +81,19 @@ def as_number(node: str) -> str:
     return node
 
 
-def check_spelling(ids: Sequence[str], locate: Locate) -> None:
-    """Asks if whole numbers were saved as floats, since one node may then become two, or two nodes one."""
+def respelled(ids: Sequence[str], locate: Locate) -> dict[str, str]:
+    """Among whole numbers, those such as 1e+05 written out. Asks if rounding or a 7.0 beside 7 may hide who is who."""
     if rounded := next(filter(_ROUNDED.fullmatch, ids), None):
         cause = f"a spreadsheet has rounded the id {rounded!r}, so it has lost digits and nodes may have merged"
         raise Question(locate({rounded}), f"{cause}. Save the column as text", {"ids": "text"}, ranked=False)
     if not all(_PLAIN.fullmatch(node) or _AS_FLOAT.fullmatch(node) for node in ids):
-        return
+        return {}
     spelled = {node: number for node in ids if (number := as_number(node)) != node}
     plain = set(ids) - spelled.keys()
     for node, number in spelled.items():
-        if number in plain or (plain and "+" in node):
+        if number in plain and "+" not in node:
             raise ask_about_float(locate({node}), node, number)
+    return {node: number for node, number in spelled.items() if plain and "+" in node}
 
 
 def ask_about_float(place: object, node: str, number: str) -> Question:

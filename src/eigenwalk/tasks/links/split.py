@@ -17,6 +17,7 @@ from eigenwalk.core.graph import Graph, canonical_csr
 from eigenwalk.core.outcome import Pairs
 from eigenwalk.core.split import Split
 from eigenwalk.kernels.compile import inlined, kernel
+from eigenwalk.readers.sides import two_colours
 from eigenwalk.tasks.links.pairs import Codes, NonEdges, as_arcs, contains, edge_pairs, from_first_side, pair_codes
 
 UNDECLARED_SIDES = "the graph has two sides, so non-edges join them"
@@ -78,32 +79,12 @@ def with_sides(graph: Graph, edges: Pairs) -> tuple[Graph, list[str]]:
     if graph.sides is not None or not len(edges):
         return graph, []
     n = len(graph.nodes)
-    if not len(sides := _two_colours(n, edges)):
+    if (sides := two_colours(n, edges[:, 0], edges[:, 1])) is None:
         return graph, []
     if graph.directed:  # Where arcs all go one way, they tell the sides of small components too.
         has_in, has_out = (np.bincount(nodes, minlength=n) > 0 for nodes in graph.adjacency.tocoo().coords[::-1])
         sides = sides if (has_in & has_out).any() else has_in
     return replace(graph, sides=sides), [UNDECLARED_SIDES]
-
-
-@kernel
-def _two_colours(n: int, edges: Pairs) -> NDArray[np.bool_]:
-    """Nothing if there is an odd cycle, which most graphs show within their first edges.
-
-    Each node has two copies, and every edge crosses between them. They meet only through an odd cycle.
-    """
-    parent = np.arange(2 * n)
-    for edge in range(len(edges)):
-        one, other = edges[edge, 0], edges[edge, 1]
-        for copy in range(2):
-            first, second = _root(parent, 2 * one + copy), _root(parent, 2 * other + 1 - copy)
-            parent[max(first, second)] = min(first, second)
-        if _root(parent, 2 * one) == _root(parent, 2 * one + 1):
-            return np.zeros(0, np.bool_)
-    sides = np.empty(n, np.bool_)
-    for node in range(n):
-        sides[node] = _root(parent, 2 * node) % 2 == 1
-    return sides
 
 
 @inlined
