@@ -3,16 +3,20 @@
 python studies/calibration.py [OUTPUT]
 """
 
+import shutil
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import networkx as nx
+import numpy as np
 import pandas as pd
+import yaml
 
 import eigenwalk
+from eigenwalk.pipeline.store.graphs import open_graph, open_labels
 
-FIRST_METRICS = ["ami", "micro_f1", "auc"]
+FIRST_METRICS = ["ami", "micro_f1", "auc", "r2", "neighbor_overlap", "cosine"]
 FAMILIES = ["noise", "fastrp", "node2vec"]
 DRAWS, NODES = 60, 600
 MIXING = {"easy": 0.3, "hard": 0.55}
@@ -42,6 +46,31 @@ def gain_from_tuning(results: eigenwalk.Results) -> pd.DataFrame:
     return gains.groupby(["method", "metric"]).mean().unstack()[["ami", "ari", "micro_f1", "auc"]]
 
 
+def further_tasks(results: eigenwalk.Results, folder: Path) -> eigenwalk.Results:
+    """The same methods on Cora and email. A class plus noise is the target, and 40 members of one are the positives."""
+    study = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text())
+    shutil.copy(Path(__file__).with_name("nulls.py"), folder)
+    study["graphs"] = {name: study["graphs"][name] for name in ("cora", "email")}
+    for name, entry in study["graphs"].items():
+        path = results.graphs.set_index("graph").path[name]
+        graph, random = open_graph(results.output / path), np.random.default_rng(0)
+        (labels,) = (results.output / "cache/labels" / name).iterdir()
+        classes = pd.Series(open_labels(labels).first_class, pd.Index(graph.nodes, name="node"), name="target")
+        (classes % 7 + random.normal(size=len(classes))).to_csv(targets := folder / f"{name}-targets.csv")
+        members = random.permutation(classes.index[classes == classes.mode()[0]])[:40]
+        (positives := folder / f"{name}-positives.txt").write_text("\n".join(members))
+        entry |= {"targets": str(targets), "positives": str(positives)}
+    study["methods"] = {name: each for name, each in study["methods"].items() if not name.startswith("tuned")}
+    study["tasks"] = {
+        "regression": {},
+        "prioritization": {},
+        "stability": {},
+        "smoothness": {"function": "nulls.py:smoothness"},
+    }
+    (folder / "study.yaml").write_text(yaml.safe_dump(study))
+    return eigenwalk.run(folder / "study.yaml", replicates=results.manifest["replicates"])
+
+
 def coverage(folder: Path, replicates: int) -> pd.DataFrame:
     """Each draw of a planted partition is studied as a graph from a file. The truth is the mean over all draws."""
     (folder / "labels.tsv").write_text("".join(f"{node}\t{3 * node // NODES}\n" for node in range(NODES)))
@@ -63,6 +92,8 @@ if __name__ == "__main__":
     found = eigenwalk.load_results(sys.argv[1] if sys.argv[1:] else Path(__file__).parent / "results/calibration")
     print("False alarms", false_alarms(found).round(3).to_string(), sep="\n")
     print("\nGain from tuning", gain_from_tuning(found).round(2).to_string(), sep="\n")
+    with TemporaryDirectory() as folder:
+        print("\nFurther tasks", false_alarms(further_tasks(found, Path(folder))).round(3).to_string(), sep="\n")
     with TemporaryDirectory() as folder:  # New files in this folder would make the study's own methods run again.
         covered = coverage(Path(folder), found.manifest["replicates"])
     print("\nCoverage of 95% intervals", covered.round(2).to_string(), sep="\n")

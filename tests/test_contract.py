@@ -25,7 +25,9 @@ def finished(tmp_path_factory):
     graphs = {name: {"generate": name, "nodes": 200} for name in GENERATORS}
     folder = StudyFolder(tmp_path_factory.mktemp("contract"))
     np.save(folder.folder / "features.npy", np.random.default_rng(0).normal(size=(34, 3)))
-    graphs["karate"] = {"builtin": "karate", "features": "features.npy"}
+    graphs["karate"] = {"builtin": "karate", "features": "features.npy", "targets": "y.npy", "positives": "list.txt"}
+    np.save(folder.folder / "y.npy", np.random.default_rng(1).normal(size=34))
+    folder.write("list.txt", "0\n1\n2\n3\n7\n13\n")
     np.savetxt(folder.folder / "points.csv", np.random.default_rng(0).normal(size=(40, 2)), delimiter=",")
     graphs["points"] = {"points": "points.csv"}
     tasks = dict.fromkeys(TASKS) | {"clustering": {"held_out": True}}
@@ -45,7 +47,8 @@ def test_a_method_is_estimated_scored_ranked_and_cited(finished, name):
     scores = finished.table("scores").query("method == @name")
     for task in tasks:
         own = scores[scores.task == task.name]
-        first = own[(own.metric == task.metrics[0].name) & ((own.graph == "karate") | (not method.uses_features))]
+        needs_nothing = not method.uses_features and set(task.uses) <= {"labels"}
+        first = own[(own.metric == task.metrics[0].name) & ((own.graph == "karate") | needs_nothing)]
         first = first[first.graph != "points"]
         assert set(own.metric) == set(task.metric_names) and first.value.notna().all()
         assert set(ranking[ranking.task == task.name].metric) == set(own.dropna(subset="value").metric)

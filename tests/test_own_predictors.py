@@ -112,6 +112,7 @@ def test_link_scores_equal_the_built_in_twin(non_edges):
         lambda graph: lambda sources, targets: -np.arange(len(sources)),
         lambda graph: lambda sources, targets: sources < targets,
         lambda graph: lambda sources, targets: np.full(len(sources), len(sources)),
+        lambda graph: lambda *ends: -np.bincount(np.concatenate(ends))[np.array(ends)].sum(axis=0),
     ],
 )
 def test_neither_memory_nor_the_order_of_the_pairs_tells_edges_apart(cheat, non_edges):

@@ -163,6 +163,46 @@ def test_mistakes_are_found_before_anything_runs(planted, method, message):
         build_study({"graphs": {"g": {"builtin": "karate"}}, "methods": {"m": method}}, planted.folder)
 
 
+def test_a_module_cannot_carry_labels_from_one_split_to_the_next(planted):
+    planted.write("memory.py", "seen = {}")
+    planted.write("mine.py", """
+        import numpy as np
+        from memory import seen
+
+        def classify(graph, labels, train, valid):
+            seen.update({node: labels[node] for node in (*train, *valid)})
+            known = [seen.get(node, 2) for node in range(len(labels))]
+            return np.random.random((len(labels), 2)) + 9 * np.eye(3)[known, :2]
+    """)  # fmt: skip
+    planted.study("""
+        graphs: {g: {path: edges.tsv, labels: labels.tsv}}
+        methods: {m: {function: "mine.py:classify", returns: class_scores}}
+    """).run_without_snakemake()
+    assert planted.table("scores").value[0] == pytest.approx(0.5, abs=0.07)
+
+
+def test_features_still_place_the_nodes_that_damage_has_isolated(planted):
+    np.save(planted.folder / "features.npy", np.eye(2)[np.arange(100) // 50] + np.linspace(0, 0.1, 100)[:, None])
+    planted.write(
+        "mine.py", "def rows(graph): return graph.features\ndef groups(graph): return graph.features.argmax(1)"
+    )
+    planted.study("""
+        graphs: {g: {path: edges.tsv, labels: labels.tsv, features: features.npy, remove_edges: 0.95}}
+        methods: {rows: {function: "mine.py:rows"}, groups: {function: "mine.py:groups", returns: clusters}}
+    """).run_without_snakemake()
+    assert planted.table("scores").query("metric in ('ami', 'micro_f1')").value.tolist() == pytest.approx([1, 1, 1])
+
+
+def test_a_method_that_reads_the_edges_itself_gets_no_score_on_held_out_ones(planted):
+    planted.write("labels.tsv", "".join(f"{node}\ta\n{node}\t{node % 2}x\n" for node in range(100)))
+    planted.write("mine.py", "def groups(graph, file): return [0, 1] * 50")
+    planted.study("""
+        graphs: {g: {path: edges.tsv, labels: labels.tsv}}
+        methods: {m: {function: "mine.py:groups", returns: clusters, file: edges.tsv}}
+    """).run_without_snakemake()
+    assert "may have seen" in planted.table("scores").set_index("metric").note["held_out_modularity"]
+
+
 def test_the_example_with_pytorch_geometric_beats_node2vec(here, public_data):
     if not find_spec("torch_geometric"):
         pytest.skip("PyTorch Geometric is not installed")

@@ -163,8 +163,12 @@ def test_verify_changes_nothing_and_allows_for_last_digits(referee):
 
 
 def test_verify_names_the_table_the_cell_and_the_input_that_differ(referee):
-    edit(referee.output / "tables/classification-micro_f1.tex", lambda text: text.replace("1.000", "0.999", 1))
-    assert "classification-micro_f1.tex, line" in referee.command("verify", status=1)
+    edit(referee.output / "tables/classification-micro_f1.tex", lambda text: text.replace("1.000", "0.998", 1))
+    edit(referee.output / "tables/contrasts.csv", lambda text: text.replace(",True,", ",False,"))
+    scores = pd.read_csv(file := referee.output / "tables/scores.csv")
+    scores.round(7).to_csv(file, index=False)
+    said = referee.command("verify", status=1)
+    assert "classification-micro_f1.tex, line" in said and "contrasts.csv: significant of" in said
     costs = pd.read_csv(file := referee.output / "tables/costs.csv")
     costs.assign(blas="Abacus").to_csv(file, index=False)
     edit(referee.folder / "labels.tsv", lambda text: text.replace("a1\ta", "a1\tb"))

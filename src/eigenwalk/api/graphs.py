@@ -20,6 +20,7 @@ from eigenwalk.catalog.formats import (
     NodeSplitSettings,
     PairSettings,
     ReadSettings,
+    TargetSettings,
 )
 from eigenwalk.catalog.generators import SimilaritySettings
 from eigenwalk.catalog.spectral import LaplacianSettings, Variant
@@ -38,6 +39,8 @@ def read_graph(
     node_list: FileWithOptions | None = None,
     node_split: FileWithOptions | None = None,
     edge_split: Mapping[str, FileWithOptions] | None = None,
+    targets: FileWithOptions | None = None,
+    positives: FileWithOptions | None = None,
     **options: Any,
 ) -> Graph:
     """Read a graph file with the options that a study file takes."""
@@ -57,6 +60,14 @@ def read_graph(
     if node_split is not None:
         file, how = _file_and_options(node_split, NodeSplitSettings)
         graph = replace(graph, node_split=call("readers.node_split:read_node_split", graph, file, **how))
+    if targets is not None:
+        file, how = _file_and_options(targets, TargetSettings)
+        graph = replace(graph, targets=call("readers.node_values:read_targets", graph, file, **how))
+    if positives is not None:
+        file, how = _file_and_options(positives, NodeSettings)
+        graph = replace(
+            graph, positives=call("readers.node_values:read_positives", graph, as_path(file, "path"), **how)
+        )
     if features is None:
         return graph
     file, how = _file_and_options(features, FeatureSettings)
@@ -77,6 +88,8 @@ def as_graph(
     features: Any = None,
     node_split: Any = None,
     edge_split: Mapping[str, Any] | None = None,
+    targets: Any = None,
+    positives: Any = None,
     **options: Any,
 ) -> Graph:
     """From a networkx or igraph graph, a scipy or numpy matrix, or a data frame of pandas, polars or Arrow.
@@ -84,11 +97,12 @@ def as_graph(
     `nodes` names a matrix's rows. `labels` and `features` are mappings or pandas objects by id, or have a row for each
     node in the source's own order; `labels` may also name a node attribute. `node_split` is given like labels, as a
     frame with a column for each split, or maps `train`, `valid` and `test` to ids or to masks of one split or several.
-    `edge_split` maps each part to its pairs of ids.
+    `edge_split` maps each part to its pairs of ids. `targets` are given like labels, and `positives` as ids or a mask.
     `options` are those of a graph file, and those that join labels and features, such as `id_column` and `side`.
     """
     parts = None if edge_split is None else check_edge_split(edge_split, ("edge_split",))
     more = {"nodes": nodes, "labels": labels, "features": features, "node_split": node_split, "edge_split": parts}
+    more |= {"targets": targets, "positives": positives}
     if isinstance(graph, Graph) and not options and all(each is None for each in more.values()):
         return graph
     joining = {name: options.pop(name) for name in NODE_OPTIONS if name in options}

@@ -199,6 +199,10 @@ def _prioritization_protocol(facts: _Values) -> Iterator[str]:
         yield "Embeddings rank by a logistic regression of the other positives against all nodes, evenly weighted."
 
 
+def _own_protocol(facts: _Values) -> Iterator[str]:
+    yield from ()
+
+
 def _stability_protocol(facts: _Values) -> Iterator[str]:
     yield (
         f"Embeddings from two seeds are compared by each node's {_either(facts['top'])} nearest neighbours, and by its "
@@ -417,7 +421,7 @@ OWN_TASK = Task(
     parameters=Settings,
     metrics=(),
     function="",
-    protocol=lambda facts: iter(()),
+    protocol=_own_protocol,
     has_two_folds=True,
     cost=_cost_on_nodes,
     uses=("labels", "targets", "positives", "features"),

@@ -1,6 +1,7 @@
 """`eigenwalk verify`: computes a study again in a temporary folder, and compares it with its published tables."""
 
 import random
+import re
 import shutil
 import sys
 from argparse import Namespace
@@ -33,6 +34,8 @@ def verify(arguments: Namespace) -> int:
     published = study.output / "tables"
     if not (published / "scores.csv").is_file() or not (study.output / "manifest.json").is_file():
         raise InputError(f"{study.output} has no tables/scores.csv and manifest.json to compare with; run the study")
+    if not study.tasks:
+        raise InputError("the study has no tasks, and so no scores to verify")
     if not 0 < arguments.sample <= 1 or not (arguments.tolerance or 0) >= 0:
         raise InputError("--sample is a share above 0 and up to 1, and --tolerance is 0 or more")
     manifest = make_manifest(make_plan(study, to_run=False))
@@ -55,12 +58,14 @@ def verify(arguments: Namespace) -> int:
         tolerance = (
             (_ON_OTHER_BLAS if is_other_blas else _ON_SAME_BLAS) if arguments.tolerance is None else arguments.tolerance
         )
-        found = compare_tables(published, fresh.output / "tables", swept, tolerance, part != WHOLE)
+        found = compare_tables(study.output, fresh.output, swept, tolerance, part != WHOLE)
 
     for line in found.differences[:_DIFFERENCES_SHOWN]:
         print(line)
     if len(found.differences) > _DIFFERENCES_SHOWN:
         print(f"... and {len(found.differences) - _DIFFERENCES_SHOWN:,} more")
+    if found.absent:
+        print(f"Not published, and so not compared: {', '.join(found.absent)}.")
     for cause in causes:
         print(f"Since the tables were published, {cause}.")
     if found.differences:
@@ -82,7 +87,7 @@ def _recompute(study: Study, arguments: Namespace) -> Slice:
     print(f"Computing {counted(len(plan.jobs), 'job')} without the cache ...", file=sys.stderr)
     failure = run_snakemake(snakemake_arguments(study.file, config, flags, arguments.profile), echo=False)
     if failure:
-        print(failure, file=sys.stderr)
+        print(re.sub(r"\n  log: .*", "", failure), file=sys.stderr)  # The logs go with the temporary folder.
     if not (tables := study.output / "tables").exists():
         tables.mkdir(parents=True)
         write_rows(tables, "scores", [row for row, _ in RowCollector(plan, study.output).scores()], {})

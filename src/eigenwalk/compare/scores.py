@@ -96,6 +96,8 @@ class Scores:
         self.incomplete = False
         self.scored: set[tuple[str, str, str]] = set()
         """Each task, graph and method with a score."""
+        self.tried: dict[str, dict[Variant, set[Setting]]] = {}
+        """By method and graph, its settings with or without a score."""
         self.using_features: set[str] = set()
         self.absences: dict[tuple[str, str, str], str] = {}
         """By task, graph and method, why its first score without a value has none."""
@@ -141,6 +143,8 @@ class Scores:
         self.incomplete |= row["status"] == "missing"
         graphs = self.values[row["task"], row["metric"]].setdefault(self.variant("task", row), {})
         runs = graphs.setdefault(self.variant("graph", row), {}).setdefault(row["method"], {})
+        tried = self.tried.setdefault(row["method"], {}).setdefault(self.variant("graph", row), set())
+        tried.add(self.variant("method", row).setting)
         if not folds and row["metric"] == self.tasks[row["task"]]["metrics"][0]:
             self.absences.setdefault((row["task"], row["graph"], row["method"]), row["note"])
         if row.get("uses_features"):

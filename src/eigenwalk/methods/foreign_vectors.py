@@ -55,14 +55,14 @@ def by_node(result: Any) -> tuple[list[Any] | None, Any]:
 def rows_of_nodes(
     graph: Graph, ids: Sequence[Any] | None, count: int, origin: str, what: str, needed: NDArray[np.bool_] | None = None
 ) -> NDArray[np.intp]:
-    """Which of `count` rows belongs to each of the `needed` nodes, by default all."""
+    """Which of `count` rows belongs to each node, or -1. The `needed` nodes, by default all, must have one."""
     if count != len(graph.nodes if ids is None else ids):
         raise InputError(
             f"{origin}: {count:,} {what} for {len(ids or graph.nodes):,} nodes; a node is missing or extra"
         )
     wanted = np.arange(len(graph.nodes)) if needed is None else np.flatnonzero(needed)
     if ids is None:
-        return wanted
+        return np.arange(count)
     names = [id_as_text(each, graph.prefixed) for each in ids]
     if graph.prefixed:
         names = NodeIds.of(graph).match(names, VectorSettings.model_validate({"ids": "text"}), origin)
@@ -71,7 +71,7 @@ def rows_of_nodes(
         raise InputError(f"{origin}: repeated ids: {_examples([n for row, n in enumerate(names) if rows[n] != row])}")
     if missing := [graph.nodes[at] for at in wanted if graph.nodes[at] not in rows]:
         raise InputError(f"{origin}: {what} are missing for {len(missing):,} nodes: {_examples(missing)}")
-    return np.array([rows[graph.nodes[at]] for at in wanted], np.intp)
+    return np.array([rows.get(node, -1) for node in graph.nodes], np.intp)
 
 
 def require_finite(graph: Graph, rows: NDArray[np.floating], origin: str) -> None:
@@ -81,21 +81,30 @@ def require_finite(graph: Graph, rows: NDArray[np.floating], origin: str) -> Non
         )
 
 
-def adopt_result(graph: Graph, result: Any, origin: str, parameters: Mapping[str, Any]) -> Embedding:
-    return adopt_vectors(graph, *by_node(result), origin, parameters)
+def adopt_result(
+    graph: Graph, result: Any, origin: str, parameters: Mapping[str, Any], uses_features: bool = False
+) -> Embedding:
+    return adopt_vectors(graph, *by_node(result), origin, parameters, uses_features)
 
 
 def adopt_vectors(
-    graph: Graph, ids: Sequence[Any] | None, vectors: Any, origin: str, parameters: Mapping[str, Any]
+    graph: Graph,
+    ids: Sequence[Any] | None,
+    vectors: Any,
+    origin: str,
+    parameters: Mapping[str, Any],
+    uses_features: bool = False,
 ) -> Embedding:
-    """Without ids the rows are in the graph's order. Isolated nodes may be absent: they are zero in every method."""
+    """Without ids the rows are in the graph's order. Isolated nodes may be absent, and only features can place them."""
     matrix = as_array(vectors, origin)
     if matrix.ndim != 2 or not matrix.shape[1] or matrix.dtype.kind not in "fiub":
         raise InputError(
             f"{origin}: expected one row of real numbers per node, not {matrix.dtype} of shape {matrix.shape}"
         )
     placed = np.zeros((len(graph.nodes), matrix.shape[1]), np.float32 if matrix.dtype == np.float32 else np.float64)
-    placed[~graph.isolated] = matrix[rows_of_nodes(graph, ids, len(matrix), origin, "vectors", ~graph.isolated)]
+    rows = rows_of_nodes(graph, ids, len(matrix), origin, "vectors", ~graph.isolated)
+    kept = ~graph.isolated | (uses_features & (rows >= 0) & np.isfinite(matrix).all(axis=1)[rows])
+    placed[kept] = matrix[rows[kept]]
     require_finite(graph, placed, origin)
     known = {*graph.nodes, *graph.own_ids} if ids else set()
     extra = sum(id_as_text(each, graph.prefixed) not in known for each in ids or ())

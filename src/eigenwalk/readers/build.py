@@ -12,7 +12,7 @@ from scipy import sparse
 
 from eigenwalk.catalog.formats import ReadSettings
 from eigenwalk.core.errors import ImpossibleError, InputError
-from eigenwalk.core.graph import Graph, Labels, canonical_csr, first_times
+from eigenwalk.core.graph import Graph, Labels, NodeValues, canonical_csr, first_times
 from eigenwalk.readers.names import spelled_alike
 from eigenwalk.readers.questions import Question, listed
 
@@ -205,6 +205,9 @@ def _reordered(graph: Graph, nodes: list[str], old: NDArray[np.intp]) -> Graph:
     def square(matrix: sparse.csr_array) -> sparse.csr_array:
         return padded(matrix, len(graph.nodes) + 1)[old][:, old].sorted_indices()
 
+    def picked(given: NodeValues | None) -> NodeValues | None:
+        return given and replace(given, values=np.append(given.values, np.nan)[old])
+
     labels, stays = graph.labels, np.isin(np.arange(len(graph.nodes)), old)
     return replace(
         graph,
@@ -217,6 +220,8 @@ def _reordered(graph: Graph, nodes: list[str], old: NDArray[np.intp]) -> Graph:
         sides=None if graph.sides is None else np.append(graph.sides, False)[old],
         listed_non_edges=None if graph.listed_non_edges is None else square(graph.listed_non_edges),
         node_split=graph.node_split and replace(graph.node_split, parts=graph.node_split.parts[:, old]),
+        targets=picked(graph.targets),
+        positives=picked(graph.positives),
         times=None if graph.times is None else graph.times[np.repeat(stays, np.diff(graph.adjacency.indptr))],
     )
 

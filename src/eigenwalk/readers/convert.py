@@ -25,7 +25,7 @@ from eigenwalk.readers.tables.table import all_differ
 from eigenwalk.readers.tables.typed import frame_table, is_frame, reusable
 
 Reader = Callable[[Any, ReadSettings], Listing]
-_BESIDE = ("labels", "features", "node_split", "edge_split")
+_BESIDE = ("labels", "features", "node_split", "edge_split", "targets", "positives")
 
 
 def as_graph(

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from eigenwalk.catalog.formats import FeatureSettings
 from eigenwalk.core.errors import InputError
-from eigenwalk.core.graph import Features, Graph, Labels, NodeSplits, canonical_csr
+from eigenwalk.core.graph import Features, Graph, Labels, NodeSplits, NodeValues, canonical_csr
 from eigenwalk.readers.files import InputFile
 from eigenwalk.readers.formats.node_numbers import NodeNumbers, read_node_numbers
 from eigenwalk.readers.join import NodeIds
@@ -19,6 +19,7 @@ from eigenwalk.readers.tables.table import find_column
 from eigenwalk.readers.tables.text import read_or_ask
 
 _MOST_COLUMNS_OFFERED = 30
+_FEWEST_COMPARED = 15
 
 
 def read_features(graph: Graph, path: Path, node_split: NodeSplits | None = None, **options: Any) -> Features:
@@ -32,7 +33,7 @@ def read_features(graph: Graph, path: Path, node_split: NodeSplits | None = None
 
 
 def label_columns_of(graph: Graph) -> list[str]:
-    return [key for each in (graph.labels, graph.node_split) if each for key in each.columns]
+    return [key for each in (graph.labels, graph.node_split, graph.targets) if each for key in each.columns]
 
 
 def count_features(features: Features) -> str:
@@ -51,8 +52,11 @@ def join_features(graph: Graph, found: NodeNumbers, settings: FeatureSettings, o
         raise InputError(f"{origin}: a feature of node {graph.nodes[int(np.argmin(finite))]!r} is not a finite number")
     if settings.columns and not found.from_table:
         values = values[:, [find_column(each, None, values.shape[1], "columns", origin) for each in settings.columns]]
-    elif graph.labels and not settings.columns:
-        _refuse_leak(values, graph.labels, found, origin)
+    elif not settings.columns:
+        _refuse_leak(_copies_of_labels(values, graph.labels) if graph.labels else [], "label", found, values, origin)
+        _refuse_leak(
+            _copies_of_targets(values, graph.targets) if graph.targets else [], "target", found, values, origin
+        )
     return Features(values, found.read_as)
 
 
@@ -75,11 +79,11 @@ def _in_node_order(graph: Graph, ids: list[str], values: Any, settings: FeatureS
     return ordered
 
 
-def _refuse_leak(values: Any, labels: Labels, found: NodeNumbers, origin: object) -> None:
+def _copies_of_labels(values: Any, labels: Labels) -> list[int]:
     """A copy of the labels under another name or coding would let any method score perfectly."""
     rows = np.flatnonzero(labels.labelled)
     if labels.multilabel or len(labels.classes) < 2:
-        return
+        return []
     classes = labels.first_class[rows]
     largest = np.bincount(classes).max()
     # Zero can stand for one class only, which rules out nearly every column of a sparse matrix.
@@ -88,11 +92,25 @@ def _refuse_leak(values: Any, labels: Labels, found: NodeNumbers, origin: object
     cells = values[rows[sample]][:, suspects]
     columns = zip(suspects.tolist(), (cells.toarray() if sparse.issparse(cells) else cells).T, strict=True)
     leaks = [at for at, column in columns if _determines(column, classes[sample])]
-    leaks = [at for at in leaks if _determines(sparse.csr_array(values[:, [at]])[rows].toarray()[:, 0], classes)]
+    return [at for at in leaks if _determines(sparse.csr_array(values[:, [at]])[rows].toarray()[:, 0], classes)]
+
+
+def _copies_of_targets(values: Any, targets: NodeValues) -> list[int]:
+    """The features that put the nodes in the order of their targets, or in its reverse."""
+    rows = np.flatnonzero(~np.isnan(targets.values))
+    rows = rows[:: len(rows) // 200 + 1]
+    rows = rows[np.argsort(targets.values[rows])]
+    steps = np.sign(np.diff(sparse.csr_array(values[rows]).toarray(), axis=0))
+    rises = np.sign(np.diff(targets.values[rows]))[:, None]
+    is_copy = (steps == rises).all(axis=0) | (steps == -rises).all(axis=0)
+    return np.flatnonzero(is_copy).tolist() if len(rows) >= _FEWEST_COMPARED and rises.any() else []
+
+
+def _refuse_leak(leaks: list[int], what: str, found: NodeNumbers, values: Any, origin: object) -> None:
     if not leaks:
         return
     names = found.columns or list(range(1, values.shape[1] + 1))
-    cause = f"the feature {listed([str(names[at]) for at in leaks])} determines the label by itself"
+    cause = f"the feature {listed([str(names[at]) for at in leaks])} determines the {what} by itself"
     cause += ". Remove it, or list the features that you mean in `columns`"
     can_name = len(names) <= _MOST_COLUMNS_OFFERED and (found.columns or not found.from_table)
     others = [name for at, name in enumerate(names) if at not in leaks]

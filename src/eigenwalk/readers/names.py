@@ -41,6 +41,7 @@ LABELS = _spellings(
     "true{}",
     "node{}",
 )
+TARGETS = frozenset(("target", "value", "y"))
 SPLITS = frozenset(("split",))
 _PARTS = {"train": "train training", "valid": "valid val validation dev", "test": "test testing"}
 _PART_OF = {name: part for part, words in _PARTS.items() for name in _spellings(words, "{}mask", "{}masks", "is{}")}

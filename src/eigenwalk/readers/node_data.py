@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,9 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from eigenwalk.catalog.formats import FeatureSettings, LabelSettings, NodeSettings, NodeSplitSettings
+from eigenwalk.catalog.formats import FeatureSettings, LabelSettings, NodeSettings, NodeSplitSettings, TargetSettings
 from eigenwalk.core.errors import InputError
-from eigenwalk.core.graph import Features, Graph, Labels, NodeSplits, id_as_text
+from eigenwalk.core.graph import Features, Graph, Labels, NodeSplits, NodeValues, id_as_text
 from eigenwalk.readers.build import numbered
 from eigenwalk.readers.edge_split import pairs_in_array, with_edge_split
 from eigenwalk.readers.features import count_features, join_features, label_columns_of
@@ -20,9 +21,10 @@ from eigenwalk.readers.formats.node_numbers import NodeNumbers, numbers_in_table
 from eigenwalk.readers.join import NodeIds
 from eigenwalk.readers.labels import count_labels, join_labels, labels_in_attribute
 from eigenwalk.readers.node_split import by_split, count_splits, split_in_labels, splits_in_table, splits_of
+from eigenwalk.readers.node_values import count_values, join_values, positives_in_table, read_targets, targets_in_table
 from eigenwalk.readers.questions import Options, Result, try_answers
 from eigenwalk.readers.tables.table import Table
-from eigenwalk.readers.tables.typed import frame_table, is_frame, reusable
+from eigenwalk.readers.tables.typed import array_table, frame_table, is_frame, reusable
 from eigenwalk.readers.tables.values import cell_text
 
 Order = list[str] | None
@@ -41,9 +43,13 @@ def attach(graph: Graph, order: Order, data: Mapping[str, Any], options: Options
     if "node_split" in data:
         joining = {name: value for name, value in options.items() if name in (*NodeSettings.model_fields, "missing")}
         graph = replace(graph, node_split=_node_split(graph, order, data["node_split"], joining))
+    if "targets" in data:
+        graph = replace(graph, targets=_targets(graph, order, data["targets"], options))
+    if "positives" in data:
+        graph = replace(graph, positives=_positives(graph, order, data["positives"], options))
     if "features" in data:
         return graph.with_features(_features(graph, order, data["features"], options))
-    if "labels" in data and graph.features is not None:  # The new labels may be among them.
+    if data.keys() & {"labels", "targets"} and graph.features is not None:  # They may be among the features.
         return replace(graph, features=_features(graph, graph.nodes, graph.features, options).values)
     return graph
 
@@ -119,6 +125,40 @@ def _masks(graph: Graph, order: Order, given: Any, settings: NodeSettings) -> ND
         masks = np.ones((1, len(ids)), bool)
     column = {node: at for at, node in enumerate(NodeIds.of(graph).match(ids, settings, "node_split"))}
     return np.pad(masks, ((0, 0), (0, 1)))[:, [column.get(node, -1) for node in graph.nodes]]
+
+
+def _targets(graph: Graph, order: Order, given: Any, options: Options) -> NodeValues:
+    def read(settings: TargetSettings) -> NodeValues:
+        if isinstance(given, str):
+            return read_targets(graph, None, attribute=given, missing=settings.missing)
+        if is_frame(given):
+            return targets_in_table(_table(graph, given, settings, "targets"), graph, settings)
+        ids, values = _by_id(graph, order, given, "targets")
+        name = getattr(given, "name", None)
+        table = array_table(
+            [ids, np.ravel(values)], [_index_name(given) or "id", str(name or "target")], settings, "targets"
+        )
+        return targets_in_table(table, graph, settings.model_copy(update={"id_column": 1, "column": 2}))
+
+    return _ask(read, TargetSettings, options, count_values, given)
+
+
+def _positives(graph: Graph, order: Order, given: Any, options: Options) -> NodeValues:
+    """From their ids, or from a mask."""
+
+    def read(settings: NodeSettings) -> NodeValues:
+        if is_frame(given):
+            return positives_in_table(_table(graph, given, settings, "positives"), graph, settings)
+        if isinstance(given, str | Mapping):
+            raise InputError("positives: give a list of ids, or a mask")
+        values = given if isinstance(given, pd.Series | np.ndarray) else list(given)
+        if all(isinstance(each, bool | np.bool_) for each in values):
+            ids = list(compress(*_by_id(graph, order, values, "positives")))
+        else:
+            ids = _texts(graph, values)
+        return join_values(graph, ids, np.ones(len(ids)), settings, "positives")
+
+    return _ask(read, NodeSettings, options, count_values, given)
 
 
 def _features(graph: Graph, order: Order, given: Any, options: Options) -> Features:

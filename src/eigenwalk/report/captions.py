@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from eigenwalk.compare.comparison import Comparison, Contender
 from eigenwalk.compare.inference import FEWEST_REPLICATES, graphs_needed
-from eigenwalk.compare.scores import Scores, Variant
-from eigenwalk.core.wording import capitalised, caption, counted, decimals, listed, sentences, title_of
+from eigenwalk.compare.scores import Row, Scores, Variant
+from eigenwalk.core.wording import capitalised, caption, counted, decimals, listed, sentences, spell, title_of
 
 TUNING = "each split is tested at the setting that is best on its own validation data"
 NO_VERDICT = f"Intervals and tests need `replicates: {FEWEST_REPLICATES}` or more, since methods vary with their seed."
@@ -44,12 +44,16 @@ def describe_leaders(comparison: Comparison) -> str:
     return "the best" + (" and those not significantly worse" if comparison.scores.has_tests else "")
 
 
-def table_caption(scores: Scores, comparisons: Sequence[Comparison], spread: str = "interval") -> str:
+def table_caption(
+    scores: Scores, comparisons: Sequence[Comparison], spread: str = "interval", where: Row | None = None
+) -> str:
     """The comparisons share a task and a metric."""
+    chosen = [f"{name} = {' or '.join(map(spell, values))}" for name, values in (where or {}).items()]
+    scope = f" with {listed(chosen)}" if chosen else ""
     task, metric = comparisons[0].task.name, comparisons[0].metric
     rows = [(each, row, cells) for each in comparisons for row, cells in each.cells.items()]
     return caption(
-        f"{capitalised(metric.title)} in {title_of(task).lower()} ({describe_spread(scores, spread=spread)}); "
+        f"{capitalised(metric.title)} in {title_of(task).lower()}{scope} ({describe_spread(scores, spread=spread)}); "
         f"{'higher' if metric.higher_is_better else 'lower'} is better",
         "it is a single number, so methods are compared over the replicates alone" * metric.is_single_number,
         f"bold marks {describe_leaders(comparisons[0])}",

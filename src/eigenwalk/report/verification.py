@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice, zip_longest
 from math import inf
 from pathlib import Path
 from typing import NamedTuple
@@ -10,36 +11,47 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from eigenwalk.core.files import checksum
 from eigenwalk.pipeline.store.tables import as_text
 
 Cells = dict[str, str]
-_ROUNDING = 1e-9
+_ROUNDING = 1e-6
 _SCORES = ("value", "mean", "ci_low", "ci_high", "obtained")
 _OF_A_SCORE = ("value", "status", "note", "uses_features")
-_NAMING = ("graph", "method", "against", "task", "metric", "replicate", "group", "answer")
+_NAMING = ("graph", "method", "against", "task", "metric", "replicate", "group", "answer", "node", "source", "target")
 _CONTINUOUS = ("summary", "by_degree", "expected")
 """Tables whose rows keep their order, and whose scores move no further than those that they come from."""
-_DISCRETE = ("contrasts", "overall", "ranking", "graphs", "answers")
-_NUMBER = re.compile(r"\d*\.\d+")
+_NOT_COMPARED = ("scores", "folds", "costs", "runtime", "embeddings", "embedding")
+_SHOWN_PER_FILE = 5
+_NUMBER = re.compile(r"(\d*\.\d+)")
+_MARKUP = re.compile(r"\\textbf|[{}*]|Eigenwalk \S+")
 
 
 class Agreement(NamedTuple):
     scores: int
     largest_gap: float
     differences: list[str]
+    absent: list[str]
+    """Files that a run writes, but that were not published."""
 
 
 def compare_tables(published: Path, fresh: Path, swept: Sequence[str], tolerance: float, is_sample: bool) -> Agreement:
-    """The folders are two `tables`.
+    """The folders are two outputs.
 
-    A last digit can turn a tie, and with it a rank or a verdict. So those must agree only if all scores are equal.
+    A last digit can turn a tie, and with it a rank or a verdict. Those count only if the scores are all but equal.
     """
     differences, gaps, count = [], [0.0], 0
     for name in ("scores.csv", "scores.parquet"):
-        if (published / name).exists():
-            old, new = ({_cell_of(row): row for row in _rows(each / name)} for each in (published, fresh))
+        if (published / "tables" / name).exists():
+            rows = _rows(published / "tables" / name)
+            old, new = ({_cell_of(row): row for row in each} for each in (rows, _rows(fresh / "tables" / name)))
+            differences += [f"{name}: {len(rows) - len(old):,} rows repeat the keys of another"] * (
+                len(old) < len(rows)
+            )
             for key, row in new.items():
-                if key not in old:
+                if row.get("status") == "missing":
+                    differences.append(f"{name}: {_describe(row, swept)} could not be computed ({row.get('note')})")
+                elif key not in old:
                     differences.append(f"{name}: {_describe(row, swept)} is not among the published scores")
                 elif (gap := _gap(old[key].get("value", ""), row.get("value", ""))) > tolerance:
                     differences.append(f"{name}: {_describe(row, swept)} {_changed(_shown(old[key]), _shown(row))}")
@@ -50,40 +62,48 @@ def compare_tables(published: Path, fresh: Path, swept: Sequence[str], tolerance
             count = sum("value" in row for row in new.values())
         if is_sample:  # A sample's Parquet columns may have other types.
             break
-    if not differences and not is_sample:
-        differences += _derived_tables(published, fresh, swept, tolerance if max(gaps) > _ROUNDING else None)
-    return Agreement(count, max(gaps), differences)
+    files = [*sorted(fresh.glob("tables/*")), *sorted(fresh.glob("answers/*/*.csv"))]
+    names = [] if is_sample else [file.relative_to(fresh) for file in files if file.stem not in _NOT_COMPARED]
+    for derived in (each for each in names if (published / each).exists()) if not differences else ():
+        compare = _cells if derived.suffix in (".csv", ".parquet") else _lines
+        differences += islice(compare(published / derived, fresh / derived, swept, max(gaps)), _SHOWN_PER_FILE)
+    return Agreement(count, max(gaps), differences, [str(each) for each in names if not (published / each).exists()])
 
 
-def _derived_tables(published: Path, fresh: Path, swept: Sequence[str], slack: float | None) -> Iterator[str]:
-    """Without `slack`, all must be equal."""
-    for file in (each for each in sorted(fresh.iterdir()) if (published / each.name).exists()):
-        if file.suffix in (".tex", ".md") and file.stem not in ("methods", "runtime"):
-            yield from _typeset(published / file.name, file, slack)
-        elif file.stem in _CONTINUOUS or (file.stem in _DISCRETE and slack is None):
-            old, new = _rows(published / file.name), _rows(file)
-            if len(old) != len(new):
-                yield f"{file.name}: the number of rows {_changed(len(old), len(new))}"
-                continue
-            for before, row in zip(old, new, strict=True):
-                for column in _SCORES if slack else sorted((before.keys() | row.keys()) - {"path"}):
-                    # An interval spreads the gaps of its scores, by Student's t.
-                    if _gap(*(cells := [each.get(column, "") for each in (before, row)])) > 10 * (slack or _ROUNDING):
-                        yield f"{file.name}: {column} of {_describe(row, swept)} {_changed(*cells)}"
-
-
-def _typeset(published: Path, fresh: Path, slack: float | None) -> Iterator[str]:
-    if slack and fresh.stem.endswith(("-differences", "-settings")):
+def _cells(published: Path, fresh: Path, swept: Sequence[str], gap: float) -> Iterator[str]:
+    """`gap` is the largest between two scores. An interval spreads it by Student's t, and a p-value by more."""
+    is_rounding = gap <= _ROUNDING
+    if not (is_rounding or fresh.stem in _CONTINUOUS) or checksum(published) == checksum(fresh):
         return
-    old, new = (each.read_text("utf-8", "replace").splitlines() for each in (published, fresh))
-    for number, (before, line) in enumerate(zip([*old, ""], [*new, ""], strict=False), 1):
-        pairs = zip(_NUMBER.findall(before), _NUMBER.findall(line), strict=False)
-        is_near = slack and all(
-            _gap(one, other) <= 10 * slack + 10.0 ** -len(one.partition(".")[2]) for one, other in pairs
+    old, new = _rows(published), _rows(fresh)
+    if len(old) != len(new):
+        yield f"{fresh.name}: the number of rows {_changed(len(old), len(new))}"
+        return
+    for before, row in zip(old, new, strict=True):
+        for column in sorted((before.keys() | row.keys()) - {"path"}) if is_rounding else _SCORES:
+            cells = before.get(column, ""), row.get(column, "")
+            if _gap(*cells) > _ROUNDING + gap * (10 if column in _SCORES else 1000):
+                yield f"{fresh.name}: {column} of {_describe(row, swept)} {_changed(*cells)}"
+
+
+def _lines(published: Path, fresh: Path, swept: Sequence[str], gap: float) -> Iterator[str]:
+    """Beyond rounding, bold may move, and so may what is said of the best method or setting."""
+    if gap > _ROUNDING and fresh.stem.endswith(("-differences", "-settings", "comparison")):
+        return
+
+    def agree(before: str, now: str) -> bool:
+        if gap > _ROUNDING or fresh.stem == "methods":
+            before, now = _MARKUP.sub("", before), _MARKUP.sub("", now)
+        old, new = _NUMBER.split(before), _NUMBER.split(now)
+        return old[::2] == new[::2] and all(
+            _gap(one, other) <= (gap and 10 * gap + 1.01 * 10.0 ** -len(one.partition(".")[2]))
+            for one, other in zip(old[1::2], new[1::2], strict=True)
         )
-        if before != line and not is_near:
-            yield f"{fresh.name}, line {number} {_changed(repr(before), repr(line))}"
-            return
+
+    lines = (each.read_text("utf-8", "replace").splitlines() for each in (published, fresh))
+    for number, (before, now) in enumerate(zip_longest(*lines, fillvalue=""), 1):
+        if not agree(before, now):
+            yield f"{fresh.name}, line {number} {_changed(repr(before[:200]), repr(now[:200]))}"
 
 
 def blas_of(tables: Path) -> set[str]:

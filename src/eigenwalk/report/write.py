@@ -12,6 +12,7 @@ from typing import Any
 import pyarrow as pa
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from eigenwalk.catalog.generators import Perturbation
 from eigenwalk.compare.comparison import Comparison, compare
 from eigenwalk.compare.scores import Row, Scores
 from eigenwalk.compare.summary import compare_with_expected, contrast_rows, overall_rows, summarise, with_held_out_score
@@ -157,7 +158,7 @@ def write_paper_tables(folder: Path, *, output: Path, threads: int) -> None:
     for name, table in manifest["tables"].items():
         if comparisons := _asked_for(table, Scores(manifest, filter(partial(_is_asked_for, table, scores), collected))):
             own = table["spread"] or spread
-            caption = _caption(table["caption"], table_caption(scores, comparisons, own))
+            caption = _caption(table["caption"], table_caption(scores, comparisons, own, table["where"]))
             add_table(name, [score_sheet(each, own) for each in comparisons], caption, table["label"])
     if spent := find_spending(scores, embeddings, read_rows(output, "costs")):
         add_table("runtime", [runtime_sheet(scores, spent)], RUNTIME_CAPTION)
@@ -184,8 +185,8 @@ def _is_asked_for(table: Row, scores: Scores, score: tuple[Row, Folds]) -> bool:
 
 
 def _asked_for(table: Row, scores: Scores) -> Sequence[Comparison]:
-    """A column is not headed by a value that `where` has fixed for the whole table."""
-    task, fixed = table["task"], [name for name, wanted in table["where"].items() if len(wanted) == 1]
+    """If `where` picks the intact graphs, their columns have plain names."""
+    task, fixed = table["task"], [name for name in Perturbation.model_fields if table["where"].get(name) == [0]]
     metric = table["metric"] or next((metric for _, metric in scores.leading(task)), scores.tasks[task]["metrics"][0])
     if (variants := scores.values.get((task, metric))) is None:
         return []  # A user's task has not returned it.

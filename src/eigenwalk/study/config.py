@@ -173,7 +173,7 @@ def _build(values: Mapping[str, Any], folder: Path, mistakes: Mistakes, written_
         if method := mistakes.parse(take, value, ("methods", name), ("method", *OWN_KINDS)):
             methods[name] = method
             with mistakes.noting():
-                refuse_leaks(method, {} if mistakes.touch("tasks") else graphs, tasks)
+                methods[name] = refuse_leaks(method, {} if mistakes.touch("tasks") else graphs, tasks)
 
     expected = []
     for index, value in enumerate(file.expected or []):

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from eigenwalk.study.graphs import GraphEntry
 from eigenwalk.study.methods import MethodEntry
@@ -16,10 +17,13 @@ _ADVICE = {
 _ON_FEATURES = "A method gets any features as `graph.features`"
 
 
-def refuse_leaks(method: MethodEntry, graphs: Mapping[str, GraphEntry], tasks: Mapping[str, TaskEntry]) -> None:
-    """Files are compared by content, so a copy is refused too."""
+def refuse_leaks(method: MethodEntry, graphs: Mapping[str, GraphEntry], tasks: Mapping[str, TaskEntry]) -> MethodEntry:
+    """Files are compared by content, so a copy is refused too.
+
+    Whether a labelled graph is clustered on held-out edges is not yet known, so the method is marked for that case.
+    """
     if not method.own or not method.own.code.is_user_code:
-        return
+        return method
     named = dict(_named_files(method))
     for graph in (graphs[name] for name in method.graphs if name in graphs):
         for task in (tasks[name] for name in method.tasks if graph.name in tasks[name].graphs):
@@ -28,6 +32,10 @@ def refuse_leaks(method: MethodEntry, graphs: Mapping[str, GraphEntry], tasks: M
                     key, name = named[file.sha256]
                     problem = f"{name} holds the {held} on which {task.name} scores it on {graph.name}"
                     raise SettingError(("methods", method.name, *key), f"{problem}. {_ADVICE.get(held, _ON_FEATURES)}")
+    files = {name: graph.files.get("path") for name, graph in graphs.items()}
+    return replace(
+        method, reads_edges_of=frozenset(name for name, file in files.items() if file and file.sha256 in named)
+    )
 
 
 def _named_files(method: MethodEntry) -> Iterator[tuple[str, tuple[tuple[str, ...], str]]]:
@@ -46,7 +54,11 @@ def _tested_files(graph: GraphEntry, entry: TaskEntry) -> Iterator[tuple[Source 
     task, own_file = entry.task, graph.files.get("path")
     for name in ("labels", "targets", "positives") if not entry.own else ():
         if name in task.uses and (given := getattr(graph, name)):
-            yield given.file or own_file, name
+            yield from (
+                (file, name) for file in ([given.file] if given.file else [own_file, graph.files.get("node_list")])
+            )
+    if len(graph.intact_points) < len(graph.sweep.points):
+        yield own_file, "test edges"
     held_out = {point.get("held_out") for point in entry.sweep.points}
     if task.holds_out_edges or True in held_out or ("auto" in held_out and not graph.labels):
         published = [file for part, file in graph.files.items() if part.startswith(("valid", "test"))]

@@ -36,6 +36,8 @@ class MethodEntry:
     own: OwnMethod | None = None
     spaces: tuple[Space, ...] = ()
     """If it is searched, what its settings are drawn from."""
+    reads_edges_of: frozenset[str] = frozenset()
+    """The graphs whose file it names."""
 
     @property
     def graphs(self) -> tuple[str, ...]:

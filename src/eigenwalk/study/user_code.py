@@ -3,7 +3,7 @@
 import ast
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from importlib.metadata import packages_distributions, version
 from importlib.util import find_spec, resolve_name
@@ -83,7 +83,8 @@ def trace_module(folder: Path, module: str) -> UserCode | None:
     spec = find_spec(package) if package.isidentifier() else None
     for place in [*(spec.submodule_search_locations or [spec.origin or ""])] if spec else []:
         if file := module_file(Path(place).parent, module):
-            return _trace(Path(place).parent, module, file, package.__eq__)
+            code = _trace(Path(place).parent, module, file, package.__eq__)
+            return replace(code, libraries=code.libraries | library_versions([package]))
     return None
 
 

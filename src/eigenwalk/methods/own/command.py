@@ -57,7 +57,7 @@ def by_command(
         return adopt_clusters(
             graph, clusters if ids is None else dict(zip(ids, clusters, strict=True)), command.origin, command.details
         )
-    embedding = adopt_vectors(graph, *command.rows_by_node({}), command.origin, parameters)
+    embedding = adopt_vectors(graph, *command.rows_by_node({}), command.origin, parameters, bool(command.details))
     return replace(embedding, details=command.details)
 
 

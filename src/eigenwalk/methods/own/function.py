@@ -23,6 +23,7 @@ from eigenwalk.methods.foreign_vectors import adopt_result, by_node
 from eigenwalk.methods.own.results import ShownLabels, adopt_clusters, adopt_link_scores
 
 Result = Embedding | ClassScores | Partition | PairScorer
+_imported: set[str] = set()
 _HIDDEN = ("labels", "attributes", "planted", "node_split", "edge_split", "targets", "positives")
 """A method must not see the answers, and any of these may hold them."""
 
@@ -74,13 +75,26 @@ def by_module(*data: Any, place: Path, module: str, name: str, seed: int, **call
 
 
 def imported(place: Path, module: str, name: str, seed: int) -> Callable[..., Any]:
+    """Afresh for every call, since what a module keeps from one split would be test data in the next."""
     if str(place) not in sys.path[:1]:
         sys.path.insert(0, str(place))
+    for each in _imported.intersection(sys.modules):
+        del sys.modules[each]
+    before = set(sys.modules)
     with seeded(seed):  # A module may draw random numbers as it is imported.
         loaded = import_module(module)
     if not Path(getattr(loaded, "__file__", None) or "").is_relative_to(place):
         raise InputError(f"the name {module} is taken by another Python module; rename the file")
+    _imported.update(each for each in sys.modules.keys() - before if each == module or _is_beside(each, place))
     return getattr(loaded, name)
+
+
+def _is_beside(module: str, place: Path) -> bool:
+    """Whether it is the user's own source. Many installed libraries cannot be imported twice."""
+    file = Path(getattr(sys.modules[module], "__file__", None) or "")
+    return (
+        file.suffix == ".py" and file.is_relative_to(place) and not {"site-packages", "dist-packages"} & {*file.parts}
+    )
 
 
 def _call(
@@ -108,8 +122,8 @@ def _call(
         )
         raise InputError(f"{origin} returned a {type(result).__name__}; {advice}")
     if callable(result):
-        return adopt_link_scores(graph, seeded(offered["seed"])(result), origin)._replace(details=details)
-    return replace(_embedding(graph, result, origin, parameters), details=details)
+        return adopt_link_scores(graph, seeded(offered["seed"])(result), origin, calls=8)._replace(details=details)
+    return replace(_embedding(graph, result, origin, parameters, bool(details)), details=details)
 
 
 def _cluster(function: Callable[..., Any], graph: Graph, keywords: dict[str, Any]) -> Any:
@@ -128,8 +142,8 @@ def _cluster(function: Callable[..., Any], graph: Graph, keywords: dict[str, Any
         ) from error
 
 
-def _embedding(graph: Graph, result: Any, origin: str, parameters: dict[str, Any]) -> Embedding:
-    embedding = adopt_result(graph, result, origin, parameters)
+def _embedding(graph: Graph, result: Any, origin: str, parameters: dict[str, Any], uses_features: bool) -> Embedding:
+    embedding = adopt_result(graph, result, origin, parameters, uses_features)
     if not isinstance(result, Embedding):
         return embedding
     ends = {role: np.asarray(rows) for role, rows in result.node_data.items() if role in ("source", "target")}

@@ -64,15 +64,17 @@ def adopt_clusters(graph: Graph, result: Any, origin: str, details: dict[str, An
     is_fraction = names.dtype.kind == "f" and (names != names.round())[np.isfinite(names)].any()
     if names.ndim != 1 or is_fraction or not all(map(np.isscalar, names[:1])):
         raise InputError(f"{origin}: expected a cluster number for each node, not {names.dtype} of shape {names.shape}")
-    numbers, linked = pd.factorize(names)[0], ~graph.isolated
-    clusters = np.zeros(len(graph.nodes), np.int64)
-    clusters[linked] = numbers[rows_of_nodes(graph, ids, len(numbers), origin, "clusters", linked)]
-    require_finite(graph, np.where(clusters < 0, np.nan, 0)[:, None], origin)
+    numbers = np.append(pd.factorize(names)[0], -1)
+    clusters = numbers[rows_of_nodes(graph, ids, len(names), origin, "clusters", ~graph.isolated)]
+    require_finite(graph, np.where((clusters < 0) & ~graph.isolated, np.nan, 0)[:, None], origin)
     return Partition(clusters, details=details)
 
 
-def adopt_link_scores(graph: Graph, score: Callable[[Nodes, Nodes], Any], origin: str) -> PairScorer:
-    """It is asked about edges and non-edges together, sorted by node, so that their order tells nothing."""
+def adopt_link_scores(graph: Graph, score: Callable[[Nodes, Nodes], Any], origin: str, calls: int = 1) -> PairScorer:
+    """It is asked about edges and non-edges together, sorted by node, so that their order tells nothing.
+
+    A non-edge may share a node with the edge that it matches. So a node's pairs are dealt out to several `calls`.
+    """
     one_at_a_time, nodes = threading.Lock(), len(graph.nodes)
 
     def ask(sources: Nodes, targets: Nodes) -> NDArray[np.float64]:
@@ -89,7 +91,10 @@ def adopt_link_scores(graph: Graph, score: Callable[[Nodes, Nodes], Any], origin
 
     def of_pairs(pairs: Pairs) -> NDArray[np.float64]:
         codes, places = np.unique(pairs.astype(np.int64) @ [nodes, 1], return_inverse=True)
-        return ask(*np.divmod(codes, nodes))[places]
+        scores = np.empty(len(codes))
+        for first in range(min(calls, len(codes))):
+            scores[first::calls] = ask(*np.divmod(codes[first::calls], nodes))
+        return scores[places]
 
     def against(targets: Nodes) -> RowScorer:
         def rows(sources: Nodes) -> NDArray[np.float32]:

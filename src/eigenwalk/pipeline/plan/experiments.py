@@ -77,6 +77,9 @@ class Experiment:
         cell, graph, method, task = self.cell, self.cell.graph, self.cell.method.method, entry.task
         split, split_parameters = self._split(task, settings) if task.splitter else (None, None)
         borrowed, on_demand = self._borrow_split(task, settings)
+        asked = settings
+        if borrowed and graph.entry.name in cell.method.reads_edges_of:
+            settings = settings | {"held_out": "seen"}
         inputs: dict[str, Any] = {"graph": graph.path, **graph.node_data(task.uses)}
         inputs |= {"split": split, **borrowed}
         parameters: dict[str, Any] = {"seed": self.planner.seed_for(cell.replicate, task.name)}
@@ -105,7 +108,7 @@ class Experiment:
             )
             label = f"validation for {label}"
             path = self.planner.add(steps.VALIDATE_BASELINE, graph, prefix, label, inputs, parameters, cost)
-        return PlannedScore(cell, entry, settings, path, tested)
+        return PlannedScore(cell, entry, asked, path, tested)
 
     @property
     def _perturbation(self) -> dict[str, Any] | None:

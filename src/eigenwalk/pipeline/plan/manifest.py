@@ -16,6 +16,7 @@ from eigenwalk.study.config import Study
 from eigenwalk.study.graphs import GraphEntry
 from eigenwalk.study.methods import MethodEntry, method_columns
 from eigenwalk.study.sources import Download, Source
+from eigenwalk.study.sweeps import Sweep
 from eigenwalk.study.tasks import TaskEntry
 
 
@@ -104,6 +105,18 @@ def _own_code(entry: MethodEntry | TaskEntry) -> dict[str, Any]:
     }
 
 
+def _per_graph(entry: MethodEntry) -> dict[str, dict[str, Any]]:
+    """Each graph's values of the parameters that differ between graphs. A search is described by its spaces."""
+    lists = {} if entry.spaces else {id(points): points for points in entry.points_on.values()}
+    values = {key: Sweep.over(points).values() for key, points in lists.items()} if len(lists) > 1 else {}
+    differing = [name for name in entry.sweep.swept if len({repr(each[name]) for each in values.values()}) > 1]
+    return {
+        graph: {name: values[id(points)][name] for name in differing}
+        for graph, points in entry.points_on.items()
+        if differing
+    }
+
+
 def _method(study: Study, entry: MethodEntry) -> dict[str, Any]:
     method, columns = entry.method, method_columns(entry, study.graphs, study.tasks)
     origin: dict[str, Any]
@@ -118,6 +131,10 @@ def _method(study: Study, entry: MethodEntry) -> dict[str, Any]:
         **origin,
         "parameters": {columns[name]: value for name, value in entry.sweep.values().items()},
         "swept": [columns[name] for name in entry.sweep.swept],
+        "per_graph": {
+            graph: {columns[name]: value for name, value in values.items()}
+            for graph, values in _per_graph(entry).items()
+        },
         "trials": max(map(len, entry.points_on.values())),
         "spaces": [{columns[name]: as_written(each) for name, each in space.items()} for space in entry.spaces],
         "graphs": entry.graphs,

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from eigenwalk.catalog.formats import LabelSettings, ReadSettings
+from eigenwalk.catalog.formats import ReadSettings, TextSettings
 from eigenwalk.core.errors import InputError
 from eigenwalk.core.graph import Labels
 from eigenwalk.readers.build import Listing, numbered
@@ -215,7 +215,7 @@ def _with_numbered_nodes(array: Any, others: Mapping[str, Any], file: InputFile,
     raise InputError(f"{file}: the edges name nodes beyond the {len(ids):,} that the other arrays describe")
 
 
-def label_table(file: InputFile, settings: LabelSettings) -> Table:
+def label_table(file: InputFile, settings: TextSettings) -> Table:
     """A vector of classes or a matrix of 0 and 1, with any ids before it."""
     variables = load_arrays(file)
     others = [name for name in variables if name not in _ID_NAMES and not part_named(name)]

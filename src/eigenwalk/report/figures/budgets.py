@@ -35,7 +35,8 @@ def _trial_charts(scores: Scores, task: str, metric: str) -> Iterator[Chart]:
     budgets = np.unique(np.linspace(1, most, _MOST_BUDGETS).round().astype(int)).tolist()
     for variant, graphs in scores.values[task, metric].items() if most > 1 else ():
         panels = []
-        for graph, methods in graphs.items():
+        for graph, every in graphs.items():
+            methods = {name: own for name, own in every.items() if scores.methods[name]["spaces"] or len(own) == 1}
             runs = {budget: {name: _within(own, budget) for name, own in methods.items()} for budget in budgets}
             if (contest := Contest(scores, task, metric, runs)).columns:
                 panels.append(Panel(graph, contest))

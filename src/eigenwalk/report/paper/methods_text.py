@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from eigenwalk.catalog import GENERATORS
-from eigenwalk.catalog.generators import Perturbation
 from eigenwalk.compare.comparison import Comparison
 from eigenwalk.compare.scores import Row, Scores
 from eigenwalk.core.wording import counted, listed, sentences, spell, title_of, titled
@@ -15,8 +14,9 @@ Piece = str | list[Row]
 """Text, or the works cited at that place."""
 _MOST_VALUES = 10
 _LONGEST_REASONS = 300
+_CHANGES = {"remove_edges": "removed", "add_edges": "added"}
 _PERTURBATION = (
-    "Edges were removed and added uniformly at random, anew in each replicate and after any were held out. "
+    "Edges were {} uniformly at random, anew in each replicate and after any were held out. "
     "The copies of a graph count as one in ranks and in tests across graphs. "
 )
 _TESTS = "two-sided paired tests at the 5% level, with Holm's correction over the best method's comparisons"
@@ -60,8 +60,8 @@ def methods_paragraph(manifest: Row, scores: Scores, graphs: Sequence[Row], embe
         pieces += [f"A search tried up to {budget} of each method: its defaults, then a scrambled Sobol sequence. "]
     if tasks and any(each["trials"] > 1 for each in methods):
         pieces += [f"Where a method has several settings, {TUNING}. "]
-    if any(each["parameters"].keys() & Perturbation.model_fields for each in read):
-        pieces += [_PERTURBATION]
+    if changes := [word for name, word in _CHANGES.items() if any(each["parameters"].get(name) for each in read)]:
+        pieces += [_PERTURBATION.format(listed(changes))]
     if 0 < len(reasons := "; or ".join(dict.fromkeys(filter(None, _reasons_for_gaps(scores))))) <= _LONGEST_REASONS:
         pieces += [f"Where a table has no score, {reasons.rstrip('.')}. "]
     comparisons = [Comparison(scores, *each) for task in tasks for each in scores.leading(task["name"])]
@@ -95,10 +95,19 @@ def _values(value: Any) -> str:
 
 
 def _parameters(entry: Row) -> str:
-    spaces = entry.get("spaces") or [{}]
-    parameters = entry["parameters"] | entry.get("defaults", {}) | (spaces[0] if len(spaces) == 1 else {})
-    values = [f"{name} = {_values(value)}" for name, value in parameters.items() if value is not None]
-    return f" with {listed(values)}" if values else ""
+    spaces, per_graph = entry.get("spaces") or [{}], entry.get("per_graph", {})
+    differing = {name for each in (*spaces, *per_graph.values()) for name in each}
+    shared = {name: value for name, value in entry["parameters"].items() if name not in differing}
+    alternatives = dict.fromkeys(_equations(space | shared | entry.get("defaults", {})) for space in spaces)
+    on_graphs: dict[str, list[str]] = {}
+    for graph, values in per_graph.items():
+        on_graphs.setdefault(_equations(values), []).append(graph)
+    parts = [", or with ".join(alternatives), *(f"{text} on {listed(graphs)}" for text, graphs in on_graphs.items())]
+    return f" with {', '.join(filter(None, parts))}" if any(parts) else ""
+
+
+def _equations(parameters: Row) -> str:
+    return listed([f"{name} = {_values(value)}" for name, value in parameters.items() if value is not None])
 
 
 def _graph(entry: Row, name: str, rows: Sequence[Row]) -> list[Piece]:

@@ -47,8 +47,8 @@ def score_sheet(comparison: Comparison, spread: str = "interval") -> Sheet:
     if any(scores.methods[row.method].get("spaces") for row in rows):
         columns.append(Variant("Trials"))
         for row, entries in rows.items():
-            is_whole = sum(other.method == row.method for other in rows) == 1 and not row.setting
-            entries.append(Entry(str(scores.methods[row.method]["trials"] if is_whole else row.pooled or 1)))
+            tried = (sum(set(row.setting) <= set(each) for each in own) for own in scores.tried[row.method].values())
+            entries.append(Entry(str(max(tried))))
     named = {row.label: entries for row, entries in rows.items()}
     if any(chances := list(map(comparison.chance, comparison.columns))):
         entries = [Entry() if each is None else Entry(decimals(each, scores.digits)) for each in chances]

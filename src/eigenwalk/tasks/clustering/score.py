@@ -23,7 +23,8 @@ from eigenwalk.tasks.clustering.metrics import HeldOutScore, Untested, classes_o
 from eigenwalk.tasks.clustering.modularity import Clusters, CrossValidated, cross_validate
 from eigenwalk.tasks.clustering.search import clusterings_by_k, components_of, silhouette_by_k, split_by_component
 
-HeldOut = Literal["auto"] | bool
+HeldOut = Literal["auto", "seen"] | bool
+"""`seen` is `auto` for a method that reads the graph's file itself."""
 Rows = NDArray[np.float64]
 
 
@@ -87,9 +88,9 @@ def score_baseline(
     def cluster(seen: Graph) -> Partition:
         return baseline(replace(seen, features=graph.features), k=count, seed=seed, threads=threads)
 
-    partition = cluster(graph)
+    # The training graph comes first, so that a method which remembers anything has not seen the held-out edges.
     tested = _on_held_out_edges(graph, held_out, edge_split, lambda training: {0: cluster(training).clusters}, seed)
-    return score_partition(graph, partition, [], seed, tested, groups)
+    return score_partition(graph, cluster(graph), [], seed, tested, groups)
 
 
 class _ClusterCount(NamedTuple):
@@ -125,8 +126,12 @@ def _on_held_out_edges(
     candidates: Callable[[Graph], dict[int, Clusters]],
     seed: int,
 ) -> HeldOutScore:
-    if edge_split is None or (held_out == "auto" and (graph.points is not None or classes_or_none(graph) is not None)):
+    if edge_split is None or (
+        held_out is not True and (graph.points is not None or classes_or_none(graph) is not None)
+    ):
         return None
+    if held_out == "seen":
+        return Untested("the method names the graph's file, so it may have seen the held-out edges")
     try:
         split = edge_split()
     except ImpossibleError:
