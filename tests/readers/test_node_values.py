@@ -42,12 +42,17 @@ def test_any_numbers_come_back(tmp_path_factory, values):
         "gene\nann\n\ncy\nann\nzed\n",
         "# known\r\nzed\r\nann\r\ncy\r\n",
         "ann, cy, zed\n",
+        "zed ann\ncy\n",
         "gene,score\nann,0.3\ncy,0.2\nzed,0.1\n",
     ],
 )
 def test_positives_are_read_with_or_without_a_header(tmp_path, text):
     found = read(tmp_path, "positives", text)
     assert np.flatnonzero(found.values == 1).tolist() == [0, 2] and found.unknown_ids == ["zed"]
+
+
+def test_an_id_may_have_spaces(tmp_path):
+    assert read(tmp_path, "positives", "gene\nNew York\nann\ncy\n").unknown_ids == ["New York"]
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,7 @@ from eigenwalk.readers.questions import Question, listed
 from eigenwalk.readers.roles.header import with_header
 from eigenwalk.readers.roles.nodes import id_column, is_measure
 from eigenwalk.readers.tables.numbers import FLAGS, parse_numbers
+from eigenwalk.readers.tables.rows import WHITESPACE
 from eigenwalk.readers.tables.table import Table
 from eigenwalk.readers.tables.text import open_table, read_or_ask
 
@@ -75,14 +76,20 @@ def targets_in_table(table: Table, graph: Graph, settings: TargetSettings) -> No
 
 
 def read_positives(graph: Graph, path: Path, **options: Any) -> NodeValues:
-    """One id on each line or all on one line, or a table of the positives alone."""
+    """One id on each line or several, or a table of the positives alone."""
 
     def read(file: InputFile, settings: NodeSettings) -> NodeValues:
         known = NodeIds.of(graph)
         table = open_table(file, settings, known)
-        if len(table.sample) == 1 and not settings.header:
-            ids = list(filter(None, table.sample[0][1]))
-            return join_values(graph, ids, np.ones(len(ids)), settings, file, "the ids on one line")
+        rows = [list(filter(None, cells)) for _, cells in table.sample]
+        is_ragged = len(set(map(len, rows))) > 1
+        if table.separator == WHITESPACE and is_ragged and not any(cell in known for row in rows for cell in row[1:]):
+            table = open_table(file, settings.model_copy(update={"separator": "tab"}), known)  # Ids may have spaces.
+        elif not settings.header and (
+            len(rows) == 1 or (is_ragged and any(row[-1] in known for row in rows if row[1:]))
+        ):
+            ids = [cell for _, cells in table.ragged_rows() for cell in cells if cell]
+            return join_values(graph, ids, np.ones(len(ids)), settings, file, "every cell is an id")
         return positives_in_table(with_header(table, [settings.id_column], known), graph, settings)
 
     return read_or_ask(path, NodeSettings, options, read, count_values)
