@@ -31,6 +31,7 @@ def label(read, save):
         "# id\tclass\n3\tx\n1\ty\n4\ty\n2\tx\n2\tx\n",
         "Id,Label,party\n3,Cy,x\n1,Ann,y\n4,Di,y\n2,Bo,x\n",
         ",node,age,Class\n0,3,30,x\n1,1,30,y\n2,4,31,y\n3,2,31,x\n",
+        "id,party,remark\n3,x,seen\n1,y,seen\n4,y,seen\n2,x,seen\n",
         "group,id\nx,3\ny,1\ny,4\nx,2\n",
         "dept,person\nx,3\ny,1\ny,4\nx,2\n",
         '"x"\n"3" "x"\n"1" "y"\n"4" "y"\n"2" "x"\n',

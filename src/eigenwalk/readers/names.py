@@ -53,7 +53,8 @@ STRENGTHS = _spellings(
 )
 DATES = _spellings("date datetime createdat datum")
 TIMES = DATES | _spellings("time times timestamp t ts year month day week zeit")
-CONVENTIONAL = IDS | LABELS | WEIGHTS | {name for name in STRENGTHS | TIMES if len(name) > 1}
+MEASURES = WEIGHTS | STRENGTHS | TIMES
+CONVENTIONAL = IDS | LABELS | {name for name in MEASURES if len(name) > 1}
 """Any of these makes a row the header."""
 DESCRIPTIONS = _spellings(
     "relation rel r relationship predicate interaction type kind label id edgeid key networkxkey nxmultiedgekey suid "
@@ -88,7 +89,8 @@ _ENDS = frozenset(
         *_pairs("u/v i/j", "{}"),
     )
 )
-END_IDS = frozenset(name for pair in _ENDS for name in pair if name.endswith("id"))
+NO_ENDS = ROW_NUMBERS | MEASURES | (DESCRIPTIONS - IDS)
+NO_WEIGHTS = ROW_NUMBERS | TIMES | DESCRIPTIONS | {name for pair in _ENDS for name in pair if name.endswith("id")}
 
 
 def named_ends(names: Sequence[str]) -> tuple[int, int] | None:

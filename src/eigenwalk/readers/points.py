@@ -60,17 +60,17 @@ def read_points(
     )
 
 
-def _read_table(path: InputFile, settings: PointSettings, label_column: Column | None) -> _PointTable:
-    table = with_header(open_table(path, settings), [label_column, settings.id_column, *(settings.columns or ())])
+def _read_table(file: InputFile, settings: PointSettings, label_column: Column | None) -> _PointTable:
+    table = with_header(open_table(file, settings), [label_column, settings.id_column, *(settings.columns or ())])
     if not table.sample:
-        raise InputError(f"{path}: no points")
+        raise InputError(f"{file}: no points")
     labels = [] if label_column is None else [table.find(label_column, "column")]
     chosen = [table.find(column, "columns") for column in settings.columns or ()]
     ids = point_ids(table, settings.id_column, labels + chosen)
     axes = measure_columns(table, settings.columns, [ids, *labels])
     if ids is None and not chosen and _starts_with_serials(table, axes):
         cause = f"column {table.title(0)} may number the rows, or be a coordinate"
-        raise Question(path, cause, {"id_column": table.choice(0)}, {"columns": list(map(table.choice, axes))})
+        raise Question(file, cause, {"id_column": table.choice(0)}, {"columns": list(map(table.choice, axes))})
 
     coordinates = table.measures(axes, "coordinate")
     names = numbered(len(coordinates)) if ids is None else table.ids(ids, distinct=True)
@@ -108,14 +108,7 @@ def similarity_graph(
     array([[0.   , 0.607],
            [0.607, 0.   ]])
     """
-    try:
-        coordinates = np.array(points, np.float64, order="C")
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{origin}: not an array of numbers ({error})") from None
-    if coordinates.ndim != 2 or len(coordinates) < 2 or not coordinates.size:
-        raise InputError(f"{origin}: expected two or more rows of coordinates, not the shape {coordinates.shape}")
-    if not (finite := np.isfinite(coordinates).all(axis=1)).all():
-        raise InputError(f"{origin}: point {np.argmin(finite)} has a coordinate that is not a finite number")
+    coordinates = _as_coordinates(points, origin)
     if (sigma != "auto" and not 0 < sigma < np.inf) or (neighbors is not None and neighbors < 1):
         raise InputError(f"{origin}: `sigma` and `neighbors` must be positive")
     size = len(coordinates)
@@ -148,6 +141,18 @@ def similarity_graph(
         "zero_weights": int((weights == 0).sum()),
     }
     return Graph(numbered(size), canonical_csr(upper + upper.T), weighted=True, points=coordinates, loading=loading)
+
+
+def _as_coordinates(points: ArrayLike, origin: object) -> NDArray[np.float64]:
+    try:
+        coordinates = np.array(points, np.float64, order="C")
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{origin}: not an array of numbers ({error})") from None
+    if coordinates.ndim != 2 or len(coordinates) < 2 or not coordinates.size:
+        raise InputError(f"{origin}: expected two or more rows of coordinates, not the shape {coordinates.shape}")
+    if not (finite := np.isfinite(coordinates).all(axis=1)).all():
+        raise InputError(f"{origin}: point {np.argmin(finite)} has a coordinate that is not a finite number")
+    return coordinates
 
 
 def _nearest(points: NDArray[np.float64], count: int) -> NDArray[np.integer]:

@@ -13,11 +13,9 @@ from eigenwalk.catalog.formats import PairSettings, ReadSettings
 from eigenwalk.core.errors import InputError
 from eigenwalk.readers.names import (
     DESCRIPTIONS,
-    END_IDS,
-    IDS,
-    ROW_NUMBERS,
+    NO_ENDS,
+    NO_WEIGHTS,
     STRENGTHS,
-    TIMES,
     WEIGHTS,
     are_default_names,
     fold,
@@ -30,7 +28,6 @@ from eigenwalk.readers.tables.table import Table, all_differ
 DIRECTION_WORDS = {"directed": True, "undirected": False, "mutual": False}
 POINTS_ADVICE = "If each row is a point, give the file as `points:` in a study"
 _MOST_COLUMNS = 200
-_NO_ENDS = ROW_NUMBERS | WEIGHTS | STRENGTHS | TIMES | (DESCRIPTIONS - IDS)
 _YEAR_OR_LONG = re.compile(r"(19|20)\d\d(\.0)?|\d{7,}(\.\d*)?|.*[eE]\+?0?9")
 Pair = tuple[int, int]
 
@@ -90,7 +87,7 @@ def end_columns(table: Table, settings: PairSettings, taken: Collection[int | No
 def _possible_ends(table: Table, free: list[int]) -> list[int]:
     """Those that no name gives another role. The last two columns left are the ends, whatever they are called."""
     filled = [at for at in free if any(table.sampled(at)) and (table.name(at) or not table.names)]
-    others = table.named(_NO_ENDS, filled) if _names(table) else []
+    others = table.named(NO_ENDS, filled) if _names(table) else []
     return next(each for each in ([at for at in filled if at not in others], filled, free) if len(each) > 1)
 
 
@@ -158,7 +155,7 @@ def weight_column(table: Table, free: Sequence[int], third: int | None = None) -
     """The one that is named so, or without names the `third` of three. Any other numbers are a question."""
     if named := table.named(WEIGHTS, free):
         return named[0]
-    described = table.named(ROW_NUMBERS | TIMES | DESCRIPTIONS | END_IDS, free)
+    described = table.named(NO_WEIGHTS, free)
     values = [at for at in free if at not in described and mostly(is_value, table.sampled(at)[:200])]
     # A sheet whose formulas were never computed has an empty column.
     strengths = table.named(STRENGTHS, values or [at for at in free if not any(table.sampled(at))])

@@ -5,17 +5,7 @@ from dataclasses import replace
 from eigenwalk.catalog.formats import LabelSettings, ReadSettings
 from eigenwalk.core.errors import InputError
 from eigenwalk.readers.join import NodeIds, composed
-from eigenwalk.readers.names import (
-    IDS,
-    ROW_NUMBERS,
-    STRENGTHS,
-    TIMES,
-    WEIGHTS,
-    are_default_names,
-    counts_up,
-    fold,
-    named_ends,
-)
+from eigenwalk.readers.names import IDS, MEASURES, ROW_NUMBERS, are_default_names, counts_up, fold, named_ends
 from eigenwalk.readers.questions import Options, PointsError, Question, count_fields, listed
 from eigenwalk.readers.roles.edges import POINTS_ADVICE
 from eigenwalk.readers.roles.header import with_header
@@ -41,12 +31,14 @@ def find_layout(table: Table, settings: ReadSettings) -> str:
     if len(table.sample) < 2 or table.width < 3 or named_ends(table.names or []):
         return "edgelist"
     named, entries, others = matrix_columns(table)
-    if named is not None and _header_names_rows(table, named) and not _is_small(table, len(entries)):
+    # Three columns without names of their own are also what weighted edges have.
+    is_small = len(entries) <= 3 and (not table.names or are_default_names(table.names))
+    if _header_names_rows(table, named or 0) and not is_small:
         return "matrix"
     if others or len(entries) < 3 or (named is not None and not all_differ(table.sampled(named))):
         return "edgelist"
     rows = list(zip(*map(table.sampled, entries), strict=True))
-    return "matrix" if _is_square(table, rows) else _rectangle_layout(table, rows[:200], named is not None, settings)
+    return "matrix" if _is_square(table, rows, is_small) else _rectangle_layout(table, rows[:200], settings)
 
 
 def matrix_columns(table: Table) -> tuple[int | None, list[int], list[int]]:
@@ -68,11 +60,6 @@ def matrix_columns(table: Table) -> tuple[int | None, list[int], list[int]]:
 def _header_names_rows(table: Table, column: int) -> bool:
     names, cells = set(map(composed, table.names or [])) - {table.name(column)}, table.sampled(column)
     return all_differ(cells) and names.issuperset(map(composed, cells))
-
-
-def _is_small(table: Table, size: int) -> bool:
-    """Whether it has no more columns than weighted edges have, and no names of its own."""
-    return size <= 3 and (not table.names or are_default_names(table.names))
 
 
 def _refuse_ragged(table: Table) -> None:
@@ -101,6 +88,7 @@ def _runs_sideways(table: Table) -> bool:
     if len(rows) not in (2, 3) or len(rows[0]) < 5 or len(set(map(len, rows))) > 1:
         return False
     sources, targets = set(rows[0]), set(rows[1])
+    # A header shares few words with an edge, and rows of only 0 and 1 are those of a matrix.
     are_numbers = all(map(str.isdigit, sources | targets)) and not sources | targets <= {"0", "1"}
     if not (are_numbers or 2 * len(set(filter(is_word, sources & targets))) > len(sources)) or rows[0] == rows[1]:
         return False
@@ -110,48 +98,44 @@ def _runs_sideways(table: Table) -> bool:
     raise Question(table.origin, cause, {"format": "edge_index"}, _AS_MATRIX, _AS_EDGES)
 
 
-def _is_square(table: Table, rows: Rows) -> bool:
-    """Whether the numbers form a square that no list of edges would."""
+def _is_square(table: Table, rows: Rows, is_small: bool) -> bool:
+    """Whether the numbers form a square that is symmetric, has an empty diagonal, or is wider than any edge."""
     size = len(rows[0])
     if not table.sample_is_all or len(rows) != size:
         return not table.sample_is_all and size > max(50, len(rows))
     diagonal = {row[at] for at, row in enumerate(rows)}
     is_hollow = not any(cell.strip("0.,e+") for cell in diagonal)
     is_symmetric = rows == list(zip(*rows, strict=True))
-    if _is_small(table, size) and (is_hollow or (is_symmetric and len(diagonal) == 1)):
+    if is_small and (is_hollow or (is_symmetric and len(diagonal) == 1)):
         raise Question(table.origin, "3 rows of 3 numbers may be a matrix or edges", {"format": "matrix"}, _AS_EDGES)
-    return is_hollow or (size > 3 and (is_symmetric or _are_flags(rows))) or size > _WIDER_THAN_EDGES
+    return is_hollow or (size > 3 and is_symmetric) or size > _WIDER_THAN_EDGES
 
 
-def _are_flags(rows: Rows) -> bool:
-    return all(cell in ("", "0", "0.0", "1", "1.0") for row in rows for cell in row)
-
-
-def _rectangle_layout(table: Table, rows: Rows, named: bool, settings: ReadSettings) -> str:
-    """Numbers that are not square are edges, or a matrix whose rows and columns are two sides."""
-    if table.named(WEIGHTS | STRENGTHS | TIMES, range(table.width)):
+def _rectangle_layout(table: Table, rows: Rows, settings: ReadSettings) -> str:
+    """Other numbers are edges if their first two columns can be the ends. Else they may be a matrix."""
+    if table.named(MEASURES, range(table.width)):
         return "edgelist"
-    # As edges, the rows of a matrix would often be self-loops, since its entries repeat.
-    often_loops = 5 * sum(row[0] == row[1] for row in rows) > len(rows) > 4
     fractions = settings.ids is None and all(mostly(is_fraction, [row[at] for row in rows]) for at in (0, 1))
-    is_evident = often_loops or _are_flags(rows) or (named and _has_ids_for_names(table))
-    if settings.bipartite and (is_evident or fractions):
+    flags = {cell for row in rows for cell in row} <= {"", "0", "0.0", "1", "1.0"}
+    has_no_ends = fractions or flags or _names_two_sides(table)
+    if has_no_ends and settings.bipartite:
         return "matrix"
     if fractions:
         cause = f"a table of fractions that is not square. {POINTS_ADVICE}. Its rows and columns may also be two sides"
         raise PointsError(table.origin, cause, _AS_MATRIX)
-    if is_evident or len(rows[0]) > _WIDER_THAN_EDGES:
-        cause = "it may be a matrix whose rows and columns are two sides, or a table of edges"
+    # As edges, the rows of a matrix would often be self-loops, since its entries repeat.
+    if has_no_ends or len(rows[0]) > _WIDER_THAN_EDGES or 5 * sum(row[0] == row[1] for row in rows) > len(rows) > 4:
         as_lists = [{"format": "adjlist"}] if not table.names and all_differ(table.sampled(0)) else []
-        raise Question(table.origin, cause, _AS_MATRIX, _AS_EDGES, *as_lists)
+        cause = "it may be a matrix, or a table of edges"
+        raise Question(table.origin, cause, {"format": "matrix"}, _AS_EDGES, *as_lists)
     return "edgelist"
 
 
-def _has_ids_for_names(table: Table) -> bool:
-    """Whether the rows are named by words, or the columns by numbers. pandas numbers a few columns of edges too."""
+def _names_two_sides(table: Table) -> bool:
+    """Whether words name the rows, or numbers the columns. pandas numbers a few columns of edges too."""
     if not table.names or (are_default_names(table.names) and table.width < 6):
         return False
-    return mostly(is_word, table.sampled(0)) or is_number(table.name(1))
+    return mostly(is_word, table.sampled(0)) or (is_number(table.name(1)) and not is_number(table.name(0)))
 
 
 def find_label_layout(table: Table, known: NodeIds, settings: LabelSettings) -> str:

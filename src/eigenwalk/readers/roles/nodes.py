@@ -25,7 +25,8 @@ def id_column(table: Table, known: NodeIds, choice: Column | None, taken: Collec
     if fitting := [at for at, count in found.items() if count and 2 * count >= max(found.values())]:
         return _best_ids(table, [at for at in fitting if at in named] or fitting)
     # A first column whose cells all differ holds ids, even if the first rows are about other nodes.
-    return next(iter(named), 0 if 0 in free and all_differ(cells := table.sampled(0)) and _is_key(cells) else None)
+    is_first = 0 in free and all_differ(table.sampled(0)) and _is_key(table.sampled(0))
+    return min(named, default=0 if is_first else None)
 
 
 def _named_ids(table: Table, columns: Sequence[int]) -> list[int]:
@@ -65,10 +66,10 @@ def point_ids(table: Table, choice: Column | None, taken: Collection[int]) -> in
     """Points bring their own ids: under a conventional name, or in a first column that is no coordinate."""
     if choice is not None:
         return table.find(choice, "id_column")
-    is_first = (
-        0 not in taken and all_differ(table.sampled(0)) and (table.named(ROW_NUMBERS, [0]) or not is_measure(table, 0))
-    )
-    return next(iter(_named_ids(table, [at for at in range(table.width) if at not in taken])), 0 if is_first else None)
+    named = _named_ids(table, [at for at in range(table.width) if at not in taken])
+    if named or 0 in taken or not all_differ(table.sampled(0)):
+        return min(named, default=None)
+    return 0 if table.named(ROW_NUMBERS, [0]) or not is_measure(table, 0) else None
 
 
 def label_columns(table: Table, ids: int | None, settings: LabelSettings) -> list[int]:
@@ -88,8 +89,9 @@ def label_columns(table: Table, ids: int | None, settings: LabelSettings) -> lis
 
 
 def _column_of_classes(table: Table, free: list[int]) -> int:
-    """A column whose values all differ holds names, as Gephi's Label does, and not classes."""
-    repeating = [at for at in free if _repeats(table.sampled(at))] or free
+    """A column whose values all differ holds names, as Gephi's Label does, and one of a single value a remark."""
+    # The first rows of a sorted file may all be of one class.
+    repeating = [at for at in free if _repeats(table.sampled(at), fewest=1 + table.sample_is_all)] or free
     # The citation graphs of LINQS have their class behind the numbers.
     words = [at for at in free if not is_measure(table, at)] if len(free) > 10 else []
     for candidates in (table.named(LABELS, repeating), repeating, words if words == free[-1:] else []):
@@ -101,9 +103,9 @@ def _column_of_classes(table: Table, free: list[int]) -> int:
     raise Question(table.origin, cause, *answers, *by_line, ranked=False)
 
 
-def _repeats(cells: Sequence[str]) -> bool:
+def _repeats(cells: Sequence[str], fewest: int) -> bool:
     filled = list(filter(None, cells))
-    return len(set(filled)) < 0.9 * len(filled)
+    return fewest <= len(set(filled)) < 0.9 * len(filled)
 
 
 def split_columns(table: Table) -> list[int]:
@@ -112,9 +114,7 @@ def split_columns(table: Table) -> list[int]:
     def is_split(column: int) -> bool:
         if part_named(table.name(column)) and table.holds_flags([column]):
             return True
-        if table.sample and is_number(table.sample[0][1][: column + 1][-1]):
-            return False
-        return mostly(part_named, [cell for cell in table.sampled(column) if cell.lower() not in NO_PART])
+        return mostly(part_named, [cell for cell in set(table.sampled(column)) if cell.lower() not in NO_PART][:20])
 
     return list(filter(is_split, range(table.width)))
 
