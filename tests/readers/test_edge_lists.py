@@ -224,6 +224,10 @@ def test_the_last_name_of_a_header_may_stand_for_several_columns(read):
     assert (graph.edges, graph.loading["unused_columns"]) == (2, "features, features 2")
 
 
+def test_a_word_between_spaces_may_start_with_a_quotation_mark(read):
+    assert read('"a b\nb c\nc "a\n').nodes == ['"a', "b", "c"]
+
+
 def test_a_title_of_two_cells_stands_above_any_header(read):
     assert read("Friends, spring\n\nwer,wen\n1,2\n2,3\n").nodes == ["1", "2", "3"]
 

@@ -276,7 +276,7 @@ RING = sparse.csr_array(nx.to_numpy_array(nx.cycle_graph(4)))
     ("arrays", "ids"),
     [
         ({"edges": ENDS}, "0123"),
-        ({"anything": ENDS.T.astype(float)}, "0123"),
+        ({"anything": ENDS.T.astype(">f8")}, "0123"),
         ({"edge_index": ENDS.T, "x": np.ones((5, 5))}, "01234"),
         ({"edges": ENDS, "nodes": list("dcba")}, "dcba"),
         ({"IDs": list("dcba"), "data": RING.toarray()}, "dcba"),

@@ -41,7 +41,7 @@ class Listing:
     removed: NDArray[np.bool_] | bool = False
     """Rows that name an edge which no longer exists."""
     rows: NDArray[np.int32] | None = None
-    """Where rows of a table may be left out, the number that each one has there."""
+    """The number of each row in its table, by which a faulty weight or time is found once others were left out."""
 
     def only(self, kept: NDArray[Any]) -> "Listing":
         """With only the rows of a mask, or of a list of positions."""
@@ -83,12 +83,13 @@ def assemble(listing: Listing, settings: ReadSettings, origin: object) -> Graph:
     rank = np.empty(len(order), np.int32)
     rank[order] = np.arange(len(order), dtype=np.int32)
     weights = None if settings.weight is False else listing.weights
-    listing = replace(listing, sources=rank[listing.sources], targets=rank[listing.targets], weights=weights)
+    listing = replace(listing, weights=weights, rows=None)
 
     zero = np.zeros(len(listing.sources), bool) if weights is None else weights <= 0
     present = ~(zero | listing.removed)
     loops = present & (listing.sources == listing.targets)
     arcs = listing.only(present if settings.self_loops == "keep" else present & ~loops)
+    arcs = replace(arcs, sources=rank[arcs.sources], targets=rank[arcs.targets])
     arcs = _both_ways(arcs) if directed else arcs
     adjacency = _merge(len(order), arcs.sources, arcs.targets, arcs.weights, directed)
     kept_loops = np.count_nonzero(adjacency.diagonal())
@@ -110,7 +111,7 @@ def assemble(listing: Listing, settings: ReadSettings, origin: object) -> Graph:
         times=None if arcs.times is None else first_times(adjacency, arcs.sources, arcs.targets, arcs.times, directed),
     )
     if not present.all():
-        absent = _merge(len(order), listing.sources[~present], listing.targets[~present], None, directed)
+        absent = _merge(len(order), rank[listing.sources[~present]], rank[listing.targets[~present]], None, directed)
         graph = replace(graph, listed_non_edges=absent > adjacency.astype(bool))
     return largest_component(graph) if settings.component == "largest" else graph
 

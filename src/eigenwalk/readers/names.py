@@ -14,11 +14,12 @@ def fold(name: str) -> str:
 
 def spelled_alike(texts: list[str]) -> list[str]:
     """Those that differ from another only in case, in Unicode spelling or in a final full stop."""
-    if "".join(texts).encode().isdigit():
+    joined = "\0".join([*texts, ""])
+    plain = unicodedata.normalize("NFKC", joined).casefold().replace(".\0", "\0")
+    if plain == joined:
         return []
-    plain = unicodedata.normalize("NFKC", "\0".join(texts) + "\0").casefold().replace(".\0", "\0").split("\0")
-    counts = Counter(plain)
-    return [text for _, text in sorted(pair for pair in zip(plain, texts, strict=False) if counts[pair[0]] > 1)]
+    counts = Counter(keys := plain.split("\0")[:-1])
+    return [text for _, text in sorted(pair for pair in zip(keys, texts, strict=False) if counts[pair[0]] > 1)]
 
 
 def _spellings(words: str, *patterns: str) -> frozenset[str]:

@@ -159,6 +159,7 @@ def _edge_columns(array: Any) -> Any:
 
 
 def edge_array_listing(array: Any, settings: ReadSettings, origin: object, weights: Any = None) -> Listing:
+    array = array.astype(array.dtype.newbyteorder("="), copy=False)  # Arrow takes no other order of bytes.
     columns = [*_edge_columns(array), *([] if weights is None else [weights])]
     names = None if weights is None else ["source", "target", "weight"]
     return read_edge_list(array_table(columns, names, settings, origin), settings)

@@ -84,7 +84,7 @@ def read_edges(table: Table, columns: EdgeColumns, settings: ReadSettings) -> Li
         two_way=~arcs if arcs.any() else False,
         times=None if columns.time is None else read_times(table, columns.time, settings),
         in_columns=True,
-        rows=np.arange(len(table.lines), dtype=np.int32),
+        rows=np.arange(len(table.lines), dtype=np.int32) if len(columns.used) > 2 else None,
     )
 
 

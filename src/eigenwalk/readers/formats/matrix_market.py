@@ -37,7 +37,9 @@ def read_market(file: InputFile, settings: TextSettings) -> Any:
         ends = np.triu_indices(rows)[::-1] if symmetric else np.divmod(np.arange(expected), rows)[::-1]
     else:
         ends = _positions(table, 0, rows), _positions(table, 1, columns)
-    values = table.numbers([0 if is_dense else 2], "entry")[:, 0] if table.width != 2 else np.ones(expected, bool)
+    values = np.ones(expected, bool)
+    if table.width != 2 and (is_dense or getattr(settings, "weight", None) is not False):
+        values = table.numbers([0 if is_dense else 2], "entry", gaps=isinstance(settings, ReadSettings))[:, 0]
     if isinstance(settings, ReadSettings) and settings.weight is not False:
         check_weights(values, table.locate, settings)
     matrix = sparse.csr_array((values, ends), shape=(rows, columns))

@@ -64,6 +64,8 @@ class Splitter:
         return words
 
     def _has_quoted_cells(self, text: str) -> bool:
+        if self.separator == WHITESPACE:  # A word may start with a quotation mark, and no cell runs on.
+            return text.count('"') % 2 == 0
         return len(self.separator) == 1 and not (self.separator == "\t" and _QUOTED_START.search(text))
 
     def columns(self, text: str, width: int) -> list[Any] | None:
