@@ -31,7 +31,8 @@ class AnswerKind(NamedTuple):
 
 
 def _ranking_cost(size: Size, parameters: Parameters) -> tuple[float, float]:
-    return size.nodes**2 * 3e-9, 8000 * size.nodes + 2e8
+    """Exact lists are quadratic. Inverted lists have about √n cells of √n nodes, and a node probes some dozens."""
+    return min(1.5e-9 * size.nodes**2, 5e-7 * size.nodes**1.5), 8000 * size.nodes + 2e8
 
 
 ANSWERS = {

@@ -37,7 +37,7 @@ answers: {{{answers}}}
 _SMALL, _MEDIUM = 150_000, 500_000
 """In edges plus 5 for each node, which is about how the methods' times grow."""
 _MOST_RANKED_NODES = 50_000
-"""Each node's links and neighbours take quadratic time."""
+"""Up to here each node's links and neighbours take seconds, whatever the embedding."""
 
 
 def _quoted(value: Any, folder: Path = Path()) -> str:

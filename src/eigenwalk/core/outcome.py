@@ -1,6 +1,6 @@
 """What tasks and baselines return."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 if TYPE_CHECKING:
     import pyarrow as pa
+    from scipy import sparse
 
 DIGITS = 12
 """Scores that agree to this many decimals differ only by rounding, and count as tied."""
@@ -104,6 +105,17 @@ Pairs = NDArray[np.integer]
 """A source and a target in each row."""
 RowScorer = Callable[[NDArray[np.integer]], NDArray[np.float32]]
 """From some sources to a fresh matrix of their scores."""
+SparseRowScorer = Callable[[NDArray[np.integer]], Iterator["sparse.csr_array"]]
+"""From some sources to their rows of scores in single precision, as many rows at a time as suits the scorer."""
+
+
+class Factors(NamedTuple):
+    """A pair's score as the dot product of its source's row in `left` and its target's in `right`."""
+
+    left: NDArray[np.floating]
+    right: NDArray[np.floating]
+    relative: bool = False
+    """Whether that is divided by the sum of the rows' squared lengths."""
 
 
 class PairScorer(NamedTuple):
@@ -114,3 +126,7 @@ class PairScorer(NamedTuple):
     """Given the targets, scores them all."""
     notes: tuple[str, ...] = ()
     details: Mapping[str, Any] = MappingProxyType({})
+    factors: Factors | None = None
+    """With these, or with `sparse_against`, each node's best links are found without scoring all pairs."""
+    sparse_against: Callable[[NDArray[np.integer]], SparseRowScorer] | None = None
+    """Like `against`, for scores that are mostly zero and never below it."""

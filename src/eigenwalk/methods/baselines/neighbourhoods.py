@@ -1,6 +1,6 @@
 """Link scores that need no training: sums over the walks between two nodes. Weights and loops play no part."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,12 +9,13 @@ from scipy.sparse.linalg import eigsh
 
 from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.core.graph import Graph, simple_links
-from eigenwalk.core.outcome import Pairs, PairScorer, RowScorer
+from eigenwalk.core.outcome import Factors, Pairs, PairScorer, RowScorer, SparseRowScorer
 from eigenwalk.kernels.compile import kernel
 
 Nodes = NDArray[np.integer]
 Scores = NDArray[np.float64]
 _KATZ_BETA, _KATZ_STEPS, _KATZ_WORK = 0.005, (3, 16), 4e9
+_ENTRIES_AT_ONCE = 2**21
 
 
 def preferential_attachment(graph: Graph) -> PairScorer:
@@ -25,6 +26,7 @@ def preferential_attachment(graph: Graph) -> PairScorer:
         lambda pairs: degrees[pairs].prod(axis=1),
         lambda targets: lambda sources: np.outer(single[sources], single[targets]),
         _notes(graph),
+        factors=Factors(single[:, None], single[:, None]),
     )
 
 
@@ -54,7 +56,22 @@ def jaccard(graph: Graph) -> PairScorer:
         rows = shared.against(targets)
         return lambda sources: share(rows(sources), sources[:, None], targets)
 
-    return PairScorer(lambda pairs: share(shared.of_pairs(pairs), *pairs.T), against, shared.notes)
+    def sparse_against(targets: Nodes) -> SparseRowScorer:
+        assert shared.sparse_against
+        counts_of = shared.sparse_against(targets)
+
+        def blocks(sources: Nodes) -> Iterator[sparse.csr_array]:
+            for rows in counts_of(sources):
+                own, sources = np.split(sources, [rows.shape[0]])
+                rows.data = share(rows.data, np.repeat(own, np.diff(rows.indptr)), targets[rows.indices])
+                yield rows
+
+        return blocks
+
+    def of_pairs(pairs: Pairs) -> NDArray[np.float32]:
+        return share(shared.of_pairs(pairs), *pairs.T)
+
+    return PairScorer(of_pairs, against, shared.notes, sparse_against=sparse_against)
 
 
 def katz(graph: Graph, *, beta: float | str, steps: int | str, direction: str) -> PairScorer:
@@ -111,14 +128,30 @@ def _over_walks(links: sparse.csr_array, node_weights: Scores, by_length: Scores
         )
         return scores
 
-    def against(targets: Nodes) -> RowScorer:
-        column = np.full(len(node_weights), -1)
+    def columns_of(targets: Nodes) -> Nodes:
+        column = np.full(len(node_weights), -1, np.int32)
         column[targets] = np.arange(len(targets))
+        return column
+
+    def against(targets: Nodes) -> RowScorer:
+        column = columns_of(targets)
         return lambda sources: _sum_in_rows(
             *onward, node_weights, by_length, sources.astype(np.int64), column, len(targets)
         )
 
-    return PairScorer(of_pairs, against, notes)
+    def sparse_against(targets: Nodes) -> SparseRowScorer:
+        column = columns_of(targets)
+
+        def blocks(sources: Nodes) -> Iterator[sparse.csr_array]:
+            while len(sources):
+                rows = _sum_in_sparse_rows(*onward, node_weights, by_length, sources.astype(np.int64), column)
+                height = len(rows[2]) - 1
+                yield sparse.csr_array(rows, (height, len(targets)))
+                sources = sources[height:]
+
+        return blocks
+
+    return PairScorer(of_pairs, against, notes, sparse_against=sparse_against)
 
 
 @kernel
@@ -195,3 +228,32 @@ def _sum_in_rows(
         for place in range(width):
             rows[at, place], sums[place] = sums[place], 0.0
     return rows
+
+
+@kernel
+def _sum_in_sparse_rows(
+    starts: Nodes, ends: Nodes, node_weights: Scores, by_length: Scores, sources: Nodes, column: Nodes
+) -> tuple[NDArray[np.float32], Nodes, Nodes]:
+    """The data, indices and indptr of the first sources' rows, at a cost that follows their walks and not the nodes."""
+    nodes = len(node_weights)
+    room = max(_ENTRIES_AT_ONCE, 4 * nodes)  # Enough to be worth setting up the arrays below.
+    scores, targets = np.empty(room + nodes, np.float32), np.empty(room + nodes + 1, np.int32)
+    bounds, sums, met = np.zeros(len(sources) + 1, np.int32), np.zeros(nodes), np.zeros(nodes, np.bool_)
+    work, lists = np.zeros((3, nodes)), np.zeros((4, nodes), np.int32)
+    row = filled = 0
+    while row < len(sources) and filled < room:
+        listed = filled
+        for node in lists[0, : _spread(starts, ends, node_weights, by_length, sources[row], work, lists)]:
+            flow, work[0, node] = work[0, node], 0.0
+            for other in ends[starts[node] : starts[node + 1]]:
+                targets[listed] = other  # It stays only if it is new. A branch on that could not be predicted.
+                listed += not met[other]
+                met[other] = True
+                sums[other] += flow
+        for other in targets[filled:listed]:
+            targets[filled], scores[filled] = column[other], sums[other]
+            filled += column[other] >= 0
+            sums[other], met[other] = 0.0, False
+        row += 1
+        bounds[row] = filled
+    return scores[:filled], targets[:filled], bounds[: row + 1]

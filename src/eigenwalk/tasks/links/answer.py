@@ -46,7 +46,7 @@ def predict_links(
         notes = (f"pairs are scored by {score}",)
     found = new_links(sided, scorer, known_pairs(graph, *held_out), count, graph.sides is None, threads)
     ends = {"source": ids_of(graph, found.source), "target": ids_of(graph, found.target)}
-    return Answer(pa.table(ends | {"score": found.score, "rank": found.rank}), notes)
+    return Answer(pa.table(ends | {"score": found.score, "rank": found.rank}), (*notes, *found.notes))
 
 
 def _validated_score(scores: Sequence[Outcome]) -> str:
@@ -62,4 +62,4 @@ def predict_neighbors(graph: Graph, embedding: Embedding, *, count: int, threads
     table = node_table(
         graph, found.source, neighbor=ids_of(graph, found.target), similarity=found.score, rank=found.rank
     )
-    return Answer(table, details={"origin": embedding.details.get("origin")})
+    return Answer(table, found.notes, details={"origin": embedding.details.get("origin")})

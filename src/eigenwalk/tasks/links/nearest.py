@@ -1,7 +1,6 @@
 """Each node's best few of all others, in memory that is linear in the nodes."""
 
-import logging
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,15 +8,15 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from eigenwalk.core.graph import Graph
-from eigenwalk.core.outcome import PairScorer
-from eigenwalk.core.progress import ProgressLog
+from eigenwalk.core.outcome import PairScorer, RowScorer, SparseRowScorer
 from eigenwalk.core.scaling import unit_rows
-from eigenwalk.kernels.compile import kernel
-from eigenwalk.tasks.links.negatives import Candidates
-from eigenwalk.tasks.links.pair_scores import product_scorer
+from eigenwalk.kernels.nearest.scan import PRODUCT, RELATIVE
+from eigenwalk.kernels.nearest.search import EXACT, SAMPLE, Found, Goal, search, search_blocks
+from eigenwalk.kernels.nearest.top_k import TopK, empty_lists, offer_rows
+from eigenwalk.tasks.links.negatives import excluded_pairs, row_blocks
 from eigenwalk.tasks.links.pairs import Nodes
 
-_RUN = 64
+GOAL = Goal(recall=0.98, exact_work=3e11)
 
 
 class Lists(NamedTuple):
@@ -28,6 +27,14 @@ class Lists(NamedTuple):
     score: NDArray[np.float32]
     rank: NDArray[np.integer]
     """From 1."""
+    recall: float | None
+    """On a sample, unless the lists are exact. With two sides, it is the lower of the two."""
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        if self.recall is None:
+            return ()
+        return (f"lists are approximate, with a recall of {self.recall:.3f} on a sample of {SAMPLE:,} nodes",)
 
 
 def new_links(
@@ -35,70 +42,72 @@ def new_links(
 ) -> Lists:
     """On two sides, from the first to the second, and back too if `both_ways`. A tie goes to the higher degree."""
     by_degree = np.argsort(-np.diff(known.indptr), kind="stable")
-    if graph.sides is None:
-        return _best(scorer, np.arange(len(by_degree)), by_degree, known, count, threads)
-    sides = [graph.sides, ~graph.sides][: 1 + both_ways]
-    return _merged(
-        [_best(scorer, np.flatnonzero(~side), by_degree[side[by_degree]], known, count, threads) for side in sides]
-    )
+    ends = [(np.arange(len(by_degree)), by_degree)]
+    if graph.sides is not None:
+        sides = [graph.sides, ~graph.sides][: 1 + both_ways]
+        ends = [(np.flatnonzero(~side), by_degree[side[by_degree]]) for side in sides]
+    return _merged([(*each, _best_links(scorer, *each, known, count, threads)) for each in ends])
 
 
 def neighbours(
     vectors: NDArray[np.floating], sides: NDArray[np.bool_] | None, count: int, threads: int, of: Nodes | None = None
 ) -> Lists:
-    """By cosine, within a node's own side, `of` some nodes or of all. A zero row neither has neighbours nor is one."""
-    rows, placed = unit_rows(vectors), vectors.any(axis=1)
-    scorer, nothing = product_scorer(rows, rows), sparse.csr_array((len(rows), len(rows)))
-    groups = map(np.flatnonzero, [placed] if sides is None else [placed & ~sides, placed & sides])
-    found = _merged(
-        [
-            _best(scorer, nodes if of is None else np.intersect1d(nodes, of), nodes, nothing, count, threads)
-            for nodes in groups
-        ]
-    )
-    return found._replace(score=found.score.clip(-1, 1))
+    """By cosine, within a node's own side. A zero row neither has neighbours nor is one.
+
+    Lists `of` only some nodes are always exact.
+    """
+    rows, placed = unit_rows(vectors).astype(np.float32), vectors.any(axis=1)
+    nothing, parts = sparse.csr_array((len(rows), len(rows))), []
+    for targets in map(np.flatnonzero, [placed] if sides is None else [placed & ~sides, placed & sides]):
+        right = rows[targets]
+        sources = targets if of is None else np.intersect1d(targets, of)
+        left, goal = (right, GOAL) if of is None else (rows[sources], EXACT)
+        found = search(left, right, PRODUCT, excluded_pairs(nothing, sources, targets), count, goal, threads)
+        parts.append((sources, targets, found))
+    lists = _merged(parts)
+    return lists._replace(score=lists.score.clip(-1, 1))
 
 
-def _merged(parts: list[Lists]) -> Lists:
-    whole = Lists(*map(np.concatenate, zip(*parts, strict=True)))
-    order = np.argsort(whole.source, kind="stable")
-    return Lists._make(column[order] for column in whole)
-
-
-def _best(
+def _best_links(
     scorer: PairScorer, sources: Nodes, targets: Nodes, known: sparse.csr_array, count: int, threads: int
-) -> Lists:
-    candidates = Candidates(scorer, sources, targets, known)
-    columns, scores = np.zeros((len(sources), count), np.int32), np.full((len(sources), count), -np.inf, np.float32)
+) -> Found:
+    excluded = excluded_pairs(known, sources, targets)
+    if factors := scorer.factors:
+        left, right = factors.left.astype(np.float32)[sources], factors.right.astype(np.float32)[targets]
+        return search(left, right, RELATIVE if factors.relative else PRODUCT, excluded, count, GOAL, threads)
+    rows_of = scorer.sparse_against(targets) if scorer.sparse_against else _stored(scorer.against(targets), targets)
 
-    progress = ProgressLog(logging.getLogger(__name__), "ranking", len(sources))
+    def lists_of(block: Nodes) -> TopK:
+        lists, first = empty_lists(excluded[block], count), 0
+        for rows in rows_of(sources[block]):
+            offer_rows(lists, first, rows.indptr, rows.indices, rows.data)
+            first += rows.shape[0]
+        return lists
 
-    def search(block: slice) -> int:
-        _keep_best(candidates.rows(block)[0], columns[block], scores[block])
-        return min(block.stop, len(sources))
-
-    with ThreadPoolExecutor(threads) as pool:
-        for done in pool.map(search, candidates.blocks):
-            progress.reach(done)
-    # A score of zero, as for a pair without common neighbours, says nothing for a pair. Nor do those below it.
-    rows, places = np.nonzero((scores > -np.inf) & np.logical_and.accumulate(scores != 0, axis=1))
-    return Lists(sources[rows], targets[columns[rows, places]], scores[rows, places], places + 1)
+    return search_blocks(lists_of, np.arange(len(sources)), len(sources), count, threads)
 
 
-@kernel
-def _keep_best(rows: NDArray[np.float32], columns: NDArray[np.int32], scores: NDArray[np.float32]) -> None:
-    """Of equal scores the first stays. Vector instructions skip the runs of a row that hold nothing better."""
-    last = scores.shape[1] - 1
-    for at in range(len(rows)):
-        best, where = scores[at], columns[at]
-        for first in range(0, rows.shape[1], _RUN):
-            run, bar, better = rows[at, first : first + _RUN], best[last], False
-            for column in range(len(run)):
-                better |= run[column] > bar
-            for column in range(len(run) if better else 0):
-                if run[column] > best[last]:
-                    place = last
-                    while place and best[place - 1] < run[column]:
-                        best[place], where[place] = best[place - 1], where[place - 1]
-                        place -= 1
-                    best[place], where[place] = run[column], first + column
+def _stored(rows_of: RowScorer, targets: Nodes) -> SparseRowScorer:
+    """For a scorer of which nothing is known: every pair, as a stored entry even where its score is zero."""
+    columns = np.arange(len(targets), dtype=np.int32)
+
+    def blocks(sources: Nodes) -> Iterator[sparse.csr_array]:
+        for block in row_blocks(len(sources), len(targets)):
+            rows = rows_of(sources[block])
+            starts = np.arange(len(rows) + 1) * len(targets)
+            yield sparse.csr_array((rows.ravel(), np.tile(columns, len(rows)), starts), rows.shape)
+
+    return blocks
+
+
+def _merged(parts: Sequence[tuple[Nodes, Nodes, Found]]) -> Lists:
+    """From the sources, targets and lists of each side."""
+    pieces = []
+    for sources, targets, found in parts:
+        # A score of zero, as for a pair without common neighbours, says nothing for a pair. Nor do those below it.
+        rows, places = np.nonzero((found.scores > -np.inf) & np.logical_and.accumulate(found.scores != 0, axis=1))
+        pieces.append((sources[rows], targets[found.targets[rows, places]], found.scores[rows, places], places + 1))
+    source, target, score, rank = map(np.concatenate, zip(*pieces, strict=True))
+    order = np.argsort(source, kind="stable")
+    recall = min((found.recall for *_, found in parts if found.recall is not None), default=None)
+    return Lists(source[order], target[order], score[order], rank[order], recall)

@@ -129,39 +129,34 @@ class FullRanking(EvaluationSet):
             np.searchsorted(self.sources, self.pairs[:, 0]),
         )
         score, (above, reached, negatives) = np.empty(len(columns), np.float32), np.empty((3, len(columns)), np.int64)
-        candidates = Candidates(scorer, self.sources, self._targets, self._known)
+        rows_of, excluded = scorer.against(self._targets), excluded_pairs(self._known, self.sources, self._targets)
 
         def rank_block(block: slice) -> None:
-            (rows, excluded), bounds = candidates.rows(block), starts[block.start : block.stop + 1]
+            rows, known, bounds = rows_of(self.sources[block]), excluded[block], starts[block.start : block.stop + 1]
+            rows[known.tocoo().coords] = -np.inf
             edges = slice(bounds[0], bounds[-1])
             row = query[edges] - block.start
             score[edges] = rows[row, columns[edges]]
             rows[row, columns[edges]] = -np.inf
-            negatives[edges] = (rows.shape[1] - excluded - np.diff(bounds))[row]
+            negatives[edges] = (rows.shape[1] - np.diff(known.indptr) - np.diff(bounds))[row]
             for long_row in np.flatnonzero(np.diff(bounds) > _MOST_COUNTED):
                 rows[long_row].sort()
             _count_above(rows, bounds, score, above, reached)
 
         with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(rank_block, candidates.blocks))
+            list(pool.map(rank_block, row_blocks(len(self.sources), len(self._targets))))
         return _among_own_negatives(EdgeRanks(query, score, above, reached - above, negatives), score, self._top)
 
 
-class Candidates:
-    """The scores of sources against targets, a block of sources at a time."""
+def excluded_pairs(known: sparse.csr_array, sources: Nodes, targets: Nodes) -> sparse.csr_array:
+    """Sources × targets: each source itself, and its known targets."""
+    return (known.astype(bool) + sparse.eye_array(known.shape[0], dtype=bool, format="csr"))[sources][:, targets]
 
-    def __init__(self, scorer: PairScorer, sources: Nodes, targets: Nodes, known: sparse.csr_array) -> None:
-        self._sources, self._rows_of = sources, scorer.against(targets)
-        excluded = known.astype(bool) + sparse.eye_array(known.shape[0], dtype=bool, format="csr")
-        self._excluded = excluded[sources][:, targets]
-        height = max(_FEWEST_ROWS, _BLOCK // max(1, len(targets)))
-        self.blocks = [slice(first, first + height) for first in range(0, len(sources), height)]
 
-    def rows(self, block: slice) -> tuple[NDArray[np.float32], NDArray[np.integer]]:
-        """The block's scores, with −∞ for each source itself and its known targets, and how many each row excludes."""
-        rows, excluded = self._rows_of(self._sources[block]), self._excluded[block]
-        rows[excluded.tocoo().coords] = -np.inf
-        return rows, np.diff(excluded.indptr)
+def row_blocks(sources: int, targets: int) -> list[slice]:
+    """The sources, in blocks whose scores against all targets take little memory."""
+    height = max(_FEWEST_ROWS, _BLOCK // max(1, targets))
+    return [slice(first, first + height) for first in range(0, sources, height)]
 
 
 @kernel

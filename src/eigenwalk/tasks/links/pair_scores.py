@@ -10,7 +10,7 @@ from scipy import sparse
 from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.core.graph import Graph
-from eigenwalk.core.outcome import Pairs, PairScorer, RowScorer
+from eigenwalk.core.outcome import Factors, Pairs, PairScorer, RowScorer
 from eigenwalk.core.scaling import unit_range, unit_rows
 from eigenwalk.tasks.classification.logistic import Floats, Regressions, principal_axes
 from eigenwalk.tasks.links.pairs import Nodes
@@ -86,7 +86,7 @@ def product_scorer(left: Floats, right: Floats, relative: bool = False) -> PairS
 
         return rows
 
-    return PairScorer(of_pairs, against)
+    return PairScorer(of_pairs, against, factors=Factors(left, right, relative))
 
 
 def fitted_scorer(embedding: Embedding, feature: str, edges: Pairs, negatives: Pairs) -> PairScorer:
