@@ -12,8 +12,10 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import pandas as pd
 
+import eigenwalk
 from eigenwalk.catalog import METHODS, TASKS
 
 CHAMELEON = "heterophilous/chameleon_filtered.npz"
@@ -46,10 +48,19 @@ def python(*arguments, folder=None, **environment):
     )
 
 
-def from_python(files, compiling):
+def with_targets_and_positives(files, folder):
+    """The degree is the target of most nodes, and every twentieth node is a positive."""
+    graph = eigenwalk.read_graph(files["path"])
+    degrees = pd.Series(np.diff(graph.adjacency.indptr), pd.Index(graph.nodes, name="node"), name="target")
+    degrees[100:].to_csv(targets := Path(folder, "targets.csv"))
+    (positives := Path(folder, "positives.txt")).write_text("\n".join(graph.nodes[::20]))
+    return files | {"targets": str(targets), "positives": str(positives)}
+
+
+def from_python(files, compiling, names):
     """Seconds of a process's first call and of its second, and of the very first on a machine."""
     rows = {}
-    for name in [*METHODS, *TASKS]:
+    for name in names:
         with TemporaryDirectory() as empty:
             caches = {"compiling": empty, "first call": empty} if compiling else {"first call": ""}
             for column, cache in caches.items():
@@ -59,11 +70,12 @@ def from_python(files, compiling):
     return pd.DataFrame(rows).T
 
 
-def in_a_study(files):
+def in_a_study(files, names):
     """Seconds of each method's job on the whole graph, of each task's median job, and of whole commands."""
-    answers = {"labels": True, "clusters": True, "links": 10, "neighbors": 10}
+    answers = {"labels": True, "clusters": True, "links": 10, "neighbors": 10, "values": True, "candidates": 100}
     with TemporaryDirectory() as folder:
-        study = {"graphs": {"g": files}, "methods": dict.fromkeys(METHODS), "tasks": dict.fromkeys(TASKS)}
+        study = {"graphs": {"g": files}, "methods": dict.fromkeys(name for name in METHODS if name in names)}
+        study["tasks"] = dict.fromkeys(TASKS)
         Path(folder, "all.yaml").write_text(json.dumps(study | {"answers": answers}))
         run, rows = ["run", "all.yaml", "--cores", "2"], {}
         for name, command in {
@@ -72,6 +84,8 @@ def in_a_study(files):
             "run": run,
             "run, when finished": run,
             **{each: [each, "all.yaml"] for each in ("status", "tables", "clean")},
+            "embed": ["embed", files["path"], "--method", "fastrp", "--output", "vectors.npz"],
+            "verify --sample 0.1": ["verify", "all.yaml", "--sample", 0.1],
             "export": ["export", "results/answers/g/embedding.parquet", "vectors.txt"],
         }.items():
             began = time.perf_counter()
@@ -84,8 +98,8 @@ def in_a_study(files):
     own = costs.task.isna() | costs.method.map(
         lambda name: name in METHODS and METHODS[name].kind not in ("embedding", "walks")
     )
-    names = costs.method.where(own, costs.task).where(~costs.rule.isin(["find_answer"])).fillna(costs.rule)
-    return pd.concat([costs.seconds.groupby(names).median(), pd.Series(rows)]).to_frame("study")
+    kinds = costs.method.where(own, costs.task).where(~costs.rule.isin(["find_answer"])).fillna(costs.rule)
+    return pd.concat([costs.seconds.groupby(kinds).median(), pd.Series(rows)]).to_frame("study")
 
 
 def main():
@@ -93,11 +107,14 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("--graphs", nargs="+", choices=GRAPHS, default=list(GRAPHS))
     parser.add_argument("--parts", nargs="+", choices=["python", "study"], default=["python", "study"])
+    parser.add_argument("--names", nargs="+", choices=[*METHODS, *TASKS], default=[*METHODS, *TASKS])
     options, tables = parser.parse_args(), {}
     for size in options.graphs:
         files = {key: str(options.data.absolute() / path) for key, path in GRAPHS[size].items()}
-        parts = [in_a_study(files)] if "study" in options.parts else []
-        parts += [from_python(files, size == "small")] if "python" in options.parts else []
+        with TemporaryDirectory() as folder:
+            files = with_targets_and_positives(files, folder)
+            parts = [in_a_study(files, options.names)] if "study" in options.parts else []
+            parts += [from_python(files, size == "small", options.names)] if "python" in options.parts else []
         tables[size] = pd.concat(parts, axis=1)
     print(pd.concat(tables, axis=1).round(2).to_csv())
 

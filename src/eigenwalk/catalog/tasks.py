@@ -23,6 +23,10 @@ class ItemReports(Settings):
     predictions: bool = Field(False, description="Keep the prediction for every test node or pair.")
 
 
+Splits = Literal["auto"] | Annotated[StrictInt, Field(ge=1, le=1000)]
+_SPLITS = "Random splits that one score averages over. `auto` is 10, or 6 past 5,000 labelled nodes and 2 past 20,000."
+
+
 class Clustering(Settings):
     k: Literal["labels", "silhouette"] | Annotated[StrictInt, Field(ge=2)] = Field(
         "labels",
@@ -55,7 +59,7 @@ class Classification(Settings):
         description="`auto` centres the vectors, and chooses between unit rows and standardised columns on validation "
         "nodes. `true` gives unit rows, and `false` the raw vectors.",
     )
-    splits: int = Field(10, ge=1, le=1000, description="Random splits that one score averages over.")
+    splits: Splits = Field("auto", description=_SPLITS)
     multilabel: Literal["top_k", "threshold"] = Field(
         "top_k",
         description="With several labels per node: predict as many as the node truly has, or all whose "
@@ -99,7 +103,7 @@ class LinkPrediction(Settings):
 
 class Regression(Settings):
     train_fraction: float = Field(0.5, gt=0, lt=1, description="The share of the nodes with targets to train on.")
-    splits: int = Field(10, ge=1, le=1000, description="Random splits that one score averages over.")
+    splits: Splits = Field("auto", description=_SPLITS)
     log: bool = Field(False, description="Predict and score log(1 + target), which suits counts with a heavy tail.")
 
 
@@ -118,7 +122,9 @@ class Stability(Settings):
 
 
 def _cost_on_nodes(size: Size, parameters: Parameters) -> tuple[float, float]:
-    return size.nodes * size.dim * 5e-7 * parameters.get("splits", 10), 60 * size.nodes * size.dim + 1e8
+    splits = parameters.get("splits", "auto")
+    nodes = min(10 * size.nodes, 80_000 + 2 * size.nodes) if splits == "auto" else splits * size.nodes
+    return nodes * size.dim * 5e-7, 60 * size.nodes * size.dim + 1e8
 
 
 def _cost_on_pairs(size: Size, parameters: Parameters) -> tuple[float, float]:
@@ -180,6 +186,8 @@ def _node_split_protocol(facts: _Values) -> Iterator[str]:
         if "train_per_class" in facts:
             training += [f"up to {_either(facts['train_per_class'])} nodes of each class, with others for validation"]
         yield f"In each of {_either(facts['splits'])} random splits, methods are trained on {_either(training)}."
+    if "in_pairs" in facts:
+        yield "The splits come in pairs that train on opposite halves of one random order."
 
 
 def _regression_protocol(facts: _Values) -> Iterator[str]:

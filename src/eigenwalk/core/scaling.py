@@ -11,10 +11,13 @@ _MEDIAN_SAMPLE = 2000
 
 def unit_rows(vectors: NDArray[np.floating]) -> NDArray[np.float64]:
     """Rows of length one. Zero rows stay zero."""
-    # The squares of very small or large entries would leave the range of a double.
-    largest = np.abs(vectors).max(axis=1, keepdims=True)
-    rows = np.divide(vectors, np.where(largest > 0, largest, 1), dtype=np.float64, order="C")
-    rows /= np.where(largest > 0, np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None], 1)
+    if vectors.dtype == np.float32:
+        rows = vectors.astype(np.float64, order="C")
+    else:  # The squares of very small or large entries would leave the range of a double.
+        largest = np.maximum(vectors.max(axis=1, keepdims=True), -vectors.min(axis=1, keepdims=True))
+        rows = np.divide(vectors, np.where(largest > 0, largest, 1), dtype=np.float64, order="C")
+    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None]
+    rows /= np.where(lengths > 0, lengths, 1)
     return rows
 
 

@@ -37,6 +37,11 @@ class Supervision(NamedTuple):
     """Whether `valid` was set aside from the training nodes, so that a final model may learn from both."""
 
 
+def rows_of(split: Split, part: str) -> list[NDArray[np.intp]]:
+    """The nodes of a part in each repetition, without the repeats that fill up a short row."""
+    return [row[np.append(True, np.diff(row) > 0)].astype(np.intp) for row in split.parts[part]]
+
+
 def training_graph(source: Graph | Split) -> Graph:
     """All that a method may see of a graph, or of a split of its edges."""
     graph = source.graph if isinstance(source, Split) else source

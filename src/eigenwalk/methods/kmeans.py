@@ -10,12 +10,20 @@ from eigenwalk.core.scaling import unit_range
 from eigenwalk.kernels.compile import kernel
 
 MAX_ROWS_TIMES_CLUSTERS = 5_000_000_000
-_SEARCH_SAMPLE = 10_000
 _SEARCH_BUDGET = 50_000_000
-"""The limit on points × clusters, summed over the starts. The local search that follows has the same budget."""
-_ROUGH_BUDGET = 5000
-"""The limit on points, summed over the starts of a rough fit."""
-_ITERATIONS, _TOLERANCE = 100, 1e-4
+"""The limit on points × clusters, summed over the steps of the local search."""
+_ITERATIONS = 100
+
+
+class _Effort(NamedTuple):
+    sample: int
+    start_budget: int
+    """The limit on points × clusters, summed over the starts."""
+    tolerance: float
+    """An iteration or a step that lowers the error by a smaller share is the last."""
+
+
+_FULL, _ROUGH = _Effort(10_000, 1_000_000, 1e-4), _Effort(10_000, 50_000, 1e-3)
 _FAR_AWAY = 1e3
 _PATIENCE = 100
 """A start is abandoned if, at its present rate, it would not catch up with the best one in this many iterations."""
@@ -34,24 +42,24 @@ class _Fit(NamedTuple):
 def kmeans(vectors: Points, k: int, seed: int, *, rough: bool = False) -> NDArray[np.int64]:
     """Each row's cluster. There are fewer than k clusters if there are fewer than k distinct rows.
 
-    The centres are searched for on a sample, from ten k-means++ starts, and then refined on all rows. A `rough`
-    fit, for trying many k, makes fewer starts on many rows and leaves out that refinement.
+    The centres are searched for on a sample, from up to ten k-means++ starts, and then refined on all rows. A `rough`
+    fit, for trying many k, spends less on each stage and leaves out that refinement.
     """
     if len(vectors) * k > MAX_ROWS_TIMES_CLUSTERS:
         raise ImpossibleError(f"{len(vectors):,} nodes × {k:,} clusters is past {MAX_ROWS_TIMES_CLUSTERS:,}, the limit")
     random, rows = np.random.default_rng(seed), centre_rows(vectors)
-    chosen = sample_of(len(rows), max(_SEARCH_SAMPLE, 40 * k), random)
-    sample = _Points(rows if len(chosen) == len(rows) else rows[chosen])
-    affordable = _SEARCH_BUDGET // (len(chosen) * k)
-    starts = min(max(min(affordable, _ROUGH_BUDGET // len(chosen)) if rough else affordable, 1), 10)
+    effort = _ROUGH if rough else _FULL
+    chosen = sample_of(len(rows), max(effort.sample, 40 * k), random)
+    sample = _Points(rows if len(chosen) == len(rows) else rows[chosen], effort.tolerance)
+    starts = min(max(effort.start_budget // (len(chosen) * k), 1), 10)
     best = sample.refine(sample.initial_centres(k, starts, int(random.integers(2**32))))
-    for _ in range(min(affordable, k - 2) if best.error > sample.rounding.sum() else 0):
+    for _ in range(min(_SEARCH_BUDGET // (len(chosen) * k), k - 2) if best.error > sample.rounding.sum() else 0):
         moved = sample.refine(sample.move_one_centre(best, random)[None])
-        if moved.error >= best.error * (1 - _TOLERANCE):
+        if moved.error >= best.error * (1 - effort.tolerance):
             break
         best = moved
     if len(chosen) < len(rows):
-        best = _Points(rows).refine(best.centres[None], 0 if rough else _ITERATIONS)
+        best = _Points(rows, effort.tolerance).refine(best.centres[None], 0 if rough else _ITERATIONS)
     return best.clusters.astype(np.int64)
 
 
@@ -80,8 +88,8 @@ def squared_distances(left: Points, right: Points, of_right: Points) -> Points:
 
 
 class _Points:
-    def __init__(self, rows: Points) -> None:
-        self.rows, self.squares = rows, np.vecdot(rows, rows)
+    def __init__(self, rows: Points, tolerance: float) -> None:
+        self.rows, self.squares, self._tolerance = rows, np.vecdot(rows, rows), tolerance
         self.rounding = 100 * np.finfo(rows.dtype).eps * self.squares
         """Smaller squared distances count as zero, or rounding could split equal rows between equal centres."""
 
@@ -109,7 +117,6 @@ class _Points:
             np.empty((len(starts), len(rows)), rows.dtype),
         )
         sums, sizes, active = np.zeros(starts.shape), np.zeros(starts.shape[:2], np.int64), np.arange(len(starts))
-        min_shift, converged = _TOLERANCE * self.squares.mean() / rows.shape[1], np.zeros(len(starts), bool)
         totals, whole = np.full(len(starts), np.inf), self.squares.sum(dtype=np.float64)
         for _ in range(iterations + 1):
             flat = centres[active].reshape(-1, rows.shape[1])
@@ -119,13 +126,15 @@ class _Points:
                 _assign(rows, first, products, halves, active, clusters, errors, sums, sizes)
             before = totals[active]
             totals[active] = 2 * errors[active].sum(axis=1, dtype=np.float64) + whole
-            promising = totals[active] - _PATIENCE * (before - totals[active]) <= totals.min()
-            if not len(active := active[promising & ~converged[active]]):
+            gain = before - totals[active]
+            promising = totals[active] - _PATIENCE * gain <= totals.min()
+            # The gain is measured against what the clusters explain, since in many dimensions that is little.
+            moving = gain > self._tolerance * (whole - totals[active]) / 10
+            if not len(active := active[promising & moving]):
                 break
             means = (sums[active] / np.maximum(sizes[active, :, None], 1)).astype(rows.dtype)
             for at in np.flatnonzero((sizes[active] == 0).any(axis=1)):
                 self._fill_empty(means[at], sizes[active[at]] == 0, errors[active[at]])
-            converged[active] = np.square(means - centres[active]).sum(axis=(1, 2)) <= min_shift
             centres[active] = means
         return _Fit(centres[best := totals.argmin()], clusters[best], float(totals[best]))
 

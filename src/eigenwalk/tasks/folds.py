@@ -7,6 +7,8 @@ a graph uses the same blocks. So the spread of the influences on a difference of
 comes from sampling the graph's nodes and edges.
 """
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -28,6 +30,13 @@ def stratified_blocks(strata: NDArray[np.integer]) -> NDArray[np.intp]:
     order = np.lexsort((np.random.default_rng(0).random(len(strata)), strata))
     blocks = np.empty(len(strata), np.intp)
     blocks[order] = np.arange(len(strata)) % BLOCKS
+    return blocks
+
+
+@lru_cache(maxsize=2)
+def random_blocks(count: int) -> NDArray[np.intp]:
+    blocks = stratified_blocks(np.zeros(count, np.intp))
+    blocks.flags.writeable = False
     return blocks
 
 
@@ -75,5 +84,5 @@ def influence_of_pairs(influence: Floats, pairs: NDArray[np.integer], nodes: int
 
     A pair counts in the blocks of both its nodes, because noise in one node affects all the pairs that it is in.
     """
-    blocks = stratified_blocks(np.zeros(nodes, np.intp))
+    blocks = random_blocks(nodes)
     return np.sum([np.bincount(blocks[ends], influence, BLOCKS) for ends in pairs.T], axis=0)

@@ -11,8 +11,8 @@ from eigenwalk.tasks.folds import (
     mean_of,
     measured,
     other_halves,
+    random_blocks,
     random_halves,
-    stratified_blocks,
     two_fold_scores,
 )
 
@@ -31,7 +31,7 @@ def outcome_of(
         if len(scored) < (2 if np.ndim(found) else 1):
             measurements.append(Measurement(metric, None, "too few values are numbers"))
         elif isinstance(found, np.ndarray):
-            whole = mean_of(found[scored], stratified_blocks(np.zeros(len(found), np.intp))[scored])
+            whole = mean_of(found[scored], random_blocks(len(found))[scored])
             halves = [found[scored[half]].mean() for half in random_halves(np.zeros(len(scored), int), REPEATS, seed)]
             measurements.append(measured(metric, two_fold_scores(whole[0], halves, whole[1:]), note))
             # Validation is stored in the direction of the first metric.

@@ -15,11 +15,11 @@ from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.core.graph import Graph, Labels
 from eigenwalk.core.outcome import Evidence, Outcome
-from eigenwalk.core.split import Split
+from eigenwalk.core.split import Split, rows_of
 from eigenwalk.tasks.classification.classifier import Nodes, scalings
 from eigenwalk.tasks.classification.split import set_aside_validation, split_nodes
 from eigenwalk.tasks.degree_groups import degrees_of, groups_by_degree, score_groups
-from eigenwalk.tasks.folds import BLOCKS, FITTING_INFLATION, Floats, jackknife, mean_of, measured, stratified_blocks
+from eigenwalk.tasks.folds import BLOCKS, FITTING_INFLATION, Floats, jackknife, mean_of, measured, random_blocks
 
 PENALTIES = 10.0 ** np.arange(1, -7.5, -0.5)
 """For each training node. They suit rows whose mean squared length is one."""
@@ -114,8 +114,8 @@ def score_embedding(
 ) -> Outcome:
     targets, candidates = _targets(graph, log), scalings(embedding.vectors, graph.isolated, "auto", True)
     known, blocks = np.flatnonzero(~np.isnan(targets)), np.zeros(len(targets), np.intp)
-    blocks[known] = stratified_blocks(np.zeros(len(known), np.intp))
-    trains, valids, tests = ([*map(np.unique, split.parts[name])] for name in ("train", "valid", "test"))
+    blocks[known] = random_blocks(len(known))
+    trains, valids, tests = (rows_of(split, name) for name in ("train", "valid", "test"))
     fits = [_fit(candidates, targets, *parts) for parts in zip(trains, valids, tests, strict=True)]
     tested = [(nodes, fit.predictions) for nodes, fit in zip(tests, fits, strict=True)]
 

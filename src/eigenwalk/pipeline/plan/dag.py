@@ -93,10 +93,15 @@ def _plan_replicates(plan: Plan, planner: Planner, entry: GraphEntry, point: dic
             plan.graphs.append(graph)
         for method, setting, trial in chosen:
             assert graph is not None
-            experiment = Experiment(planner, Cell(graph, method, setting, replicate, trial), study.replicates)
+            experiment = Experiment(
+                planner,
+                Cell(graph, method, setting, replicate, trial),
+                study.replicates,
+                tasks := _tasks(study, entry, method),
+            )
             if method.embeds and not study.tasks:
                 experiment.embedding()
-            for task in _tasks(study, entry, method):
+            for task in tasks:
                 is_candidate = len(method.points_on[entry.name]) > 1 or task.name in answering
                 plan.scores += [experiment.score(task, each, is_candidate) for each in _settings_on(graph, task)]
             plan.embeddings += experiment.embeddings.values()

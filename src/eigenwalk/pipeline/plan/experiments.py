@@ -1,5 +1,6 @@
 """Plans one experiment: split the graph, embed it, and score the embedding. Studies and Python calls both use this."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -67,7 +68,9 @@ def overridden_settings(task: Task, graph: GraphInstance) -> list[str]:
 class Experiment:
     """The jobs of one cell. Its tasks share an embedding wherever they may see the same edges."""
 
-    def __init__(self, planner: Planner, cell: Cell, replicates: int = 1) -> None:
+    def __init__(self, planner: Planner, cell: Cell, replicates: int = 1, others: Sequence[TaskEntry] = ()) -> None:
+        """`others` are all the tasks that the cell is scored on."""
+        self._others = others
         self.planner, self.cell, self._replicates = planner, cell, replicates
         self.embeddings: dict[str, PlannedEmbedding] = {}
         """By the path of the graph or the split that is embedded."""
@@ -132,16 +135,20 @@ class Experiment:
     def _borrow_split(self, task: Task, settings: dict[str, Any]) -> tuple[dict[str, str], dict[str, Job]]:
         """The inputs for validating on held-out edges, and those of their jobs that are left to run on demand.
 
-        A labelled graph needs them only if a node has several labels, which the planner cannot see. So its jobs are
-        not scheduled, and the scoring job runs them if it has to.
+        A labelled graph needs them only if a node has several labels, which the planner cannot see. So unless
+        another task has the same jobs, they are not scheduled, and the scoring job runs them if it has to.
         """
         graph, wanted = self.cell.graph, settings["held_out"] if task.borrows_split_of else False
         if not wanted or (wanted == "auto" and (graph.entry.generator or graph.is_points)):
             return {}, {}
-        is_scheduled = wanted is True or not graph.is_labelled
-        experiment = self if is_scheduled else Experiment(Planner(self.planner.seed), self.cell)
         lender = TASKS[task.borrows_split_of]
-        defaults = {name: field.default for name, field in lender.parameters.model_fields.items()}
+        assert lender.splitter
+        defaults = {name: lender.parameters.model_fields[name].default for name in lender.splitter.parameters}
+        points = (point for entry in self._others if entry.task is lender for point in entry.sweep.points)
+        is_scheduled = (
+            wanted is True or not graph.is_labelled or any(defaults.items() <= each.items() for each in points)
+        )
+        experiment = self if is_scheduled else Experiment(Planner(self.planner.seed), self.cell)
         split, parameters = experiment._split(lender, defaults)
         inputs = {"edge_split": split}
         if self.cell.method.embeds:

@@ -19,7 +19,7 @@ from eigenwalk.core.graph import Graph
 from eigenwalk.core.outcome import Evidence, Outcome
 from eigenwalk.core.predictions import predict
 from eigenwalk.core.scaling import ONE_DIMENSION
-from eigenwalk.core.split import Split
+from eigenwalk.core.split import Split, rows_of
 from eigenwalk.tasks.classification.classifier import BLOCK, Classifier, Nodes, scalings
 from eigenwalk.tasks.classification.logistic import Floats
 from eigenwalk.tasks.classification.split import MOST_NODES, kept_classes, scored_nodes, strata_of
@@ -68,10 +68,9 @@ class Evaluator:
             used = np.isin(self.nodes, np.concatenate([part.ravel() for part in split.parts.values()]))
             self.nodes, self.truth = self.nodes[used], self.truth[used]
         self.train, self.valid, self.test = (
-            [np.searchsorted(self.nodes, np.unique(row)) for row in split.parts[part]]
-            for part in ("train", "valid", "test")
+            [np.searchsorted(self.nodes, row) for row in rows_of(split, part)] for part in ("train", "valid", "test")
         )
-        self.inner_train: list[Nodes] = [*map(np.setdiff1d, self.train, self.valid)]
+        self.inner_train: list[Nodes] = [*map(partial(np.setdiff1d, assume_unique=True), self.train, self.valid)]
         self._graph, self._keeps_predictions = graph, predictions
         self._degrees = degrees_of(graph)[self.nodes] if by_degree or predictions else np.empty(0, int)
         self._groups = groups_by_degree(self._degrees, by_degree) if by_degree else np.empty(0, np.intp)

@@ -11,6 +11,8 @@ from eigenwalk.core.split import Split
 MAX_NODES_TIMES_CLASSES = 500_000_000
 MOST_NODES = 1_000_000
 """Random splits of more labelled nodes are drawn from a sample, by which a linear model has long stopped learning."""
+_MOST_FOR_TEN_SPLITS, _MOST_FOR_SIX_SPLITS = 5000, 20_000
+"""Larger graphs get pairs of splits that swap their halves. A pair tests every node, and so varies far less."""
 VALID_SHARE = 0.2
 """Of the training nodes."""
 VALID_PER_CLASS = 30
@@ -23,7 +25,7 @@ def split_nodes(
     seed: int,
     train_fraction: float,
     train_per_class: int | None,
-    splits: int,
+    splits: int | str,
     largest_classes: int | None,
     given: NodeSplits | None = None,
 ) -> Split:
@@ -42,6 +44,10 @@ def split_nodes(
             min(training, round(max(train_fraction, 0.5) * MOST_NODES)),
         )
     strata = strata_of(truth)
+    rotates = splits == "auto" and len(nodes) > _MOST_FOR_TEN_SPLITS and not train_per_class
+    splits = (
+        splits if isinstance(splits, int) else 10 if not rotates else 6 if len(nodes) <= _MOST_FOR_SIX_SPLITS else 2
+    )
     protocol: dict[str, float] = {"splits": splits} if given is None else {"published": len(given.parts)}
     draws = [np.random.default_rng([seed, split]) for split in range(splits if given is None else len(given.parts))]
     if given is not None:
@@ -51,7 +57,11 @@ def split_nodes(
         drawn = [_parts_per_class(truth, train_per_class, random) for random in draws]
         protocol["train_per_class"] = train_per_class
     else:
-        drawn = [_parts_by_share(strata, training, train_fraction, random) for random in draws]
+        orders = [stratified_order(strata, random) for random in draws]
+        if rotates:
+            orders = [np.roll(orders[split // 2], split % 2 * len(strata) // 2) for split in range(splits)]
+            protocol["in_pairs"] = True
+        drawn = [_parts_by_share(order, training, train_fraction) for order in orders]
         protocol["train_fraction"] = train_fraction if len(nodes) == labelled else round(training / len(nodes), 3)
     protocol |= {"sampled": len(nodes)} if len(nodes) < labelled else {}
     if graph.labels and truth.shape[1] < len(kept_classes(graph.labels, None)):
@@ -65,16 +75,14 @@ def _stacked(rows: list[NDArray[np.intp]]) -> NDArray[np.intp]:
     return np.array([np.pad(row, (0, longest - len(row)), "edge") for row in rows])
 
 
-def _parts_by_share(
-    strata: NDArray[np.integer], training: int, train_fraction: float, random: np.random.Generator
-) -> _Parts:
-    count = len(strata)
+def _parts_by_share(order: NDArray[np.intp], training: int, train_fraction: float) -> _Parts:
+    count = len(order)
     if not 2 <= training < count:
         raise ImpossibleError(
             f"train_fraction {train_fraction:g} of {count} labelled nodes leaves {training} to train on and "
             f"{count - training} to test; at least 2 and 1 are needed"
         )
-    train, test = np.split(stratified_order(strata, random), [training])
+    train, test = np.split(order, [training])
     return train, _validating(train), test
 
 

@@ -21,6 +21,7 @@ from eigenwalk.tasks.folds import (
     mean_of,
     measured,
     other_halves,
+    random_blocks,
     random_halves,
     stratified_blocks,
     two_fold_scores,
@@ -112,7 +113,7 @@ def score_partition(
         measurements.append(Measurement("silhouette", None, f"undefined for {len(names)} clusters of these nodes"))
     else:
         sample, (values,) = silhouettes(partition.vectors[linked], [clusters[linked]], seed)
-        blocks = stratified_blocks(np.zeros(len(linked), np.intp))[sample]
+        blocks = random_blocks(len(linked))[sample]
         remark = "on a sample of the nodes" if len(sample) < len(linked) else ""
         measurements.append(measured("silhouette", _in_every_fold(mean_of(values, blocks)), *notes, remark))
     details = {"chosen_k": len(names), "isolated": isolated, **partition.details}

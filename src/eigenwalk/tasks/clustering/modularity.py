@@ -78,10 +78,10 @@ def cross_validate(graph: Graph, split: Split, clusterings: Mapping[int, Cluster
     terms = np.array([edges.modularity_terms(clusterings[k]) * edges.weights for k in counts])
     halves = random_halves(np.zeros(len(edges.pairs), np.intp), REPEATS, seed)
     # Each half is taken to hold half the weight, so that the folds of one clustering average to its score.
-    tests = np.array([2 * (terms @ half) for half in halves])
+    tests = 2 * (halves @ terms.T)
     chosen = (2 * terms.sum(axis=1) - tests).round(DIGITS).argmax(axis=1)
     cuts = np.roll(halves, 2, axis=0)  # Another repeat's halves divide each validation half in two.
-    validation = [_nested_validation(terms, ~half, cut) for half, cut in zip(halves, cuts, strict=True)]
+    validation = _nested_validation(*(((~halves & side) @ terms.T).round(DIGITS) for side in (cuts, ~cuts)))
     wholes = {at: edges.modularity(clusterings[counts[at]]) for at in set(chosen)}
     variances = {at: edges.modularity_variance(clusterings[counts[at]]) for at in wholes}
     folds = np.array([wholes[at] for at in chosen])
@@ -93,13 +93,13 @@ def cross_validate(graph: Graph, split: Split, clusterings: Mapping[int, Cluster
     return CrossValidated(folds, validation, best, evidence, split.protocol)
 
 
-def _nested_validation(terms: Floats, half: NDArray[np.bool_], cut: NDArray[np.bool_]) -> float:
-    """A validation half's score, with k chosen on one part of it and scored on the other, both ways.
+def _nested_validation(one: Floats, other: Floats) -> list[float]:
+    """Each validation half's score, with k chosen on one part of it and scored on the other, both ways.
 
-    The best score over all k would favour a method that tries many over one that finds its own.
+    The arguments are folds × k, for the two parts. The best score over all k would favour a method that tries many.
     """
-    one, other = ((terms @ (half & side)).round(DIGITS) for side in (cut, ~cut))
-    return float(2 * (one[other.argmax()] + other[one.argmax()]))
+    folds = np.arange(len(one))
+    return list(2 * (one[folds, other.argmax(axis=1)] + other[folds, one.argmax(axis=1)]))
 
 
 def _held_out(graph: Graph, split: Split) -> Edges:

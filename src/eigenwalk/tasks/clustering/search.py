@@ -67,13 +67,16 @@ def clusterings_by_k(graph: Graph, rows: NDArray[np.float64], seed: int, threads
     The search follows the modularity on the training edges, which peaks at or above the best k and leaks nothing.
     """
     placed, edges, components = rows[~graph.isolated], Edges.of(graph), components_of(graph)
+    sources, targets = edges.pairs.T.copy()
+    strengths = np.bincount(edges.pairs.ravel(), edges.weights.repeat(2), len(rows)) / 2
     found: dict[int, Clusters] = {}
 
     def score(k: int) -> float:
         clusters = np.zeros(len(rows), np.int32)
         clusters[~graph.isolated] = kmeans(placed, k, seed, rough=True)
         found[k] = split_by_component(components, clusters)
-        return round(float(edges.weights @ edges.modularity_terms(found[k])), 9)
+        inside = edges.weights @ (found[k][sources] == found[k][targets])
+        return round(float(inside - np.square(np.bincount(found[k], strengths)).sum()), 9)
 
     largest = max(2, min(len(placed) // 2, MAX_ROWS_TIMES_CLUSTERS // len(placed)))
     with ThreadPoolExecutor(threads) as pool:
