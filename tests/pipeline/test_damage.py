@@ -28,7 +28,7 @@ def test_every_flipped_bit_and_every_cut_is_found(tmp_path):
     assert is_intact(path) and pq.read_table(path, page_checksum_verification=True).equals(table)
     for at in range(len(whole)):
         path.write_bytes(whole[:at])
-        assert not is_intact(path, thorough=False)
+        assert not is_intact(path, thorough_up_to=0)
         path.write_bytes(whole)
         flip(path, at)
         assert not is_intact(path)

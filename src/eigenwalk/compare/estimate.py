@@ -80,7 +80,10 @@ def most_chosen(rows: Iterable[Row]) -> dict[str, Any]:
 
 
 def estimate_of(runs: Mapping[int, Run], setting: Setting = ()) -> Estimate:
-    values = {at: np.append(run.value, run.folds[:, 1:].mean(axis=0)) for at, run in runs.items()}
+    # For arrays this small, np.append and np.mean take three times as long.
+    values = {
+        at: np.concatenate(([run.value], np.add.reduce(run.folds[:, 1:]) / len(run.folds))) for at, run in runs.items()
+    }
     return Estimate(values, setting, [run.row for run in runs.values()])
 
 

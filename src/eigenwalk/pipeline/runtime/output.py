@@ -2,6 +2,7 @@
 
 import fcntl
 import json
+import math
 import os
 import re
 import sys
@@ -75,11 +76,10 @@ def find_damaged(output: Path, jobs: dict[str, Job], existing: set[str]) -> list
     awaited = {each for path, job in jobs.items() if path not in existing for each in job.needs}
 
     def is_damaged(path: str) -> bool:
-        file, job = output / path, jobs[path]
-        if job.rule == "download_file":
+        if jobs[path].rule == "download_file":
             ending = read_ending(output / log_path(path))
-            return path in awaited and ending is not None and ending.sha256 not in ("", checksum(file))
-        return not is_intact(file, thorough=path in awaited or file.stat().st_size <= _ALWAYS_READ_BYTES)
+            return path in awaited and ending is not None and ending.sha256 not in ("", checksum(output / path))
+        return not is_intact(f"{output}/{path}", thorough_up_to=math.inf if path in awaited else _ALWAYS_READ_BYTES)
 
     damaged = []
     for path in (each for each in reversed(jobs) if each in existing):

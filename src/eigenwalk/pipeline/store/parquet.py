@@ -5,11 +5,12 @@ Parquet's page checksums alone would miss the footer, which holds the header and
 """
 
 import json
+import math
 import os
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -39,38 +40,47 @@ def write_table(path: Path, table: pa.Table, kind: str, header: Mapping[str, Any
 def seal(path: Path) -> None:
     """Of a finished Parquet file, unless it has one."""
     with path.open("r+b") as file:
-        start, footer, sealed = _read_end(file)
+        start, footer, sealed = _read_end(file.fileno())
         if sealed is None:
-            crc = _crc(file, start, footer)
+            crc = _crc(file.fileno(), start, footer)
             file.seek(start)
             file.write(_SEAL + crc + footer)
 
 
-def is_intact(path: Path, *, thorough: bool = True) -> bool | None:
-    """None for a file without a seal. Unless `thorough`, only its end is read, which finds it if it is cut short."""
-    with path.open("rb") as file:
-        try:
-            start, footer, sealed = _read_end(file)
-        except EOFError:
-            return False
-        return None if sealed is None else not thorough or sealed == _crc(file, start - _SEAL_BYTES, footer)
+def is_intact(path: Path | str, *, thorough_up_to: float = math.inf) -> bool | None:
+    """None for a file without a seal. Of one over `thorough_up_to` bytes only the end is read, which finds a cut.
+
+    A run checks every cached file, and for a small one Python's file objects would take longer than the checksum.
+    """
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        start, footer, sealed = _read_end(descriptor)
+        if sealed is None:
+            return None
+        return start + len(footer) > thorough_up_to or sealed == _crc(descriptor, start - _SEAL_BYTES, footer)
+    except EOFError:
+        return False
+    finally:
+        os.close(descriptor)
 
 
-def _read_end(file: BinaryIO) -> tuple[int, bytes, bytes | None]:
+def _read_end(descriptor: int) -> tuple[int, bytes, bytes | None]:
     """Where the footer starts, the file from there on, and the checksum before it."""
-    file.seek(end := max(0, file.seek(0, os.SEEK_END) - 8))
-    start = end - int.from_bytes(file.read(4), "little")
-    if file.read() != b"PAR1" or start < 4:
+    size = os.lseek(descriptor, 0, os.SEEK_END)
+    last = os.pread(descriptor, 8, max(0, size - 8))
+    start = size - 8 - int.from_bytes(last[:4], "little")
+    if last[4:] != b"PAR1" or start < 4:
         raise EOFError("no Parquet footer")
-    file.seek(max(0, start - _SEAL_BYTES))
-    before = file.read(min(start, _SEAL_BYTES))
-    return start, file.read(), before.removeprefix(_SEAL) if before.startswith(_SEAL) else None
+    room = min(start, _SEAL_BYTES)
+    end = os.pread(descriptor, size - start + room, start - room)
+    before, footer = end[:room], end[room:]
+    return start, footer, before.removeprefix(_SEAL) if before.startswith(_SEAL) else None
 
 
-def _crc(file: BinaryIO, length: int, footer: bytes) -> bytes:
-    file.seek(crc := 0)
+def _crc(descriptor: int, length: int, footer: bytes) -> bytes:
+    crc = 0
     for start in range(0, length, _BLOCK_BYTES):
-        crc = zlib.crc32(file.read(min(_BLOCK_BYTES, length - start)), crc)
+        crc = zlib.crc32(os.pread(descriptor, min(_BLOCK_BYTES, length - start), start), crc)
     return zlib.crc32(footer, crc).to_bytes(4, "little")
 
 

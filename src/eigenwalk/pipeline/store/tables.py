@@ -4,11 +4,13 @@ import csv
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 from pyarrow.parquet import ParquetFile
 
 from eigenwalk.core.outcome import Folds
@@ -27,10 +29,14 @@ def as_text(cell: Any) -> Any:
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
+    _write_cells(path, header, (map(as_text, row) for row in rows))
+
+
+def _write_cells(path: Path, header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(map(as_text, header))
-        writer.writerows(map(as_text, row) for row in rows)
+        writer.writerows(rows)
 
 
 def write_file_as_csv(path: Path, file: ParquetFile) -> None:
@@ -50,9 +56,16 @@ def write_file_as_csv(path: Path, file: ParquetFile) -> None:
 def write_rows(folder: Path, name: str, rows: Sequence[Mapping[str, Any]], leading: Mapping[str, pa.DataType]) -> None:
     """The `leading` columns are always there, with these types. The others follow as they first appear."""
     names = list(dict.fromkeys([*leading, *(key for layout in dict.fromkeys(map(tuple, rows)) for key in layout)]))
-    table = pa.table({key: column_of([row.get(key) for row in rows], leading.get(key)) for key in names})
+    columns = {key: [row.get(key) for row in rows] for key in names}
+    table = pa.table({key: column_of(values, leading.get(key)) for key, values in columns.items()})
     write_table(folder / f"{name}.parquet", table, f"{name} table", {})
-    write_csv(folder / f"{name}.csv", names, ([row.get(key) for key in names] for row in rows))
+    cells = (map(as_text, values) if _has_formula(table[key]) else values for key, values in columns.items())
+    _write_cells(folder / f"{name}.csv", names, zip(*cells, strict=True))
+
+
+def _has_formula(column: pa.ChunkedArray) -> bool:
+    """A large table has millions of cells, but few different texts."""
+    return pa.types.is_string(column.type) and any(as_text(text) != text for text in column.unique().to_pylist())
 
 
 def column_of(values: list[Any], declared: pa.DataType | None = None) -> pa.Array:
@@ -103,11 +116,16 @@ def read_scores(output: Path, manifest: dict[str, Any]) -> Iterator[tuple[dict[s
     file = _open(output, "scores")
     columns = [name for name in file.schema_arrow.names if name in wanted or name.startswith("chosen_")]
     table = open_file(output / FOLDS, "folds")[0].read(use_threads=False)
-    validation, folds = (np.split(values, starts[1:-1]) for starts, values in map(split_ragged, table.columns))
+    validation, folds = map(_ragged_rows, table.columns)
     for row, chosen_on, tested in zip(
         file.read(columns, use_threads=False).to_pylist(), validation, folds, strict=False
     ):
         yield row, (chosen_on, tested.reshape(len(chosen_on), -1)) if len(tested) else None
+
+
+def _ragged_rows(column: pa.ChunkedArray) -> Iterator[NDArray[Any]]:
+    starts, values = split_ragged(column)
+    return (values[start:end] for start, end in pairwise(starts.tolist()))
 
 
 def _open(output: Path, table: str) -> ParquetFile:
