@@ -1,6 +1,7 @@
 """What a job costs, apart from importing and compiling, which a worker pays for once."""
 
 import ctypes
+import gc
 import resource
 import sys
 import threading
@@ -25,6 +26,7 @@ class Meter:
     def start(self) -> None:
         self._watch_numba()
         # Memory that an earlier job has freed would hide this one's need.
+        gc.collect(1)
         pyarrow.default_memory_pool().release_unused()
         with suppress(AttributeError):
             ctypes.CDLL(None).malloc_trim(0)

@@ -3,6 +3,7 @@
 import atexit
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import threading
@@ -17,6 +18,9 @@ from eigenwalk.study.folder import times_of
 
 # These libraries sum in an order that depends on their threads.
 _ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+# Each job starts with a trimmed heap, so that its memory can be measured, and glibc refills it sooner with huge pages.
+# Arrow's own allocator would fault in a further 4 to 20 MB for every job, and add them to its peak.
+_ALLOCATORS = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1", "ARROW_DEFAULT_MEMORY_POOL": "system"}
 _RETIRE_ABOVE_MB = 700
 
 
@@ -75,9 +79,10 @@ class WorkerPool:
     def _take(self, for_user_code: bool) -> "subprocess.Popen[bytes]":
         with self._lock:
             while self._idle[for_user_code]:
-                if (worker := self._idle[for_user_code].pop()).poll() is None:
+                # After Ctrl-C between two jobs of a batch, the next must end as interrupted, or the batch would go on.
+                if (worker := self._idle[for_user_code].pop()).poll() in (None, -signal.SIGINT):
                     return worker
-        environment = os.environ | dict.fromkeys(_ONE_THREAD, "1") | {"PYTHONHASHSEED": "0"}
+        environment = _ALLOCATORS | os.environ | dict.fromkeys(_ONE_THREAD, "1") | {"PYTHONHASHSEED": "0"}
         command = [sys.executable, "-P", "-m", "eigenwalk.pipeline.runtime.worker"]
         return start_tied(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
 

@@ -1,5 +1,6 @@
 """Prepares the process in which a job runs a user's code. That process runs nothing else."""
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -31,6 +32,9 @@ def prepare_process(python_files: Iterable[str]) -> None:
         # Only a forked process inherits the seeded random state. From Python 3.14 on, that is not the default.
         multiprocessing.set_start_method("fork", force=True)
     _LostWorkers().listen()
+    # A method may leave large arrays in cycles, so it gets Python's usual collections, of its own objects alone.
+    gc.freeze()
+    gc.set_threshold(700)
     # Python trusts bytecode whose source has the same length and time, which an edit can keep.
     os.environ["PYTHONDONTWRITEBYTECODE"], sys.dont_write_bytecode = "1", True
     for file in python_files:

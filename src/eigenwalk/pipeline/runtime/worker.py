@@ -1,5 +1,6 @@
 """A worker process: takes one job at a time from its standard input, runs it, and answers with the ending."""
 
+import gc
 import logging
 import mmap
 import os
@@ -29,6 +30,8 @@ from eigenwalk.pipeline.step import Job, log_path
 from eigenwalk.pipeline.store.parquet import write_skipped
 
 _ANSWER_BYTES = 2**15
+_OBJECTS_PER_COLLECTION = 20_000
+"""Imports, a plan and the rows of tables are objects that stay alive, and the collector would walk them every 700."""
 _meter = cache(Meter)
 """Made on first use, since it adds a hook to Python's imports."""
 
@@ -40,6 +43,7 @@ def serve() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     logging.basicConfig(format="%(message)s")
     logging.getLogger("eigenwalk").setLevel(logging.INFO)
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     while requests.peek(1):
         output, job, threads = pickle.load(requests)
         with (output / log_path(job.path)).open("ab") as log:
