@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import re
 import shutil
 from pathlib import Path
@@ -67,6 +68,33 @@ def test_another_run_on_more_cores_gives_the_same_bytes(odd_study, tmp_path):
     (tmp_path / "matplotlibrc").write_text("axes.facecolor: red\nsavefig.dpi: 10\n")
     eigenwalk(tmp_path, study, "--cores", "2")
     assert published(tmp_path / "results") == published(folder / "results")
+
+
+def test_only_figures_that_changed_or_were_deleted_are_drawn_again(tmp_path):
+    def drawn_by(*arguments, **options):
+        """A figure's record is written when it is rendered."""
+        for record in results.glob("cache/published/drawn/*"):
+            os.utime(record, (0, 0))
+        eigenwalk(tmp_path, *arguments, **options)
+        return {record.stem for record in results.glob("cache/published/drawn/*") if record.stat().st_mtime}
+
+    results = tmp_path / "results"
+    study = {"graphs": KARATE, "methods": {"laplacian": {"dim": 2}}, "tasks": {"clustering": {"k": 2}}}
+    study["figures"] = {"kinds": ["comparison", "embedding", "matrix"]}
+    assert len(drawn_by(study)) == 3
+    before, log = published(results), next(results.glob("logs/published/write_tables-*"))
+    written = log.stat().st_mtime_ns
+    (results / "figures/embedding-karate-laplacian.pdf").unlink()
+    assert drawn_by(study, command="tables") == {"embedding-karate-laplacian"}
+    assert published(results) == before and log.stat().st_mtime_ns == written
+
+    study["methods"]["random"] = {"dim": 2}
+    assert drawn_by(study) == {"comparison-clustering-ami", "embedding-karate-random"}
+    study["display"] = {"names": {"random": "Chance"}}  # It changes a title, and no number.
+    assert drawn_by(study, command="tables") == {"comparison-clustering-ami", "embedding-karate-random"}
+    reused = published(results)
+    shutil.rmtree(results / "figures")
+    assert len(drawn_by(study, command="tables")) == 4 and published(results) == reused
 
 
 def test_restyling_computes_nothing_and_spares_a_users_files(odd_study, tmp_path):

@@ -63,7 +63,7 @@ def build_parser() -> argparse.ArgumentParser:
     run.add_argument("--profile", help="`slurm`, or any Snakemake profile")
     add("status", "studies:status", "Show done, pending and failed jobs, and disk use.", on_study=True)
     tables = add("tables", "studies:tables", "Build tables from what has finished, and mark the rest.", on_study=True)
-    tables.add_argument("--force", action="store_true", help="also if results that are there would become missing")
+    tables.add_argument("--force", action="store_true", help="write all anew, also if results would become missing")
     clean = add("clean", "studies:clean", "Delete cached files that the study no longer needs.", on_study=True)
     clean.add_argument("--yes", "-y", action="store_true", help="delete without asking")
 

@@ -5,21 +5,25 @@ from pathlib import Path
 
 from eigenwalk.core.errors import InputError
 from eigenwalk.pipeline.plan.dag import Plan
-from eigenwalk.pipeline.plan.publications import COMPARISON, plan_publications
+from eigenwalk.pipeline.plan.publications import COMPARISON, Publication, plan_publications
 from eigenwalk.pipeline.runtime.changes import refuse_loss
 from eigenwalk.pipeline.runtime.output import (
     describe_failures,
     discard_damaged,
     find_damaged,
     find_existing,
+    read_stamp,
     refuse_foreign_files,
 )
-from eigenwalk.pipeline.runtime.ownership import claim_output
+from eigenwalk.pipeline.runtime.ownership import Ledger, claim_output
 from eigenwalk.pipeline.runtime.pool import WorkerPool
 
 
 def publish_finished(plan: Plan, pool: WorkerPool, threads: int, *, may_lose: bool = False) -> None:
-    """Publish what there is, and mark the rest as missing. Unless `may_lose`, no published result may go missing."""
+    """Publish what there is, and mark the rest as missing.
+
+    Unless `may_lose`, no published result may go missing, and what a finished study has published is left as it is.
+    """
     existing = find_existing(pool.output, plan.jobs)
     damaged = find_damaged(pool.output, plan.jobs, existing)
     usable = existing.difference(damaged)
@@ -30,10 +34,25 @@ def publish_finished(plan: Plan, pool: WorkerPool, threads: int, *, may_lose: bo
     refuse_foreign_files(plan.study, publications)
     claim_output(pool.output, plan.study.file)
     discard_damaged(pool.output, damaged)
+    written: set[str] = set()
     for publication in publications:
+        if (
+            complete
+            and not may_lose
+            and written.isdisjoint(publication.needs)
+            and _is_in_place(pool.output, publication)
+        ):
+            continue
         job = publication.job
+        written.add(job.path)
         if (ending := pool.run(job, threads)).status != "done":
             raise InputError(describe_failures(pool.output, {job.path: job}, {job.path: ending}))
+
+
+def _is_in_place(output: Path, publication: Publication) -> bool:
+    """Whether it has been written for this very study, and none of its files deleted or edited since."""
+    names, ledger = read_stamp(output / publication.job.path), Ledger(output)
+    return names is not None and all((output / name).exists() and not ledger.is_users(name) for name in names)
 
 
 def print_comparison(output: Path) -> None:

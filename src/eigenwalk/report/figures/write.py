@@ -8,7 +8,7 @@ from pathlib import Path
 
 from eigenwalk.catalog.figures import FIGURE_KINDS, FigureSettings
 from eigenwalk.compare.scores import Scores
-from eigenwalk.core.code import digest, load_function
+from eigenwalk.core.code import code_identity, digest, load_function
 from eigenwalk.pipeline.plan.pictures import PicturedGraph
 from eigenwalk.pipeline.step import slug
 from eigenwalk.pipeline.store.tables import FIGURE_INDEX, read_manifest, read_scores, write_csv
@@ -23,8 +23,9 @@ def draw_figures(
     if settings is None:
         return
 
-    from eigenwalk.report.figures.canvas import open_canvas, save
+    from eigenwalk.report.figures.canvas import open_canvas
     from eigenwalk.report.figures.pictures import Pictures
+    from eigenwalk.report.figures.reuse import PublishedFigures
 
     manifest = read_manifest(output)
     rows = [
@@ -53,10 +54,14 @@ def draw_figures(
             for chart, name in zip(charts, _file_names(kind, [each.name for each in charts]), strict=True):
                 due.append((chart, folder / "figures" / name))
                 drawn.append({"name": name, "kind": kind, "caption": chart.caption})
+        code = code_identity(f"{__name__}:draw_figures", *(kind.function for kind in FIGURE_KINDS.values()))
+        published = PublishedFigures(
+            output, digest(code, canvas.families, canvas.font_size), {stem.name for _, stem in due}
+        )
 
         def draw(share: int) -> None:
             for chart, stem in due[share::threads]:
-                save(chart.draw(canvas), stem)
+                published.save(chart.draw(canvas), stem)
                 write_csv(Path(f"{stem}.csv"), chart.columns, chart.rows)
 
         # Matplotlib holds the interpreter, so only copies of this process can draw side by side.
