@@ -1,27 +1,37 @@
-"""What the pipeline itself costs: CPU per job, and seconds to schedule a large study or to find it finished.
+"""What the pipeline itself costs: per job, to schedule, finish and extend a large study, and to publish figures.
 
-python benchmarks/overhead.py [--parts jobs planning slurm] [--sizes 10000 100000] [flags for Slurm]
+python benchmarks/overhead.py [--parts jobs planning figures slurm] [--sizes 12500 125000] [flags for Slurm]
 """
 
 import argparse
 import json
+import re
 import resource
+import shutil
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
 
 from eigenwalk.pipeline.plan.dag import make_plan
-from eigenwalk.pipeline.plan.publications import plan_publications
-from eigenwalk.pipeline.runtime.ownership import Entry, Ledger
-from eigenwalk.pipeline.store.parquet import write_skipped
+from eigenwalk.pipeline.step import log_path
 from eigenwalk.study.config import load_study
 
 LAPLACIAN = {"laplacian": {"dim": 4}}
 NODE2VEC = {"node2vec": {"dim": 16, "walks": 10, "length": 40, "window": 5}}
+MANY_FIGURES = {
+    "replicates": 3,
+    "graphs": {
+        "karate": {"builtin": "karate"},
+        "planted": {"generate": "planted_partition", "nodes": 600, "groups": 3, "degree": 8, "mu": [0.2, 0.4, 0.6]},
+    },
+    "methods": {"laplacian": {"dim": [2, 16]}, "fastrp": {"dim": 16}, "prone": {"dim": 16}},
+    "tasks": {"clustering": {}, "classification": {"train_fraction": 0.5}, "link_prediction": {}},
+}
 BARE_SNAKEFILE = """
 rule all:
     input: expand("out/{{n}}", n=range({jobs}))
@@ -75,26 +85,51 @@ def per_job(few: int = 20, many: int = 320) -> None:
     print(f"| peer: Snakemake alone, greedy, empty threaded jobs | {1000 * bare / (3 * (many - few)):.1f} | | |\n")
 
 
+def copy_first_replicate(study: Path, all_but: int = 0) -> None:
+    """Copies of its results and logs stand in for the hours that the other replicates would take."""
+    plan, output = make_plan(load_study(study)), study.with_name("results")
+    firsts: dict[str, str] = {}
+    for path in plan.jobs:
+        if found := re.fullmatch(r"(.*)-r(\d+)-\w+\.parquet", path):
+            first = firsts.setdefault(found[1], path)
+            if int(found[2]) < plan.study.replicates - all_but and not (output / path).exists():
+                shutil.copyfile(output / first, output / path)
+                shutil.copyfile(output / log_path(first), output / log_path(path))
+
+
 def planning(sizes: list[int]) -> None:
-    print("| jobs | dry run, s | found finished, s | peer: dry run of as many empty jobs, s |\n|--:|--:|--:|--:|")
+    """Of the added method, ten replicates are left to run, so that its time is all but wholly the pipeline's."""
+    print("| jobs | dry run, CPU s | found finished, CPU s | a method added, CPU s |\n|--:|--:|--:|--:|")
     for size in sizes:
         with TemporaryDirectory() as name:
-            folder = Path(name)
-            schedule = make_plan(load_study(write_study(folder, NODE2VEC, size // 4)))
-            dry = timed(folder, "eigenwalk", "run", "--cores", "2", "--dry-run")[0]
-            # Small whole files stand in for hours of results.
-            output, publications = folder / "results", plan_publications(schedule).values()
-            write_skipped(folder / "small", "a stand-in")
-            ledger, small = Ledger(output), (folder / "small").read_bytes()
-            ledger |= {file: Entry(each.job.rule, []) for each in publications for file in each.files}
-            for path in (*schedule.jobs, *ledger, *(each.job.path for each in publications)):
-                (output / path).parent.mkdir(parents=True, exist_ok=True)
-                (output / path).write_bytes(small if path in schedule.jobs else b"[]")
-            ledger.save()
-            finished, _, said = timed(folder, "eigenwalk", "run", "--cores", "2")
+            folder, replicates = Path(name), size // 5
+            run = partial(timed, folder, "eigenwalk", "run", "--cores", "2")
+            study = write_study(folder, NODE2VEC, replicates)
+            jobs, dry = len(make_plan(load_study(study)).jobs), run("--dry-run")[1]
+            write_study(folder, NODE2VEC | LAPLACIAN, 1)
+            run()
+            copy_first_replicate(write_study(folder, NODE2VEC, replicates))
+            timed(folder, "eigenwalk", "tables", "--force")
+            _, finished, said = run()
             assert "Nothing to be done" in said, said
-        peer = bare_snakemake(size, "--dry-run")[0]
-        print(f"| {len(schedule.jobs):,} | {dry:.1f} | {finished:.1f} | {peer:.1f} |", flush=True)
+            copy_first_replicate(write_study(folder, NODE2VEC | LAPLACIAN, replicates), all_but=10)
+            added = run()[1]
+        print(f"| {jobs:,} | {dry:.1f} | {finished:.1f} | {added:.1f} |", flush=True)
+
+
+def figures() -> None:
+    """`eigenwalk tables` on a finished study."""
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "study.yaml").write_text(json.dumps(MANY_FIGURES))
+        timed(folder, "eigenwalk", "run", "--cores", "2")
+        drawn = sorted(folder.glob("results/figures/*.png"))
+        print(f"| of {len(drawn)} figures, deleted | wall s | CPU s |\n|--:|--:|--:|")
+        for deleted in (0, 1, len(drawn)):
+            for file in drawn[:deleted]:
+                file.unlink()
+            wall, cpu, _ = timed(folder, "eigenwalk", "tables")
+            print(f"| {deleted} | {wall:.1f} | {cpu:.1f} |", flush=True)
 
 
 def slurm(flags: list[str], replicates: int = 250) -> None:
@@ -109,12 +144,15 @@ def slurm(flags: list[str], replicates: int = 250) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--parts", nargs="+", choices=["jobs", "planning", "slurm"], default=["jobs", "planning"])
-    parser.add_argument("--sizes", nargs="+", type=int, default=[10_000, 100_000])
+    local_parts = ["jobs", "planning", "figures"]
+    parser.add_argument("--parts", nargs="+", choices=[*local_parts, "slurm"], default=local_parts)
+    parser.add_argument("--sizes", nargs="+", type=int, default=[12_500, 125_000])
     arguments, for_snakemake = parser.parse_known_args()
     if "jobs" in arguments.parts:
         per_job()
     if "planning" in arguments.parts:
         planning(arguments.sizes)
+    if "figures" in arguments.parts:
+        figures()
     if "slurm" in arguments.parts:
         slurm(for_snakemake)

@@ -95,6 +95,38 @@ def test_failed_jobs_are_named_and_the_others_finish(here, sliced):
     assert set(here.table("scores").status) == {"ok"}
 
 
+def test_a_run_in_batches_stops_at_ctrl_c_and_carries_on_past_a_failure(here):
+    here.write("moody.py", MOODY)
+    here.write("../misbehave", "")
+    here.write("other.tsv", "a\tb\nb\tc\nc\ta\n")
+    here.study("""
+        replicates: 60
+        graphs: {g: edges.tsv, other: other.tsv}
+        methods:
+          random: {dim: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10], only: g}
+          moody: {function: "moody.py:embed", mood: raise, only: other}
+        tasks: {}
+    """)
+    run = here.start()
+    wait_until(here.cached)
+    os.killpg(run.pid, signal.SIGINT)
+    assert run.wait(60) != 0 and len(before := here.cached()) < 50
+    said = here.run(status=1)
+    assert "Jobs in batches" in said and "out of luck" in said and "60 failed" in said
+    assert here.made_since(before)
+    assert here.table("embeddings").status.value_counts().to_dict() == {"ok": 600, "missing": 60}
+
+
+def test_a_worker_that_ctrl_c_found_idle_is_not_replaced(here):
+    plan = make_plan(load_study(moody(here, "calm").folder / "study.yaml"))
+    graph, pool, earlier = plan.jobs[plan.graphs[0].path], WorkerPool(here.output), psutil.Process().children()
+    pool.run(graph, 1)
+    (worker,) = set(psutil.Process().children()) - set(earlier)
+    worker.send_signal(signal.SIGINT)
+    wait_until(lambda: is_gone(worker.pid) and worker.num_threads() == 1)
+    assert pool.run(graph, 1).status == "interrupted"
+
+
 def test_a_method_that_ends_without_an_answer_fails_with_the_cause(here):
     said = moody(here, "[exit, abort, pool-die, pool-exit, pool-calm]").run(status=1)
     causes = ["exited with status 0 and no result", "last output: a library gives up"]

@@ -73,6 +73,22 @@ def test_a_rule_beside_ours_behaves_as_in_any_workflow(here):
     assert "Error in rule mine" in said and "What has finished" not in said
 
 
+def test_snakemake_sees_finished_jobs_only_when_it_lists_them(here):
+    here.study(STUDY).run()
+    here.study(STUDY.replace("{k: 2}", "{k: [2, 3]}"))
+    said = here.run("--dry-run")
+    assert said.count("rule score_method:") == 1 and "cache/embeddings" not in said
+    assert here.run("--dag").count('label = "score_method') == 2
+    assert "rule score_method:" not in here.run("--dry-run", "--omit-from", "embed_graph")
+
+
+def test_many_jobs_run_in_batches_unless_a_flag_addresses_single_ones(here):
+    here.study(f"{STUDY}\nreplicates: 300")
+    said = here.run("--dry-run")
+    assert "600 embed_graph" in said and said.count("rule embed_graph_batch:") == 8 and not here.output.exists()
+    assert here.run("--dry-run", "--until", "embed_graph").count("rule embed_graph:") == 600
+
+
 def test_snakemake_has_every_internal_that_we_use(here):
     here.write("Snakefile", """
         from eigenwalk.wiring.adapter import Snakemake

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from eigenwalk.pipeline.plan.dag import make_plan
 from eigenwalk.pipeline.plan.manifest import make_manifest
-from eigenwalk.pipeline.plan.parts import JOBS_PER_BATCH, Slice, pack
+from eigenwalk.pipeline.plan.parts import JOBS_PER_BATCH, Slice, pack, pack_for_cores
 from eigenwalk.study.config import build_study
 
 GRAPHS = {
@@ -71,6 +71,14 @@ def test_a_thousand_small_jobs_make_tens_of_batches_in_running_order():
         done.update(job.path for job in batch.jobs)
     assert done == plan.jobs.keys()
     assert len(pack(plan.jobs.values(), lambda job: 3600)) == len(plan.jobs)
+
+
+def test_on_one_machine_each_method_is_spread_over_all_cores_whatever_its_estimate():
+    plan = make_plan(study({"fastrp": {"dim": list(range(2, 30))}, "laplacian": {"dim": 2}}, replicates=10))
+    batches = pack_for_cores(plan.jobs.values(), lambda job: 0.01, cores=8)
+    assert sorted(job.path for batch in batches for job in batch.jobs) == sorted(plan.jobs)
+    embedding = [batch for batch in batches if batch.rule == "embed_graph"]
+    assert len(embedding) <= 64 and sum("laplacian" in batch.jobs[0].path for batch in embedding) >= 8
 
 
 @pytest.mark.parametrize(

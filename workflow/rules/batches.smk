@@ -1,11 +1,11 @@
-# On a cluster, and in a slice, the jobs of each rule run in batches: one Snakemake job, and one submission, for many.
-# In:  cache/batches/RUN/RULE/N.jobs, the batch's jobs
+# On a cluster, in a slice and in a large run, the jobs of each rule run in batches: one Snakemake job for many.
+# In:  the batch's jobs, which a compute node reads from cache/batches/RUN/RULE/N.jobs
 # Out: their cached files, and a marker that later batches wait for
 
 from functools import partial
 
 from eigenwalk.pipeline.steps import FOLDERS
-from eigenwalk.wiring.batching import BATCHES, run_batch
+from eigenwalk.wiring.batching import BATCHES
 
 # A compute node has no study, and learns the output folder from the path.
 batches = f"{{output,.*}}{BATCHES}/{{run,{pipeline.run_id}}}"
@@ -27,7 +27,7 @@ for packed in FOLDERS:
             runtime=pipeline.batch_resource(packed, "runtime"),
             attempt=lambda wildcards, attempt: attempt,
         run:
-            run_batch(output[0], threads, resources.attempt, pipeline.pool)
+            pipeline.run_batch(output, threads, resources.attempt)
 
 
 rule check_batches:

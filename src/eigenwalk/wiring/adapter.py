@@ -82,6 +82,12 @@ class Snakemake:
     forced_rules = _Internal("dag.forcerules")
     forced_files = _Internal("dag.forcefiles")
     due_jobs = _Internal("dag.needrun_jobs")
+    target_files = _Internal("dag.targetfiles")
+    _executor = _Internal("executor_plugin")
+    _until = _Internal("dag_settings.until")
+    _omit_from = _Internal("dag_settings.omit_from")
+    _set_threads = _Internal("resource_settings.overwrite_threads")
+    _set_resources = _Internal("resource_settings.overwrite_resources")
     _scheduling = _Internal("scheduling_settings")
     _executor_settings = _Internal("executor_settings")
     _resources = _Internal("global_resources")
@@ -94,6 +100,22 @@ class Snakemake:
     def memory_limit_mb(self) -> int | None:
         limit = self._resources.get("mem_mb")
         return limit.value if limit is not None and isinstance(limit.value, int) else None
+
+    @property
+    def needs_finished_jobs(self) -> bool:
+        """`--omit-from` starts from them, and `--dag`, `--report` and others that execute nothing list them."""
+        return self._executor is None or bool(self._omit_from)
+
+    @property
+    def needs_single_jobs(self) -> bool:
+        """Whether a flag addresses jobs or their rules, and so would miss them in a batch."""
+        flags = (
+            self._until,
+            self._set_threads,
+            self._set_resources,
+            self._scheduling and self._scheduling.prioritytargets,
+        )
+        return self.needs_finished_jobs or self.is_verbose or any(flags)
 
     def exempt(self, is_ours: Callable[[str], bool]) -> None:
         """Run our jobs, known by their first output, in threads and without records. Other rules are left as they are.
@@ -134,7 +156,7 @@ class Snakemake:
         _skip(DAG, "check_and_touch_output", lambda dag, job, *_: bool(job.output) and is_ignored(job.output[0]))
 
     def submit_all_that_is_ready(self) -> None:
-        """For batches, which are few.
+        """For the batches on a cluster, which are few.
 
         To fill a job array, the Slurm plugin sets jobs aside while more are ready, as under `--jobs` or a subsample,
         and never returns to them. And it gives a whole array what its first member asks for.

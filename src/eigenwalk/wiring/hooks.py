@@ -29,12 +29,15 @@ class Hooks:
     def start(self) -> None:
         pipeline = self.pipeline
         pipeline.lock()
-        if pipeline.part == WHOLE and pipeline.pending and (changes := describe_changes(pipeline.plan)):
+        if pipeline.part == WHOLE and pipeline.backlog.pending and (changes := describe_changes(pipeline.plan)):
             print(changes, file=sys.stderr)
         if not pipeline.snakemake.is_verbose:
             due = [job for job in pipeline.snakemake.due_jobs() if job.output and pipeline.is_ours(job.output[0])]
             paths = {pipeline.relative(job.output[0]) for job in due} & pipeline.all_jobs.keys()
-            jobs = [*(pipeline.pending if pipeline.batching else ()), *map(pipeline.all_jobs.__getitem__, paths)]
+            jobs = [
+                *(pipeline.backlog.pending.values() if pipeline.batching else ()),
+                *map(pipeline.all_jobs.__getitem__, paths),
+            ]
             self.progress = ProgressLine(pipeline, jobs, {"all", *(job.name for job in due)})
             self.progress.start()
 

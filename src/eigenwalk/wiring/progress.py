@@ -28,7 +28,7 @@ class ProgressLine(logging.Filter):
         super().__init__()
         self._rules = rules
         self._pipeline, self._jobs = pipeline, {job.path: job for job in jobs}
-        self._batches = dict(pipeline.batching.batches) if pipeline.batching else {}
+        self._batches = dict(pipeline.batching.batches) if pipeline.batching and pipeline.snakemake.on_cluster else {}
         self._seconds: dict[str, float] = {}
         self._revision = -1
         self._began = time.monotonic()
@@ -63,7 +63,7 @@ class ProgressLine(logging.Filter):
         return True
 
     def _done(self) -> set[str]:
-        """Batches may run elsewhere, so their jobs are counted when their marker appears."""
+        """A cluster's batches run elsewhere, so their jobs are counted when their marker appears."""
         pipeline = self._pipeline
         for marker in find_existing(pipeline.output, self._batches):
             jobs = {job.path: job for job in self._batches.pop(marker).jobs}
@@ -81,7 +81,7 @@ class ProgressLine(logging.Filter):
         estimator, finished = self._pipeline.estimator, self._done()
         if self._revision != estimator.revision:
             self._revision = estimator.revision
-            self._seconds = {path: estimator(job).seconds for path, job in self._jobs.items()}
+            self._seconds = {path: estimator.seconds(job) for path, job in self._jobs.items()}
         elapsed, total = time.monotonic() - self._began, sum(self._seconds.values())
         done = sum(map(self._seconds.__getitem__, finished))
         now, running = time.monotonic(), self._pipeline.running.copy()

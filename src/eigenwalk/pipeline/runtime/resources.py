@@ -32,6 +32,8 @@ class Estimator:
         self._output, self._jobs = plan.study.output, plan.jobs
         self._sizes: dict[str, tuple[Size, bool]] = {}
         """Each graph's, and whether it is only a guess."""
+        self._costs: dict[str, tuple[Size, Cost]] = {}
+        """Each job's last estimate, and the size that it is for. A run asks for it several times."""
         self.revision = 0
 
     def __call__(self, job: Job, *, at_least: bool = False) -> Cost:
@@ -39,20 +41,26 @@ class Estimator:
         if not job.graph:
             return Cost(60 if job.rule == "download_file" else 1, WORKER_MB)
         size, is_guess = self._sizes.get(job.graph) or self._sizes.setdefault(job.graph, self._find_size(job.graph))
-        return estimate(job, Size(*map(min, size, _TINY)) if is_guess and at_least else size)
+        if is_guess and at_least:
+            size = Size(*map(min, size, _TINY))
+        known = self._costs.get(job.path)
+        if known is None or known[0] != size:
+            known = self._costs[job.path] = size, estimate(job, size)
+        return known[1]
+
+    def seconds(self, job: Job) -> float:
+        return self(job).seconds
 
     def _find_size(self, graph: str) -> tuple[Size, bool]:
         if (ending := read_ending(self._output / log_path(graph))) and ending.size:
             return Size(**ending.size), False
         return guess_size(self._jobs[graph]), "nodes" not in self._jobs[graph].parameters
 
-    def learn_size(self, graph: str) -> bool:
-        """True if this graph's size was only a guess and it has been loaded since, so that the estimates change."""
-        changed = graph in self._sizes and self._sizes[graph][1] and not (found := self._find_size(graph))[1]
-        if changed:
+    def learn_size(self, graph: str) -> None:
+        """If this graph's size was only a guess and it has been loaded since, the estimates change."""
+        if graph in self._sizes and self._sizes[graph][1] and not (found := self._find_size(graph))[1]:
             self._sizes[graph] = found
             self.revision += 1
-        return changed
 
     def refuse_oversized(self, jobs: Iterable[Job]) -> None:
         """Those that could not finish, or that together would not fit on the disk. Of a user's code we know nothing."""
@@ -82,10 +90,8 @@ class Estimator:
         return None
 
 
-def local_threads(estimate: Cost, cores: int, long_jobs: int) -> int:
+def local_threads(cores: int, long_jobs: int) -> int:
     """Jobs side by side use cores better than threads do, so threads only fill what would be idle."""
-    if estimate.seconds < WORTH_THREADS_SECONDS:
-        return 1
     return max(1, min(_MOST_THREADS, cores // max(1, long_jobs)))
 
 
