@@ -24,8 +24,7 @@ def test_each_graph_gets_the_sentences_that_hold_for_it(here):
     assert "On given, the published split" in text and "On karate, in each of 2 random splits" in text
     assert f"30 nodes, {network.number_of_edges()} directed edges" in text and "train_per_class" not in text
     assert "interval" not in text and "Holm" not in text
-    caption = (here.output / "tables/link_prediction-auc.md").read_text()
-    assert "spanning forest" in caption and "drawn uniformly from all" in caption
+    assert "spanning forest" in text and "drawn uniformly from all" in text
 
     (row,) = here.table("scores").query("graph == 'given' and metric == 'micro_f1'").itertuples()
     assert row.status == "ok" and pd.isna([row.train_per_class, row.splits]).all()
