@@ -91,16 +91,19 @@ def measure(nodes: int, dim: int) -> list[tuple[str, float, float]]:
 
 
 class Exhaustive:
-    """All scores of a sample of the sources, which is drawn apart from the one that the search measures itself on."""
+    """All scores of a sample of the sources, which is drawn apart from the one that the search measures itself on.
+
+    `seconds` is what all sources would take at the pace of the fastest block, since page faults slow the first ones.
+    """
 
     def __init__(self, scorer: PairScorer, known: sparse.csr_array) -> None:
         nodes = np.arange(known.shape[0])
         self.sources = np.random.default_rng(1).choice(nodes, CHECKED, replace=False)
-        rows_of, self.rows, self.seconds = scorer.against(nodes), np.empty((CHECKED, len(nodes)), np.float32), 0.0
+        rows_of, self.rows, self.seconds = scorer.against(nodes), np.empty((CHECKED, len(nodes)), np.float32), np.inf
         for block in row_blocks(CHECKED, len(nodes)):
             began = time.process_time()
             rows = rows_of(self.sources[block])
-            self.seconds += (time.process_time() - began) * len(nodes) / CHECKED
+            self.seconds = min(self.seconds, (time.process_time() - began) * len(nodes) / len(rows))
             self.rows[block] = rows
         self.rows[excluded_pairs(known, self.sources, nodes).tocoo().coords] = -np.inf
 
@@ -130,7 +133,7 @@ def report(name: str, work: Callable[[], Lists], truth: Exhaustive, *peer: float
     took, noted = time.process_time() - began, "exact" if found.recall is None else f"{found.recall:.3f}"
     beside = [f"{peer[0] / took:.1f}×", f"{peer[1]:.3f}"] if peer else ["", ""]
     recall = truth.recall(found.source, found.target)
-    print_row(name, f"{took:.1f}", f"{recall:.3f}", noted, f"{truth.seconds / took:.0f}×", *beside)
+    print_row(name, f"{took:.1f}", f"{recall:.3f}", noted, f"{truth.seconds / took:.1f}×", *beside)
 
 
 def measure_lists(graph: Graph, name: str, arguments: argparse.Namespace) -> None:

@@ -5,8 +5,7 @@ from scipy.spatial.distance import cdist
 
 from eigenwalk.core.errors import InputError
 from eigenwalk.readers.labels import read_labels
-from eigenwalk.readers.nearest import approximate_neighbours
-from eigenwalk.readers.points import read_points, similarity_graph
+from eigenwalk.readers.points import approximate_neighbours, read_points, similarity_graph
 
 
 def test_two_blobs_have_their_known_spectrum():

@@ -158,14 +158,22 @@ def _as_coordinates(points: ArrayLike, origin: object) -> NDArray[np.float64]:
 def _nearest(points: NDArray[np.float64], count: int) -> NDArray[np.integer]:
     """Each point's `count` nearest others."""
     if len(points) > max(EXACT_POINTS, 200 * count) and points.shape[1] > TREE_DIMENSIONS:
-        from eigenwalk.readers.nearest import approximate_neighbours
-
         return approximate_neighbours(points, count)
     from sklearn.neighbors import NearestNeighbors
 
     # In many dimensions the search expands |x − y|², which loses the digits of points far from the origin.
     search = NearestNeighbors(n_neighbors=count, algorithm="auto" if points.shape[1] <= TREE_DIMENSIONS else "brute")
     return search.fit(points - points.mean(axis=0)).kneighbors(return_distance=False)
+
+
+def approximate_neighbours(points: NDArray[np.float64], count: int) -> NDArray[np.int32]:
+    """Nearly always the `count` nearest others. Points without structure get fewer of those, to bound the time."""
+    from eigenwalk.kernels.nearest.scan import DISTANCE
+    from eigenwalk.kernels.nearest.search import Goal, search
+
+    centred = (points - np.median(points, axis=0)).astype(np.float32)
+    goal = Goal(recall=0.9995, exact_work=2e10, most_pairs=7 * max(count, NEIGHBORS) * len(points) ** 0.5)
+    return search(centred, centred, DISTANCE, sparse.eye_array(len(points), format="csr"), count, goal, 1).targets
 
 
 def _pairs(nearest: NDArray[np.integer]) -> tuple[NDArray[np.integer], NDArray[np.integer]]:

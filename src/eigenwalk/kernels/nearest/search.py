@@ -26,11 +26,13 @@ SAMPLE = 2000
 _STANDARD_ERRORS = 3
 """The sample's recall must pass the goal by so many, so that all sources reach it too."""
 _STEPS_PER_DOUBLING = 8
-_WORTHWHILE = 1.5
-"""An approximate search must be so many times as cheap as the exact one."""
+_WORTHWHILE = 2
+"""Inverted lists must score so many times fewer pairs than the exact search, since each costs them more."""
 _PAIR_COST = 8
 """What a pair costs beside its multiply-adds, in multiply-adds."""
 _BLOCK, _ASSIGNED_AT_ONCE = 4096, 512
+_CELLS = 3
+"""Times the root of the targets. More cells cost more to rank, and spare pairs where the search must go deep."""
 _TRAINING_ROWS, _ITERATIONS = 24, 5
 """For k-means. The rows are per cell."""
 _ROUNDS = (0, 2, 16, 128)
@@ -80,9 +82,10 @@ def search(
         truth, exact_pairs = index.lists(sample, np.inf)
         # Where a few long targets lead every list, even the exact search skips most pairs.
         if len(asking) * exact_pairs * pair_cost > goal.exact_work:
-            index = _Index(problem, _centres(problem))
-            depth, recall = _calibrate(index, sample, truth.scores, exact_pairs, goal)
-            asking = asking[np.argsort(index.homes(), kind="stable")]  # Sources from one cell probe the same cells.
+            inverted = _Index(problem, _centres(problem))
+            if calibrated := _calibrate(inverted, sample, truth.scores, exact_pairs, goal):
+                index, (depth, recall) = inverted, calibrated
+                asking = asking[np.argsort(index.homes(), kind="stable")]  # Those of one cell probe the same cells.
     return search_blocks(lambda block: index.lists(block, depth)[0], asking, len(sources), count, threads, recall)
 
 
@@ -150,23 +153,24 @@ class _Centres:
         self.count, each = len(centres), np.arange(len(centres))
         self._panels = pack(centres, np.zeros(self.count), each, np.zeros_like(each), 1).panels
 
-    def _distances(self, positions: Singles) -> Singles:
-        return squared_distances(positions, self._panels)[:, : self.count]
-
     def nearest(self, rows: _Rows, chosen: Numbers, threads: int) -> Numbers:
+        def nearest_of(block: Numbers) -> Numbers:
+            return squared_distances(rows.positions(block), self._panels)[:, : self.count].argmin(axis=1)
+
         blocks = np.split(chosen, range(_ASSIGNED_AT_ONCE, len(chosen), _ASSIGNED_AT_ONCE))
         with ThreadPoolExecutor(threads) as pool:
-            return np.concatenate([*pool.map(lambda block: self._distances(rows.positions(block)).argmin(1), blocks)])
+            return np.concatenate([*pool.map(nearest_of, blocks)])
 
     def order(self, positions: Singles) -> NDArray[np.int32]:
-        """For each position, the cells from the nearest on.
+        """For each position, the cells from the nearest on, and then the spare places of their last panel.
 
         Distances order as their bits do. With the cell in the last bits, a plain sort does the work of `argsort`,
         several times as fast.
         """
-        mask = (1 << self.count.bit_length()) - 1
-        keys = self._distances(positions).view(np.int32) & ~mask
-        keys |= np.arange(self.count, dtype=np.int32)
+        keys = squared_distances(positions, self._panels).view(np.int32)
+        mask = (1 << keys.shape[1].bit_length()) - 1
+        keys &= ~mask
+        keys |= np.arange(keys.shape[1], dtype=np.int32)
         keys.sort(axis=1)
         keys &= mask
         return keys
@@ -174,7 +178,7 @@ class _Centres:
 
 def _centres(problem: _Problem) -> _Centres:
     """Lloyd's algorithm on a sample of the targets. For directions it is spherical k-means."""
-    targets, count = problem.targets, min(int(2 * len(problem.offered) ** 0.5), len(problem.offered))
+    targets, count = problem.targets, min(int(_CELLS * len(problem.offered) ** 0.5), len(problem.offered))
     sample = np.random.default_rng(0).permutation(problem.offered)[: _TRAINING_ROWS * count]
     positions = targets.positions(sample)
     centres = positions[:count].copy()
@@ -224,26 +228,23 @@ class _Index:
 
 def _calibrate(
     index: _Index, sample: Numbers, truth: Singles, exact_pairs: float, goal: Goal
-) -> tuple[float, float | None]:
-    """The least depth at which the sample reaches the goal, and its recall there.
-
-    If that saves too little to be worth any errors, the depth is infinite.
-    """
+) -> tuple[float, float] | None:
+    """The least depth at which the sample reaches the goal, and its recall there, unless exact lists are as cheap."""
+    may_be_exact = exact_pairs <= goal.most_pairs
+    most_pairs = exact_pairs / _WORTHWHILE if may_be_exact else goal.most_pairs
 
     @cache
     def trial(step: int) -> tuple[bool, float, float]:
         lists, pairs = index.lists(sample, 2 ** (step / _STEPS_PER_DOUBLING))
         recall, error = _recall(lists.scores, truth)
-        return recall - _STANDARD_ERRORS * error >= goal.recall or pairs >= goal.most_pairs, recall, pairs
+        return recall - _STANDARD_ERRORS * error >= goal.recall or pairs >= most_pairs, recall, pairs
 
-    # A deep trial costs as much as the exact lists, so the depth grows in strides before it is bisected.
+    # Deep trials are the costly ones, so the depth grows in strides before it is bisected.
     stride = 2 * _STEPS_PER_DOUBLING
     enough = next(step for step in itertools.count(stride, stride) if trial(step)[0])
     step = bisect_left(range(enough), True, enough - stride, key=lambda step: trial(step)[0])
     _, recall, pairs = trial(step)
-    if exact_pairs <= min(_WORTHWHILE * pairs, goal.most_pairs):
-        return np.inf, None
-    return 2 ** (step / _STEPS_PER_DOUBLING), recall
+    return None if may_be_exact and pairs >= most_pairs else (2 ** (step / _STEPS_PER_DOUBLING), recall)
 
 
 def _recall(found: Singles, truth: Singles) -> tuple[float, float]:
