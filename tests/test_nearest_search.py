@@ -46,12 +46,13 @@ def vectors_of(kind):
         "noise": random.normal(size=(SIZE, 48)),
         "hubs": blobs * random.lognormal(0, 1.5, (SIZE, 1)),
         "copies and zeros": np.r_[blobs[:2000], np.repeat(blobs[:3], 400, axis=0), np.zeros((800, 12))],
+        "narrow cone": blobs * random.lognormal(-3, 1, (SIZE, 1)) + 1,
         "all equal": np.ones((SIZE, 3)),
     }[kind]
 
 
 @pytest.mark.parametrize("measure", MEASURES)
-@pytest.mark.parametrize("kind", ["blobs", "noise", "hubs", "copies and zeros", "all equal"])
+@pytest.mark.parametrize("kind", ["blobs", "noise", "hubs", "narrow cone", "copies and zeros", "all equal"])
 def test_the_search_goes_as_deep_as_the_recall_needs(kind, measure):
     vectors, excluded = vectors_of(kind), sparse.eye_array(SIZE, format="csr")
     found = search(vectors, vectors, measure, excluded, 10, APPROXIMATE, 1)

@@ -159,12 +159,12 @@ def probe(
     order: NDArray[np.int32],
     first: int,
     stop: int,
-    depth: float,
+    by_rank: NDArray[np.float64],
     lists: TopK,
 ) -> int:
     """Offer each source the cells from `first` to `stop` in its `order`, as far as they may improve its list.
 
-    The cell of rank r is taken to have the remoteness r / `depth`. Returns the number of pairs that were scored.
+    `by_rank` has the remoteness that each rank is taken to have. Returns the number of pairs that were scored.
     """
     count, shortest, longest = len(cells.starts) - 1, cells.shortest.min(), cells.longest.max()
     # The sources that ask for a cell form a linked list, whose entries are their places in `order`.
@@ -173,11 +173,11 @@ def probe(
     for source in range(len(rows) - 1, -1, -1):
         bar, length = lists.scores[source, -1], lengths[source]
         for rank in range(first, stop):
-            if _ceiling(measure, rank / depth, length, shortest, longest) < bar:
+            if _ceiling(measure, by_rank[rank], length, shortest, longest) < bar:
                 break
             cell = order[source, rank]
             top, end = cells.starts[cell], cells.starts[cell + 1]
-            if top < end and _ceiling(measure, rank / depth, length, shortest, cells.longest[top]) >= bar:
+            if top < end and _ceiling(measure, by_rank[rank], length, shortest, cells.longest[top]) >= bar:
                 entry = source * width + rank - first
                 following[entry], heads[cell] = heads[cell], entry
     asking, remoteness = np.zeros(_GROUP + _TILE, np.int64), np.empty(_GROUP)
@@ -187,7 +187,7 @@ def probe(
         while entry >= 0:
             size = 0
             while entry >= 0 and size < _GROUP:
-                asking[size], remoteness[size] = entry // width, (first + entry % width) / depth
+                asking[size], remoteness[size] = entry // width, by_rank[first + entry % width]
                 entry, size = following[entry], size + 1
             scored += _scan(cells, cell, measure, rows, lengths, asking, remoteness[:size], tile, lists)
     return scored

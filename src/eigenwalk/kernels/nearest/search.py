@@ -28,6 +28,7 @@ _STANDARD_ERRORS = 3
 _STEPS_PER_DOUBLING = 8
 _WORTHWHILE = 2
 """Inverted lists must score so many times fewer pairs than the exact search, since each costs them more."""
+_COSTLY_SHARE, _EVEN_POWER = 0.08, 4
 _PAIR_COST = 8
 """What a pair costs beside its multiply-adds, in multiply-adds."""
 _BLOCK, _ASSIGNED_AT_ONCE = 4096, 512
@@ -75,18 +76,18 @@ def search(
     asking = problem.asking
     if not len(asking) or not len(targets):
         return Found(*empty_lists(excluded, count)[:2])
-    index, depth, recall = _Index(problem), np.inf, None
+    index, remoteness, recall = _Index(problem), np.zeros(1), None
     pair_cost = targets.shape[1] + _PAIR_COST
     if len(asking) > SAMPLE and len(asking) * len(problem.offered) * pair_cost > goal.exact_work:
         sample = np.sort(np.random.default_rng(0).choice(asking, SAMPLE, replace=False))
-        truth, exact_pairs = index.lists(sample, np.inf)
+        truth, exact_pairs = index.lists(sample, remoteness)
         # Where a few long targets lead every list, even the exact search skips most pairs.
         if len(asking) * exact_pairs * pair_cost > goal.exact_work:
             inverted = _Index(problem, _centres(problem))
             if calibrated := _calibrate(inverted, sample, truth.scores, exact_pairs, goal):
-                index, (depth, recall) = inverted, calibrated
+                index, remoteness, recall = inverted, calibrated.remoteness, calibrated.recall
                 asking = asking[np.argsort(index.homes(), kind="stable")]  # Those of one cell probe the same cells.
-    return search_blocks(lambda block: index.lists(block, depth)[0], asking, len(sources), count, threads, recall)
+    return search_blocks(lambda block: index.lists(block, remoteness)[0], asking, len(sources), count, threads, recall)
 
 
 def search_blocks(
@@ -196,6 +197,7 @@ class _Index:
 
     def __init__(self, problem: _Problem, centres: _Centres | None = None) -> None:
         self._problem, self._centres, self.count = problem, centres, centres.count if centres else 1
+        self.has_directions = problem.measure != DISTANCE
         targets, offered = problem.targets, problem.offered
         self._cell = centres.nearest(targets, offered, problem.threads) if centres else np.zeros_like(offered)
         self._cells = pack(targets.values, targets.lengths, offered, self._cell, self.count)
@@ -210,7 +212,7 @@ class _Index:
         homes[problem.offered] = self._cell
         return homes[problem.asking]
 
-    def lists(self, sources: Numbers, depth: float) -> tuple[TopK, float]:
+    def lists(self, sources: Numbers, remoteness: NDArray[np.float64]) -> tuple[TopK, float]:
         """The lists of some sources, and how many targets each was compared with on average."""
         problem, rows = self._problem, self._problem.sources
         order = self._centres.order(rows.positions(sources)) if self._centres else np.zeros((len(sources), 1), np.int32)
@@ -220,31 +222,46 @@ class _Index:
         )
         bounds = [rank for rank in _ROUNDS if rank < self.count] + [self.count]
         pairs = sum(
-            probe(self._cells, problem.measure, *own, order, *ranks, depth, lists)
+            probe(self._cells, problem.measure, *own, order, *ranks, remoteness, lists)
             for ranks in itertools.pairwise(bounds)
         )
         return lists, pairs / len(sources)
 
 
-def _calibrate(
-    index: _Index, sample: Numbers, truth: Singles, exact_pairs: float, goal: Goal
-) -> tuple[float, float] | None:
-    """The least depth at which the sample reaches the goal, and its recall there, unless exact lists are as cheap."""
+class _Trial(NamedTuple):
+    pairs: float
+    recall: float
+    reached: bool
+    """Whether the recall is safely above the goal."""
+    remoteness: NDArray[np.float64]
+
+
+def _calibrate(index: _Index, sample: Numbers, truth: Singles, exact_pairs: float, goal: Goal) -> _Trial | None:
+    """The cheapest search with which the sample reaches the goal, unless exact lists are as cheap."""
     may_be_exact = exact_pairs <= goal.most_pairs
     most_pairs = exact_pairs / _WORTHWHILE if may_be_exact else goal.most_pairs
 
     @cache
-    def trial(step: int) -> tuple[bool, float, float]:
-        lists, pairs = index.lists(sample, 2 ** (step / _STEPS_PER_DOUBLING))
+    def trial(step: int, power: int) -> _Trial:
+        remoteness = (np.arange(index.count) / 2 ** (step / _STEPS_PER_DOUBLING)) ** power
+        lists, pairs = index.lists(sample, remoteness)
         recall, error = _recall(lists.scores, truth)
-        return recall - _STANDARD_ERRORS * error >= goal.recall or pairs >= most_pairs, recall, pairs
+        return _Trial(pairs, recall, recall - _STANDARD_ERRORS * error >= goal.recall, remoteness)
 
-    # Deep trials are the costly ones, so the depth grows in strides before it is bisected.
-    stride = 2 * _STEPS_PER_DOUBLING
-    enough = next(step for step in itertools.count(stride, stride) if trial(step)[0])
-    step = bisect_left(range(enough), True, enough - stride, key=lambda step: trial(step)[0])
-    _, recall, pairs = trial(step)
-    return None if may_be_exact and pairs >= most_pairs else (2 ** (step / _STEPS_PER_DOUBLING), recall)
+    def shallowest(power: int) -> _Trial:
+        def stops(step: int) -> bool:
+            return trial(step, power).reached or trial(step, power).pairs >= most_pairs
+
+        # Deep trials are the costly ones, so the depth grows in strides before it is bisected.
+        stride = 2 * _STEPS_PER_DOUBLING
+        enough = next(filter(stops, itertools.count(stride, stride)))
+        return trial(bisect_left(range(enough), True, enough - stride, key=stops), power)
+
+    best = shallowest(1)
+    # Where most rows crowd into a narrow cone, even good lists need many cells. A higher power evens out the probes.
+    if index.has_directions and best.pairs > _COSTLY_SHARE * exact_pairs:
+        best = min(best, shallowest(_EVEN_POWER), key=lambda each: (not each.reached, each.pairs))
+    return None if may_be_exact and best.pairs >= most_pairs else best
 
 
 def _recall(found: Singles, truth: Singles) -> tuple[float, float]:
