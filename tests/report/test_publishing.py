@@ -29,9 +29,10 @@ def published(results):
     found = {
         path.relative_to(results).as_posix(): path.read_bytes()
         for path in files
-        if path.stem not in ("costs", "runtime")
+        if path.stem not in ("costs", "runtime", "scaling")
     }
-    return found | {"report.html": re.sub(rb'(?s)<section id="costs">.*?</section>', b"", found["report.html"])}
+    timed = rb'(?s)<section id="costs">.*?</section>|Cost against size.*?</figure>'
+    return found | {"report.html": re.sub(timed, b"", found["report.html"])}
 
 
 def figures(results):
@@ -49,6 +50,7 @@ def test_every_figure_comes_three_ways_and_a_skipped_first_setting_gives_way(odd
     assert {each["kind"] for each in drawn} == {
         "comparison",
         "sweep",
+        "scaling",
         "embedding",
         "network",
         "silhouette",

@@ -55,7 +55,7 @@ def renamed_by(tmp_path_factory):
         ("readers/formats/pajek.py", 'InputError(f"', 'InputError(f"Oh dear. ', "pajek"),
         ("readers/formats/gml.py", 'InputError(f"', 'InputError(f"Oh dear. ', None),
         ("readers/formats/edge_list.py", 'InputError(f"', 'InputError(f"Oh dear. ', "listed"),
-        ("catalog/declarations.py", "    uses_labels: bool", "    more: int = 0\n    uses_labels: bool", None),
+        ("catalog/declarations.py", "    seeds: int", "    more: int = 0\n    seeds: int", None),
         ("catalog/formats.py", "    directed:", "    more: int | None = None\n    directed:", None),
         ("methods/spectral/netmf.py", "_PROBES = ", "_PROBES = 1 + ", None),
         ("methods/spectral/prone.py", "_PIECE = ", "_PIECE = 1 + ", None),

@@ -23,7 +23,7 @@ def folder(tmp_path_factory):
 
 def study(folder, method, name="m", trials=None, **more):
     values = {"graphs": GRAPHS, "methods": {name: method}, "figures": False}
-    values["tasks"] = {"clustering": {}, "classification": {}, "link_prediction": {}}
+    values["tasks"] = {"clustering": {}, "classification": {}, "link_prediction": {}, "prioritization": {}}
     return build_study(values | ({"search": {"trials": trials}} if trials else {}) | more, folder)
 
 
