@@ -26,7 +26,7 @@ OWN = """
         smooth = graph.adjacency @ graph.features
         return smooth + noise * np.random.normal(size=smooth.shape)
 """
-FILES = {"labels": "labels.csv", "features": "features.npy"}
+FILES = {"labels": "labels.csv", "features": "features.npy", "targets": "targets.csv", "positives": "positives.txt"}
 GRAPHS = {
     "plain": FILES,
     "published": FILES | {"node_split": "parts.csv", "edge_split": {"test": "test.csv", "valid": "valid.csv"}},
@@ -45,6 +45,9 @@ def study(tmp_path_factory):
     nodes[["node", "label"]][:-9].to_csv(folder.folder / "labels.csv", index=False)
     nodes[["node", "part"]].to_csv(folder.folder / "parts.csv", index=False)
     np.save(folder.folder / "features.npy", np.eye(3)[groups] + random.normal(size=(150, 3)))
+    nodes["target"] = groups + random.normal(0, 0.3, 150)
+    nodes[["node", "target"]][:-9].to_csv(folder.folder / "targets.csv", index=False)
+    folder.write("positives.txt", "\n".join(map(str, range(0, 60, 3))))
     folder.write("mine.py", OWN)
     return folder
 
@@ -92,7 +95,7 @@ def test_every_method_scores_the_same_in_every_task(study, scores, monkeypatch, 
     ids=["walks", "own", "baselines"],
 )
 def test_every_answer_is_the_same(study, scores, monkeypatch, winners):
-    answers = {"labels": True, "clusters": True, "links": 3, "neighbors": 3, "method": winners}
+    answers = {name: name in ("labels", "values", "clusters") or 3 for name in winners} | {"method": winners}
     results = run(study, set(winners.values()), tasks={}, answers=answers)
     for graph in GRAPHS:
         for answer, method in winners.items():

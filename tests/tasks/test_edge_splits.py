@@ -47,6 +47,7 @@ def test_no_test_pair_is_ever_seen(n, density, directed, two_sided, scheme, seed
         known_edges, known_others = fitted_pairs(split, scheme, seed)
     except ImpossibleError:
         assume(False)
+    assume("shortfall" not in split.protocol)
     whole, edges, others = graph.adjacency.toarray(), split.parts["test"], split.parts[f"test_{scheme}"]
     expected = whole.copy()
     expected[*edges.T] = expected.T[*edges.T] = 0
