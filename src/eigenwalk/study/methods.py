@@ -14,7 +14,7 @@ from eigenwalk.core.code import Code, External
 from eigenwalk.study.graphs import GraphEntry
 from eigenwalk.study.mistakes import KeyPath, SettingError, as_mapping, require_known, take_names
 from eigenwalk.study.own_methods import KINDS, OwnMethod, installed_methods, parse_own_method
-from eigenwalk.study.search import Search, in_turns, parse_space, trials_of
+from eigenwalk.study.search import Search, parse_space, share_budget, trials_of
 from eigenwalk.study.signatures import Expression
 from eigenwalk.study.sources import Locator
 from eigenwalk.study.sweeps import Point, Sweep, distinct, expand
@@ -144,7 +144,7 @@ def _with_settings(
             return list(distinct(point for at in numbers for point in expand(model, *grids[at][:2]).points))
         declared = dict(entry.method.space)
         drawn = [trials_of(model, declared, spaces[at], defaults, search, grids[at].keys) for at in numbers]
-        return in_turns(drawn, search.trials)
+        return share_budget(drawn, search.trials)
 
     used = {graph: [at for at, grid in enumerate(grids) if graph in grid.graphs] for graph in graphs}
     points_on = {graph: points_of(*numbers) for graph, numbers in used.items() if numbers}

@@ -68,8 +68,8 @@ def trials_of(
         yield checked(first | point)
 
 
-def in_turns(sequences: Sequence[Iterator[Point]], trials: int) -> list[Point]:
-    """Alternative grids share the budget."""
+def share_budget(sequences: Sequence[Iterator[Point]], trials: int) -> list[Point]:
+    """Takes a setting from each grid in turn, until there are `trials` distinct ones."""
     turns = chain.from_iterable(zip_longest(*sequences))
     return list(islice(distinct(point for point in turns if point is not None), trials))
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -23,6 +23,16 @@ from eigenwalk.report.spending import Spent, find_spending
 
 _MOST_BUDGETS = 25
 _LEAST_SECONDS, _LEAST_MB = 1e-3, 0.1
+
+
+class _Cost(NamedTuple):
+    """Of one method on one graph."""
+
+    edges: int
+    nodes: int
+    cpu_seconds: float
+    peak_memory_mb: float
+    graph: str
 
 
 def trial_charts(scores: Scores, metrics: Sequence[tuple[str, str]]) -> Iterator[Chart]:
@@ -53,14 +63,19 @@ def _within(runs: Runs, budget: int) -> Runs:
 
 def scaling_charts(pictures: Pictures) -> Iterator[Chart]:
     scores, output, wanted = pictures.scores, pictures.output, pictures.settings
-    sizes = {scores.variant("graph", row): row for row in map(_as_asked, read_rows(output, "graphs")) if row["edges"]}
+    sizes = {
+        scores.variant("graph", row): row
+        for row in map(_with_requested_nodes, read_rows(output, "graphs"))
+        if row["edges"]
+    }
     spending = find_spending(scores, read_rows(output, "embeddings"), read_rows(output, "costs"))
     found: dict[str, dict[str, list[Spent]]] = {}
     graphs = {}
     for (graph, method, on_split), spent in spending.items():
         is_wanted = graph.name in (wanted.graphs or scores.graphs) and method.name in (wanted.methods or scores.methods)
-        is_best_known = not on_split or (graph, method, False) not in spending
-        if is_wanted and is_best_known and graph in sizes and not graph.is_perturbed:
+        # A run on a split's training edges stands in only where the method never ran on the whole graph.
+        is_superseded = on_split and (graph, method, False) in spending
+        if is_wanted and not is_superseded and graph in sizes and not graph.is_perturbed:
             label = scores.named(*scores.original(graph)[:2]).label
             found.setdefault(method.name, {}).setdefault(label, []).append(spent)
             graphs[label] = sizes[graph]["edges"], sizes[graph]["size"]
@@ -69,7 +84,7 @@ def scaling_charts(pictures: Pictures) -> Iterator[Chart]:
     for part, methods in pages([name for name in scores.methods if name in found], MOST_LINES):
         curves = {
             name: sorted(
-                (
+                _Cost(
                     *graphs[graph],
                     median(each.cpu_seconds for each in own),
                     median(each.memory_mb for each in own),
@@ -86,27 +101,28 @@ def scaling_charts(pictures: Pictures) -> Iterator[Chart]:
                 "an embedding is timed with its walks, and a baseline with its scoring on all splits",
                 "of several settings it is the median",
             ),
-            ("method", "edges", "nodes", "cpu_seconds", "peak_memory_mb", "graph"),
+            ("method", *_Cost._fields),
             [(scores.named(name).shown, *point) for name, curve in curves.items() for point in curve],
             partial(_draw_scaling, scores, curves),
         )
 
 
-def _as_asked(row: dict[str, Any]) -> dict[str, Any]:
-    """A generator's parameter `nodes` has another name in the table of graphs."""
+def _with_requested_nodes(row: dict[str, Any]) -> dict[str, Any]:
+    """Puts a generator's parameter back under `nodes`, as the scores have it, and the actual count under `size`."""
     return row | {"nodes": row.get("requested_nodes"), "size": row["nodes"]}
 
 
-def _draw_scaling(scores: Scores, curves: Mapping[str, Sequence[tuple[Any, ...]]], canvas: Canvas) -> Figure:
+def _draw_scaling(scores: Scores, curves: Mapping[str, Sequence[_Cost]], canvas: Canvas) -> Figure:
     legend: list[tuple[Artist, str]] = [
         (Line2D([], [], **canvas.marks[name]._asdict()), scores.named(name).shown) for name in curves
     ]
     figure = canvas.figure(0.4 * canvas.width + 3 * canvas.line, "Cost against size", legend)
-    for at, (label, least) in enumerate({"CPU seconds": _LEAST_SECONDS, "Peak memory (MB)": _LEAST_MB}.items()):
-        axes = figure.add_subplot(1, 2, at + 1, xlabel="Edges", ylabel=label, xscale="log", yscale="log")
+    panels = [("cpu_seconds", "CPU seconds", _LEAST_SECONDS), ("peak_memory_mb", "Peak memory (MB)", _LEAST_MB)]
+    for at, (column, label, least) in enumerate(panels, start=1):
+        axes = figure.add_subplot(1, 2, at, xlabel="Edges", ylabel=label, xscale="log", yscale="log")
         for name, curve in curves.items():
-            heights = [max(point[2 + at], least) for point in curve]
-            axes.plot([point[0] for point in curve], heights, **canvas.marks[name]._asdict())
+            heights = [max(getattr(point, column), least) for point in curve]
+            axes.plot([point.edges for point in curve], heights, **canvas.marks[name]._asdict())
         for axis, limits in ((axes.xaxis, axes.set_xlim), (axes.yaxis, axes.set_ylim)):
             low, high = np.log10(axis.get_data_interval())
             powers = range(int(np.floor(low)), int(np.floor(high)) + 2)
