@@ -117,6 +117,10 @@ class Metric:
     """It has no values for nodes, so only the replicates show how it varies."""
     at: str = ""
     """The parameter of its task that says how much of a ranking counts."""
+    meaning: str = ""
+    """A plain sentence that spells it out. A user's own metric has none."""
+    chance: str = ""
+    """What a random guess scores, to follow the words "By chance: "."""
 
     @property
     def sign(self) -> int:

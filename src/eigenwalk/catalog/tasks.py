@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, StrictInt, model_validator
 
-from eigenwalk.catalog.declarations import Citation, Metric, Parameters, Settings, Size, Splitter, Task
+from eigenwalk.catalog import metrics
+from eigenwalk.catalog.declarations import Citation, Parameters, Settings, Size, Splitter, Task
 
 _Values = Mapping[str, list[Any]]
 
@@ -270,23 +271,7 @@ TASKS: tuple[Task, ...] = (
         name="clustering",
         summary="Cluster the nodes, and compare the clusters with the graph and with any labels.",
         parameters=Clustering,
-        metrics=(
-            Metric("ami", "AMI", low=-1),
-            Metric("nmi", "NMI", caveat="NMI rises with the number of clusters, even by chance."),
-            Metric("ari", "ARI", low=-1),
-            Metric("purity", "purity"),
-            Metric("ecs", "chance-adjusted ECS", low=-1),
-            Metric("normalized_cut", "normalised cut", high=None, higher_is_better=False, in_sample=True),
-            Metric("held_out_modularity", "held-out modularity", low=-1),
-            Metric("modularity", "modularity", low=-1, in_sample=True, caveat="Even a random graph has some."),
-            Metric(
-                "silhouette",
-                "silhouette",
-                low=-1,
-                in_sample=True,
-                caveat="Each method's silhouette is measured in its own space.",
-            ),
-        ),
+        metrics=metrics.CLUSTERING,
         function="eigenwalk.tasks.clustering.score:score_embedding",
         protocol=_clustering_protocol,
         has_two_folds=True,
@@ -313,7 +298,7 @@ TASKS: tuple[Task, ...] = (
         name="classification",
         summary="Predict the labels of held-out nodes.",
         parameters=Classification,
-        metrics=(Metric("micro_f1", "micro-F1"), Metric("macro_f1", "macro-F1")),
+        metrics=metrics.CLASSIFICATION,
         function="eigenwalk.tasks.classification.score:score_embedding",
         protocol=_classification_protocol,
         reports_items=True,
@@ -345,14 +330,7 @@ TASKS: tuple[Task, ...] = (
         name="link_prediction",
         summary="Tell held-out edges from non-edges, having seen only the rest of the graph.",
         parameters=LinkPrediction,
-        metrics=(
-            Metric("auc", "AUC"),
-            Metric("average_precision", "average precision"),
-            Metric("mrr", "MRR"),
-            Metric("hits", "hits", at="top"),
-            Metric("recall", "recall", at="top"),
-            Metric("ndcg", "NDCG", at="top", leads=True),
-        ),
+        metrics=metrics.LINK_PREDICTION,
         function="eigenwalk.tasks.links.score:score_embedding",
         protocol=_link_protocol,
         reports_items=True,
@@ -386,7 +364,7 @@ TASKS: tuple[Task, ...] = (
         name="regression",
         summary="Predict a number for each held-out node.",
         parameters=Regression,
-        metrics=(Metric("r2", "R²", low=None), Metric("mae", "mean absolute error", high=None, higher_is_better=False)),
+        metrics=metrics.REGRESSION,
         function="eigenwalk.tasks.regression:score_embedding",
         protocol=_regression_protocol,
         reports_items=True,
@@ -398,7 +376,7 @@ TASKS: tuple[Task, ...] = (
         name="prioritization",
         summary="Rank held-out positives among all other nodes, from the rest of their list.",
         parameters=Prioritization,
-        metrics=(Metric("average_precision", "average precision"), Metric("auc", "AUC")),
+        metrics=metrics.PRIORITIZATION,
         function="eigenwalk.tasks.prioritization:score_embedding",
         protocol=_prioritization_protocol,
         cost=_cost_on_nodes,
@@ -411,10 +389,7 @@ TASKS: tuple[Task, ...] = (
         name="stability",
         summary="Measure how much an embedding depends on its seed.",
         parameters=Stability,
-        metrics=(
-            Metric("neighbor_overlap", "neighbour overlap"),
-            Metric("aligned_cosine", "aligned cosine", low=-1, caveat="Many columns on few nodes can align by chance."),
-        ),
+        metrics=metrics.STABILITY,
         function="eigenwalk.tasks.stability:score_embeddings",
         protocol=_stability_protocol,
         has_two_folds=True,
