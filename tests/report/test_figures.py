@@ -21,8 +21,9 @@ from eigenwalk.report.figures.canvas import open_canvas, save, settle
 from eigenwalk.report.figures.comparisons import comparison_charts
 from eigenwalk.report.figures.groups import by_cluster, by_label
 from eigenwalk.report.figures.heatmaps import heatmap_charts
-from eigenwalk.report.figures.layouts import MOST_POINTS, principal_plane
+from eigenwalk.report.figures.layouts import MOST_POINTS
 from eigenwalk.report.figures.matrices import matrix_chart
+from eigenwalk.report.figures.projection import principal_plane
 from eigenwalk.report.figures.ranks import rank_charts
 from eigenwalk.report.figures.sweeps import sweep_charts
 

@@ -17,7 +17,8 @@ from eigenwalk.core.wording import caption, counted
 from eigenwalk.report.figures.canvas import Canvas
 from eigenwalk.report.figures.chart import Chart
 from eigenwalk.report.figures.groups import MOST_GROUPS, Groups, by_cluster, by_label, draw_nodes, legend_of, name_nodes
-from eigenwalk.report.figures.layouts import edges_among, principal_plane, shown_rows
+from eigenwalk.report.figures.layouts import edges_among, shown_rows
+from eigenwalk.report.figures.projection import first_columns, principal_plane
 
 _MOST_EDGES = 10_000
 _MOST_VECTOR_EDGES = 2000
@@ -45,10 +46,7 @@ def _left_out(shown: int, isolated: int, total: int, how: str = "a random") -> s
 
 
 def _first_columns(vectors: NDArray[np.floating], noun: str) -> tuple[NDArray[np.floating], tuple[str, str]]:
-    if vectors.shape[1] > 1:
-        return vectors[:, :2], (f"{noun} 1", f"{noun} 2")
-    ranks = np.argsort(np.argsort(vectors[:, 0], kind="stable"), kind="stable") + 1
-    return np.column_stack([vectors[:, 0], ranks]), (f"{noun} 1", "Rank")
+    return first_columns(vectors), (f"{noun} 1", f"{noun} 2" if vectors.shape[1] > 1 else "Rank")
 
 
 def embedding_plane(
