@@ -10,6 +10,7 @@ from scipy.stats import friedmanchisquare, rankdata, t, ttest_rel, wilcoxon
 
 from eigenwalk.compare.comparison import Contender, compare
 from eigenwalk.compare.inference import means_of, signed_rank_p
+from eigenwalk.compare.summary import with_held_out_score
 from eigenwalk.core.outcome import Outcome
 from eigenwalk.report.captions import table_caption, verdict
 from eigenwalk.report.figures.chart import within_range
@@ -80,6 +81,8 @@ def test_each_fold_is_tested_at_the_setting_that_its_own_validation_prefers():
         (0.1 + 0.2 + 0.5) / 3
     )
     assert comparison.standings(comparison.columns[0])[0][1].setting == (("dim", 1),)
+    answer = with_held_out_score({"graph": "g", "method": "m", "task": "classification"}, [comparison])
+    assert answer["held_out"] == pytest.approx((0.1 + 0.9 + 0.3) / 3), "an answer has its own setting's score"
 
 
 @pytest.mark.parametrize(("graphs", "lead", "claimed"), [(5, 9, False), (12, 0, False), (12, 4, True)])

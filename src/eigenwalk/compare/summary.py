@@ -66,13 +66,15 @@ def overall_rows(scores: Scores, comparison: Comparison) -> Iterator[Row]:
 
 
 def with_held_out_score(answer: Row, comparisons: Sequence[Comparison]) -> Row:
-    """How the answer's method scored, with its tuning, in the metric and at the setting that chose it."""
+    """How the answer's method scored at the answer's own setting, in the task and the metric that chose it."""
     own = [each for each in comparisons if each.task.name == answer.get("task")]
     for comparison in sorted(own, key=lambda each: not each.metric.leads):
         for row, cells in comparison.cells.items():
             for graph, cell in cells.items() if row.method == answer["method"] else ():
                 if graph.name == answer["graph"] and all(answer[name] == value for name, value in graph.setting):
-                    found = dict(zip(("held_out", "ci_low", "ci_high"), cell.interval, strict=False))
+                    graphs = comparison.scores.values[comparison.task.name, comparison.metric.name][comparison.task]
+                    interval = estimate_of(graphs[graph][row.method][cell.setting]).interval
+                    found = dict(zip(("held_out", "ci_low", "ci_high"), interval, strict=False))
                     found = dict.fromkeys(found) if comparison.metric.in_sample else found
                     return answer | {"metric": comparison.metric.name} | found
     return answer
