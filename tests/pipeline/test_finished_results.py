@@ -56,7 +56,7 @@ def with_other_numpy(folder):
     ("change", "named"),
     [
         (lambda folder: shutil.rmtree(folder.output / "cache"), "cache are gone"),
-        (lambda folder: shutil.rmtree(folder.output / "cache/layouts"), "cache is gone"),
+        (lambda folder: next(folder.output.glob("cache/layouts/*/network-*")).unlink(), "cache is gone"),
         (with_other_numpy, "numpy went from"),
         (lambda folder: folder.write("edges.tsv", two_cliques() + "\n"), "edges.tsv"),
         (lambda folder: folder.write("weights.bin", "1"), "weights.bin"),

@@ -31,7 +31,7 @@ def published(results):
         for path in files
         if path.stem not in ("costs", "runtime", "scaling")
     }
-    timed = rb'(?s)<section id="costs">.*?</section>|Cost against size.*?</figure>'
+    timed = rb'(?s)<section id="costs">.*?</section>'
     return found | {"report.html": re.sub(timed, b"", found["report.html"])}
 
 
@@ -176,7 +176,7 @@ def test_the_two_blob_study_draws_the_known_spectrum_and_clusters(tmp_path):
 
 
 def layouts(plan):
-    return [job.label for job in plan.jobs.values() if job.rule == "lay_out"]
+    return [job.label for job in plan.jobs.values() if job.step.output.name == "layout"]
 
 
 def test_layouts_are_few_and_belong_to_no_slice(tmp_path):
@@ -196,7 +196,7 @@ def test_the_umap_of_a_swept_methods_winner_is_cached(tmp_path, monkeypatch):
     )
     study = {"graphs": KARATE, "methods": {"m": {"function": "mine.py:embed", "noise": [99, 0, 50]}}}
     study |= {"tasks": {"classification": {"splits": 2}}, "figures": {"kinds": "embedding", "projection": "umap"}}
-    eigenwalk(tmp_path, study, "--cores", "1")
+    eigenwalk(tmp_path, study | {"display": {"maps": 0}}, "--cores", "1")
     (layout,), (figure,) = tmp_path.glob("results/cache/layouts/*/*"), figures(tmp_path / "results")
     assert figure["name"].endswith("noise-0") and "UMAP" in figure["caption"]
     drawn = [[float(row["x"]), float(row["y"])] for row in numbers(tmp_path / "results", "embedding-*")]

@@ -30,12 +30,14 @@ rule write_paper_tables:
 
 
 rule lay_out:
-    """Find a network's layout or an embedding's UMAP once, however often the figures are restyled."""
+    """Place the nodes for a picture or for the report's map once, however often those are restyled."""
     input:
         graph=pipeline.output_of("load_graph"),
         embeddings=pipeline.output_of("embed_graph", "train_word2vec"),
         scores=pipeline.output_of("score_method", "validate_method"),
         choice=pipeline.output_of("choose_winner"),
+        labels=pipeline.output_of("load_labels"),
+        answers=pipeline.output_of("fit_winner", "find_answer"),
     output:
         pipeline.path("cache/layouts/{job}"),
     log:
@@ -64,11 +66,13 @@ rule draw_figures:
 
 
 rule write_report:
-    """Put the tables and the figures on one page that works offline."""
+    """Put the tables, figures, maps and answers on one page that works offline."""
     localrule: True
     input:
         tables=pipeline.needed_by("write_report", "write_tables"),
         figures=pipeline.needed_by("write_report", "draw_figures"),
+        answers=pipeline.needed_by("write_report", "write_answers"),
+        maps=pipeline.needed_by("write_report", "lay_out"),
     output:
         pipeline.published_by("write_report"),
     run:

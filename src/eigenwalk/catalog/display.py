@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field
 from eigenwalk.catalog.declarations import Settings
 
 Spread = Literal["interval", "sd"]
+USUAL_MAPS = 12
 _Line = Annotated[str, Field(min_length=1, max_length=200)]
 
 
@@ -34,6 +35,14 @@ class DisplaySettings(Settings):
     digits: int = Field(3, ge=1, le=8, description="Decimal places of scores.")
     spread: Spread = Field(
         "interval", description="What follows ± in a paper's table: half the 95% interval, or the standard deviation."
+    )
+    maps: int | None = Field(
+        None,
+        ge=0,
+        description=f"So many graphs get a map in the report: {USUAL_MAPS} if the study has figures or answers.",
+    )
+    node_ids: bool = Field(
+        True, description="If false, the report holds no node ids: no search, answer files or pictures of nodes."
     )
 
     @property

@@ -91,7 +91,7 @@ def choose(
             evidence = [[each.evidence for each in own if each.evidence] for own in outcomes.values()]
             is_tested = any(each.evidence for each in outcomes[ranking[0]])
             return Choice(candidates, [number[name] for name in ranking], task, "", _refusal(evidence), is_tested)
-    return Choice(candidates, list(range(len(candidates))), reason=reasons[0])
+    return Choice(candidates, list(range(len(candidates))), reason=reasons[0] if reasons else "no method has a score")
 
 
 def _refusal(evidence: list[list[Evidence]]) -> str:

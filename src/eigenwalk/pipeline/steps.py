@@ -136,6 +136,18 @@ FIND_ANSWER = Step(
 _LAYOUTS = "eigenwalk.report.figures.layouts"
 LAY_OUT_NETWORK = Step("lay_out", f"{_LAYOUTS}:force_layout", {"graph": GRAPH}, LAYOUT)
 LAY_OUT_UMAP = Step("lay_out", f"{_LAYOUTS}:umap_layout", {"embedding": EMBEDDING}, LAYOUT)
+MAP_NODES = Step(
+    "lay_out",
+    "eigenwalk.report.page.node_map:map_nodes",
+    {
+        "graph": GRAPH,
+        "labels": LABELS,
+        "choice": CHOICE,
+        "embeddings": ListOf(EMBEDDING, lazy=True),
+        "clusters": Deferred(ANSWER),
+    },
+    ANSWER,
+)
 
 
 def publishing(rule: str) -> Step:

@@ -1,4 +1,4 @@
-"""Writes the result tables, the text for a manuscript and report.html."""
+"""Writes the result tables, the text for a manuscript and the answers."""
 
 import json
 import shutil
@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from eigenwalk.catalog.generators import Perturbation
 from eigenwalk.compare.comparison import Comparison, compare
@@ -18,13 +17,11 @@ from eigenwalk.compare.scores import Row, Scores
 from eigenwalk.compare.summary import compare_with_expected, contrast_rows, overall_rows, summarise, with_held_out_score
 from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.core.outcome import Folds
-from eigenwalk.core.wording import counted
 from eigenwalk.pipeline.plan.dag import Plan
 from eigenwalk.pipeline.plan.publications import COMPARISON
 from eigenwalk.pipeline.runtime.ownership import Ledger
 from eigenwalk.pipeline.store.parquet import FORMAT_VERSION, open_file
 from eigenwalk.pipeline.store.tables import (
-    FIGURE_INDEX,
     read_manifest,
     read_rows,
     read_scores,
@@ -35,11 +32,6 @@ from eigenwalk.pipeline.store.tables import (
 )
 from eigenwalk.report.captions import RUNTIME_CAPTION, differences_caption, settings_caption, table_caption
 from eigenwalk.report.items import degree_rows, write_predictions
-from eigenwalk.report.page import listings
-from eigenwalk.report.page.costs import make_costs
-from eigenwalk.report.page.gallery import make_gallery
-from eigenwalk.report.page.standings import make_standings
-from eigenwalk.report.palette import method_marks
 from eigenwalk.report.paper import methods_text
 from eigenwalk.report.paper.escaping import markdown, typeset
 from eigenwalk.report.paper.sheets import Sheet, latex_table, markdown_table
@@ -199,40 +191,6 @@ def _caption(given: str | Row | None, default: str) -> str:
     if given is None or isinstance(given, str):
         return given or default
     return typeset(text := given["text"] or default, {text: given["latex"]})
-
-
-def write_report(folder: Path, *, output: Path, threads: int, has_figures: bool) -> None:
-    manifest = read_manifest(output)
-    collected = list(read_scores(output, manifest))
-    scores, rows = Scores(manifest, collected), [row for row, _ in collected]
-    graphs, embeddings = read_rows(output, "graphs"), read_rows(output, "embeddings")
-    paragraph = methods_text.methods_paragraph(manifest, scores, graphs, embeddings)
-    index = output / FIGURE_INDEX
-    loader = PackageLoader("eigenwalk.report.page", "templates")
-    environment = Environment(
-        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    page = environment.get_template("report.html").render(
-        manifest=manifest,
-        title=manifest["display"]["title"],
-        answers=listings.answers_grid(scores, read_rows(output, "answers"))
-        if (output / "tables/answers.parquet").exists() and manifest["answers"]
-        else None,
-        counted=counted,
-        marks={scores.named(name).shown: mark for name, mark in method_marks(scores.methods).items()},
-        missing=sum(row["status"] == "missing" for row in (rows if scores.tasks else embeddings)),
-        standings=make_standings(scores),
-        expected=listings.expected_grid(scores, read_rows(output, "expected")) if manifest["expected"] else None,
-        score_grids=list(listings.score_grids(scores)),
-        notes=listings.notes_grid(scores, rows),
-        gallery=make_gallery(index.parent, json.loads(index.read_text("utf-8"))) if has_figures else None,
-        costs=make_costs(scores, embeddings, read_rows(output, "costs")),
-        graph_grids=list(listings.graph_grids(scores, graphs)),
-        absent=listings.absent_grid(scores, rows, embeddings),
-        paragraph=methods_text.as_prose(paragraph),
-        references=[methods_text.reference(work) for work in methods_text.cited_works(paragraph)],
-    )
-    (folder / "report.html").write_text(page, "utf-8")
 
 
 def write_answers(folder: Path, *, output: Path, threads: int, answers: dict[str, str]) -> None:

@@ -47,19 +47,22 @@ def _folders(labels: list[str]) -> list[str]:
     ]
 
 
+def contending_scores(scores: list[PlannedScore], tasks: Sequence[str]) -> list[PlannedScore]:
+    """On a graph without structure, noise would win as often as any other method. So it contends only when alone."""
+    real = [each for each in scores if each.cell.method.method.name != "random"]
+    return deciding_scores(real, tasks) or deciding_scores(scores, tasks)
+
+
 def _answers_of(
     planner: Planner, asked: AnswerSettings, graph: GraphInstance, scores: list[PlannedScore]
 ) -> Iterator[tuple[str, str]]:
     def eligible(answer: str, tasks: Sequence[str]) -> list[PlannedScore]:
         named = asked.named(answer)
-        own = [each for each in scores if named in (None, each.cell.method.name)]
-        # On a graph without structure, noise would win as often as any other method.
-        real = [each for each in own if each.cell.method.method.name != "random"]
-        return deciding_scores(real, tasks) or deciding_scores(own, tasks)
+        return contending_scores([each for each in scores if named in (None, each.cell.method.name)], tasks)
 
     for kind in (ANSWERS[name] for name in asked.asked):
         if kind.task and (deciding := eligible(kind.name, [kind.task])):
-            yield kind.name, _winning_answer(planner, graph, kind, deciding, getattr(asked, kind.name))
+            yield kind.name, plan_winning_answer(planner, graph, kind, deciding, getattr(asked, kind.name))
     if embedding := _winning_embedding(planner, graph, eligible("neighbors", DECIDING_TASKS)):
         yield "embedding", embedding
         if asked.neighbors:
@@ -78,7 +81,7 @@ def _winning_embedding(planner: Planner, graph: GraphInstance, scores: list[Plan
     return planner.add(steps.WINNING_EMBEDDING, graph, "embedding", label, inputs, {}, on_demand=jobs)
 
 
-def _winning_answer(
+def plan_winning_answer(
     planner: Planner, graph: GraphInstance, kind: AnswerKind, scores: list[PlannedScore], count: int
 ) -> str:
     choice, candidates = plan_choice(planner, graph, kind.name, scores)

@@ -8,6 +8,7 @@ from eigenwalk.core.errors import InputError
 from eigenwalk.pipeline.plan.answers import PlannedAnswer, plan_answers
 from eigenwalk.pipeline.plan.experiments import Cell, Experiment, PlannedEmbedding, PlannedScore, overridden_settings
 from eigenwalk.pipeline.plan.graphs import plan_graph
+from eigenwalk.pipeline.plan.maps import PlannedMap, plan_maps
 from eigenwalk.pipeline.plan.parts import WHOLE, Slice
 from eigenwalk.pipeline.plan.pictures import PicturedGraph, plan_pictures
 from eigenwalk.pipeline.plan.planner import GraphInstance, Planner
@@ -31,6 +32,7 @@ class Plan:
     scores: list[PlannedScore] = field(default_factory=list)
     pictures: list[PicturedGraph] = field(default_factory=list)
     answers: list[PlannedAnswer] = field(default_factory=list)
+    maps: list[PlannedMap] = field(default_factory=list)
 
 
 def make_plan(study: Study, part: Slice = WHOLE, *, to_run: bool = True) -> Plan:
@@ -47,6 +49,7 @@ def make_plan(study: Study, part: Slice = WHOLE, *, to_run: bool = True) -> Plan
             scores[score.cell.graph.label].append(score)
         if study.answers:
             plan.answers = plan_answers(planner, study.answers, graphs, scores)
+        plan.maps = plan_maps(planner, study, graphs, plan.embeddings, scores, plan.answers)
         if study.figures:
             plan.pictures = plan_pictures(planner, study, graphs, plan.embeddings, scores)
     return plan

@@ -56,7 +56,7 @@ def plan_publications(plan: Plan, *, complete: bool = True) -> dict[str, Publica
 
     # Also without answers, so that an earlier run's are removed.
     answers = {each.published: each.path for each in plan.answers}
-    add("write:write_answers", answers, [*dict.fromkeys(answers.values())], [], answers=answers)
+    answered = add("write:write_answers", answers, [*dict.fromkeys(answers.values())], [], answers=answers)
 
     settings, pictures = plan.study.figures, plan.pictures
     drawn = [settings and settings.model_dump(), repr(pictures)]
@@ -64,8 +64,10 @@ def plan_publications(plan: Plan, *, complete: bool = True) -> dict[str, Publica
     charts = [kind.function for kind in FIGURE_KINDS.values()]
     figures = add("figures.write:draw_figures", drawn, pictured, [], charts, settings=settings, graphs=pictures)
 
-    templates = [checksum(path) for path in sorted(_TEMPLATES.iterdir())]
-    add("write:write_report", templates, [tables, figures], ["report.html"], has_figures=settings is not None)
+    templates = [checksum(path) for path in sorted(_TEMPLATES.rglob("*.*"))]
+    shown = [tables, figures, answered, *(each.path for each in plan.maps)]
+    contents = {"has_figures": settings is not None, "has_answers": bool(answers), "maps": plan.maps}
+    add("page.write:write_report", templates, shown, ["report.html"], (), **contents)
     return planned
 
 

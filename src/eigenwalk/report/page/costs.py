@@ -1,92 +1,173 @@
-"""Plots and tables of score against time and memory: the only part of the report that differs between two runs."""
+"""Score, tie and cost side by side. Only this part of the report differs between two runs."""
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from eigenwalk.compare.comparison import Comparison, Contender
+from eigenwalk.compare.estimate import Estimate
 from eigenwalk.compare.scores import Row, Scores, Variant
 from eigenwalk.core.wording import title_of, titled
 from eigenwalk.report.page.grid import Grid, GridCell, make_grid
-from eigenwalk.report.palette import Mark, method_marks
+from eigenwalk.report.page.standings import describe_lead, tuning_note
+from eigenwalk.report.palette import method_marks
 from eigenwalk.report.spending import Spending, Spent, find_spending
 
-_MOST_PANELS = 12
-_MOST_DOTS = 300
+_MOST_CHARTS = 500
 _MOST_ROWS = 1000
 _SHORTEST_SECONDS = 1e-4
 
 
-class Point(NamedTuple):
-    method: Variant
-    score: float
-    spent: Spent
+class Entry(NamedTuple):
+    method: Contender
+    estimate: Estimate
+    is_leader: bool
+    spent: Spent | None
+    """At the setting that is best on validation. None if the job's log is gone."""
 
 
-@dataclass(frozen=True)
-class Axis:
-    """An axis of a plot. The positions of its ticks and points are fractions of its length."""
+class Race(NamedTuple):
+    """The methods on one graph, at one setting of a task. The best is first."""
 
-    title: str
-    ticks: list[tuple[float, str]]
-    places: list[float]
+    comparison: Comparison
+    graph: Variant
+    entries: list[Entry]
 
+    @property
+    def task(self) -> str:
+        return titled(title_of(self.comparison.task.name), self.comparison.task.detail)
 
-@dataclass(frozen=True)
-class Panel:
-    title: str
-    dots: list[Mark]
-    score: Axis
-    costs: tuple[Axis, Axis]
+    @property
+    def metric(self) -> str:
+        return self.comparison.scores.title(self.comparison.task.name, self.comparison.metric.name)
 
-
-def _points(scores: Scores, spent: Spending) -> Iterator[tuple[Variant, str, Variant, list[Point]]]:
-    """The points to plot for each task and graph, in one metric and at the task's first setting."""
-    for name, task in scores.tasks.items():
-        done = set()
-        for variant, metric in scores.leading(name):
-            for graph, methods in scores.values[name, metric][variant].items():
-                points = [
-                    Point(scores.named(method, setting), fmean(run.value for run in values.values()), cost)
-                    for method, runs in methods.items()
-                    for setting, values in runs.items()
-                    if (cost := spent.get((graph, scores.named(method, setting), task["holds_out_edges"])))
-                ]
-                if points and graph not in done:
-                    done.add(graph)
-                    yield variant, metric, graph, points
+    @property
+    def cheapest(self) -> Entry | None:
+        """Of those that are as good as the best."""
+        timed = [(each.spent.cpu_seconds, at) for at, each in enumerate(self.entries) if each.is_leader and each.spent]
+        return self.entries[min(timed)[1]] if timed else None
 
 
-def make_costs(scores: Scores, embeddings: Iterable[Row], costs: Sequence[Row]) -> tuple[list[Panel], str, list[Grid]]:
-    """The plots, a note on what they leave out, and the tables."""
+class Costs(NamedTuple):
+    summary: Grid
+    charts: list[dict[str, Any]]
+    charts_left_out: int
+    details: list[Grid]
+
+
+def make_costs(
+    scores: Scores, comparisons: Sequence[Comparison], embeddings: Iterable[Row], costs: Sequence[Row]
+) -> Costs:
     spent = find_spending(scores, embeddings, costs)
-    found = list(_points(scores, spent))
-    graph_order = {graph: at for at, graph in enumerate(dict.fromkeys(graph for _, _, graph, _ in found))}
-    shown = sorted(found, key=lambda each: graph_order[each[2]])[:_MOST_PANELS]
-    left_out = []
-    if len(found) > _MOST_PANELS:
-        left_out.append(f"only the first {_MOST_PANELS} of {len(found):,} pairs of task and graph")
-    if any(len(each[3]) > _MOST_DOTS for each in shown):
-        left_out.append(f"at most {_MOST_DOTS} evenly spaced settings each")
+    races = find_races(comparisons, spent)
+    header = ["Graph", "Task", "Best", "Its lead", "Cheapest of the tied", "Time saved"]
+    summary = make_grid(
+        "", header, map(_summary_row, races), len(races), "tables/ranking.csv and costs.csv", wraps=True
+    )
+    timed = [race for race in races if any(each.spent for each in race.entries)]
+    details = [_by_method(races), _by_setting(spent), _by_rule(costs)]
+    return Costs(summary, list(map(_chart, timed[:_MOST_CHARTS])), len(timed[_MOST_CHARTS:]), details)
+
+
+def find_races(comparisons: Sequence[Comparison], spent: Spending) -> list[Race]:
+    """Graph by graph. Where a task's setting is compared in two metrics, a graph takes the first that it has."""
+    races: dict[Variant, dict[Variant, Race]] = {}
+    for comparison in comparisons:
+        scores, task = comparison.scores, comparison.task
+        on_split = scores.tasks[task.name]["holds_out_edges"]
+        for graph in comparison.columns:
+            entries = [
+                Entry(
+                    method,
+                    estimate,
+                    method in comparison.leaders[graph],
+                    spent.get((graph, scores.named(method.method, estimate.setting), on_split)),
+                )
+                for method, estimate in comparison.standings(graph)
+            ]
+            races.setdefault(graph, {}).setdefault(task, Race(comparison, graph, entries))
+    return [race for by_task in races.values() for race in by_task.values()]
+
+
+def _seconds(seconds: float) -> GridCell:
+    return GridCell(f"{seconds:,.0f}" if seconds >= 10 else f"{max(seconds, _SHORTEST_SECONDS):.2g}", seconds)
+
+
+def _summary_row(race: Race) -> list[Any]:
+    def cell(entry: Entry) -> GridCell:
+        score = f"{race.metric} {''.join(entry.estimate.written(race.comparison.scores))}"
+        time = f" in {_seconds(entry.spent.cpu_seconds).text}\N{NO-BREAK SPACE}s" if entry.spent else ""
+        return GridCell(entry.method.label, below=score + time)
+
+    best, cheapest, saving = race.entries[0], race.cheapest, None
+    if cheapest and cheapest is not best and best.spent and cheapest.spent:
+        share = 1 - cheapest.spent.cpu_seconds / max(best.spent.cpu_seconds, _SHORTEST_SECONDS)
+        saving = GridCell(f"{min(share, 0.99):.0%}", share)
+    task = GridCell(title_of(race.comparison.task.name), below=race.comparison.task.detail)
+    lead = describe_lead(race.comparison, race.graph)
+    return [race.graph.label, task, cell(best), lead, cheapest and cell(cheapest), saving]
+
+
+def _standing(race: Race, entry: Entry) -> str:
+    if entry is race.entries[0]:
+        return "best"
+    return "tied with the best" if entry.is_leader else "behind" if race.comparison.scores.has_tests else "not tested"
+
+
+def _by_method(races: list[Race]) -> Grid:
+    def rows() -> Iterator[list[Any]]:
+        for race in races:
+            for each in race.entries:
+                mean, rest = each.estimate.written(race.comparison.scores)
+                yield [
+                    GridCell(each.method.label, below=tuning_note(each.method, each.estimate)),
+                    race.graph.label,
+                    race.task,
+                    race.metric,
+                    GridCell(mean, each.estimate.mean, rest, each.is_leader),
+                    _standing(race, each),
+                    each.spent and _seconds(each.spent.cpu_seconds),
+                    each.spent and round(each.spent.memory_mb),
+                ]
+
+    header = ["Method", "Graph", "Task", "Metric", "Score", "Standing", "CPU seconds", "Peak MB"]
+    count = sum(len(race.entries) for race in races)
+    return make_grid("Score, tie and cost of every method", header, rows(), count, "tables/ranking.csv and costs.csv")
+
+
+def _chart(race: Race) -> dict[str, Any]:
+    scores = race.comparison.scores
+    marks = method_marks(scores.methods)
+    points = [
+        {
+            "name": each.method.label,
+            "color": marks[each.method.method].color,
+            "isLeader": each.is_leader,
+            "score": float(f"{each.estimate.mean:.6g}"),
+            "seconds": float(f"{max(each.spent.cpu_seconds, _SHORTEST_SECONDS):.3g}"),
+            "memory": round(each.spent.memory_mb, 1),
+            "text": f"{race.metric} {''.join(each.estimate.written(scores))}, {_standing(race, each)}",
+        }
+        for each in race.entries
+        if each.spent
+    ]
+    return {"title": f"{race.graph.label}: {race.task}", "metric": race.metric, "points": points}
+
+
+def _by_setting(spent: Spending) -> Grid:
     rows = (
         [
             method.shown,
             method.detail,
             graph.label,
             "training split" if on_split else "whole graph",
+            _seconds(cpu_seconds),
             _seconds(seconds),
             round(memory),
         ]
-        for (graph, method, on_split), (seconds, _, memory) in spent.items()
+        for (graph, method, on_split), (seconds, cpu_seconds, memory) in spent.items()
     )
-    header = ["Method", "Setting", "Graph", "Run on", "Seconds", "Peak MB"]
-    grids = [make_grid("By method", header, rows, len(spent), "tables/costs.csv", _MOST_ROWS), _by_rule(costs)]
-    return [_panel(scores, *each) for each in shown], f"Drawn: {', '.join(left_out)}." if left_out else "", grids
-
-
-def _seconds(seconds: float) -> GridCell:
-    return GridCell(f"{seconds:,.3f}", seconds)
+    header = ["Method", "Setting", "Graph", "Run on", "CPU seconds", "Seconds", "Peak MB"]
+    return make_grid("Cost of every setting", header, rows, len(spent), "tables/costs.csv", _MOST_ROWS)
 
 
 def _by_rule(costs: Sequence[Row]) -> Grid:
@@ -97,34 +178,5 @@ def _by_rule(costs: Sequence[Row]) -> Grid:
         [rule, len(own), _seconds(sum(row["seconds"] for row in own)), round(max(row["peak_memory_mb"] for row in own))]
         for rule, own in jobs.items()
     ]
-    return make_grid("By step", ["Step", "Jobs", "Seconds in all", "Peak MB"], rows, len(rows), "tables/costs.csv")
-
-
-def _panel(scores: Scores, task: Variant, metric: str, graph: Variant, points: list[Point]) -> Panel:
-    points = points[:: 1 + (len(points) - 1) // _MOST_DOTS]
-    marks = method_marks(scores.methods)
-    dots = [marks[each.method.name] for each in points]
-    seconds = _log_axis("Seconds", [max(each.spent.seconds, _SHORTEST_SECONDS) for each in points])
-    memory = _linear_axis("Peak MB", [each.spent.memory_mb for each in points], from_zero=True)
-    title = f"{graph.label}: {titled(title_of(task.name).lower(), task.detail)}"
-    return Panel(
-        title, dots, _linear_axis(scores.title(task.name, metric), [each.score for each in points]), (seconds, memory)
-    )
-
-
-def _linear_axis(title: str, values: list[float], from_zero: bool = False) -> Axis:
-    low, high = 0 if from_zero else min(values), max(values)
-    span = max(high - low, 0.02)
-    power = 10.0 ** math.floor(math.log10(span / 3))
-    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= span / 3)
-    first = math.floor(low / step)
-    steps = max(1, math.ceil(high / step) - first)
-    ticks = [(at / steps, f"{(first + at) * step:g}") for at in range(steps + 1)]
-    return Axis(title, ticks, [(value / step - first) / steps for value in values])
-
-
-def _log_axis(title: str, values: list[float]) -> Axis:
-    first = math.floor(math.log10(min(values)))
-    decades = max(1, math.ceil(math.log10(max(values))) - first)
-    ticks = [(at / decades, f"{10.0 ** (first + at):g}") for at in range(0, decades + 1, 1 + decades // 5)]
-    return Axis(title, ticks, [(math.log10(value) - first) / decades for value in values])
+    header = ["Step", "Jobs", "Seconds in all", "Peak MB"]
+    return make_grid("Cost of every step", header, rows, len(rows), "tables/costs.csv")

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from eigenwalk.core.wording import spell
+from eigenwalk.report.page.attachments import Attachment
 
 MOST_ROWS = 2000
 _PRINTED, _WRAPPED = 130, 10
@@ -23,6 +24,7 @@ class GridCell(NamedTuple):
     """The colour of a dot before the text."""
     below: str = ""
     """A second line, in grey."""
+    link: Attachment | None = None
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ class Grid:
     rows: Sequence[Sequence[GridCell]]
     note: str = ""
     footer: Sequence[GridCell] = ()
+    wraps: bool = False
+    """For a table of sentences, which must be read whole: it fits the screen instead of scrolling sideways."""
 
     @property
     def numeric(self) -> list[bool]:
@@ -61,10 +65,17 @@ def as_cell(value: Any) -> GridCell:
 
 
 def make_grid(
-    title: str, header: Sequence[str], rows: Iterable[Sequence[Any]], count: int, source: str, most: int = MOST_ROWS
+    title: str,
+    header: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    count: int,
+    source: str,
+    most: int = MOST_ROWS,
+    wraps: bool = False,
 ) -> Grid:
     """A table of the first `most` of `count` rows, without empty columns. `source` is the file that has them all."""
     cells = [list(map(as_cell, row)) for row in islice(rows, most)]
     kept = [column for column in range(len(header)) if any(row[column].text for row in cells)]
     note = f"Only the first {most:,} of {count:,} rows are here. All are in {source}." if count > most else ""
-    return Grid(title, [header[column] for column in kept], [[row[column] for column in kept] for row in cells], note)
+    shown = [[row[column] for column in kept] for row in cells]
+    return Grid(title, [header[column] for column in kept], shown, note, wraps=wraps)

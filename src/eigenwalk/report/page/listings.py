@@ -6,11 +6,12 @@ from typing import Any
 
 from eigenwalk.compare.estimate import estimate_of
 from eigenwalk.compare.scores import Row, Run, Scores, Variant
-from eigenwalk.core.wording import decimals, title_of
+from eigenwalk.core.wording import counted, decimals, title_of
 from eigenwalk.report.page.grid import MOST_ROWS, Grid, GridCell, make_grid
 
 _MOST_GRAPH_ROWS = 500
 _MOST_NOTES = 300
+_NODE_FILES = ("labels", "features", "targets", "positives")
 
 
 def score_grids(scores: Scores) -> Iterator[Grid]:
@@ -73,43 +74,44 @@ def expected_grid(scores: Scores, rows: Sequence[Row]) -> Grid:
     return make_grid("Against published values", header, map(line, rows), len(rows), "tables/expected.csv")
 
 
-def answers_grid(scores: Scores, rows: Sequence[Row]) -> Grid:
-    def line(row: Row) -> list[Any]:
-        if row["status"] != "ok":
-            return [
-                row["answer"],
-                scores.variant("graph", row).label,
-                None,
-                None,
-                None,
-                f"{row['status']}: {row['note']}",
-            ]
-        method = GridCell(scores.named(row["method"]).shown, below=row["setting"])
-        metric = f"{scores.metrics[row['task'], row['metric']].title} in {title_of(row['task']).lower()}"
-        spread = "" if row["ci_high"] is None else f" ± {decimals(row['ci_high'] - row['held_out'], scores.digits)}"
-        value = row["held_out"]
-        score = None if value is None else GridCell(decimals(value, scores.digits), value, spread, below=metric)
-        return [row["answer"], scores.variant("graph", row).label, method, score, row["file"], row["note"]]
-
-    header = ["Answer", "Graph", "Method", "On held-out data", "File", "Note"]
-    return make_grid("", header, map(line, rows), len(rows), "tables/answers.csv")
+def metrics_grid(scores: Scores) -> Grid:
+    """Each metric that has scores. One that two tasks share is listed once, unless it means something else."""
+    tasks: dict[tuple[str, str, str], list[str]] = {}
+    for (task, name), metric in scores.metrics.items():
+        if scores.graphs_with(task, name):
+            meaning = metric.meaning or "It is the study's own."
+            tasks.setdefault((scores.title(task, name), meaning, metric.chance), []).append(title_of(task))
+    rows = [
+        [GridCell(title, below=", ".join(names)), meaning, chance] for (title, meaning, chance), names in tasks.items()
+    ]
+    return make_grid("", ["Metric", "Meaning", "By chance"], rows, len(rows), "manifest.json", wraps=True)
 
 
 def graph_grids(scores: Scores, graphs: Sequence[Row]) -> Iterator[Grid]:
+    def reading(row: Row) -> list[Any]:
+        files = (f"{title_of(role)}: {row[key]}." for role in _NODE_FILES if row.get(key := f"{role}_read_as"))
+        text = row.get("read_as") or f"{row['status']}: {row['note']}"
+        return [row["graph"], row["nodes"], row["edges"], GridCell(text, below=" ".join(files))]
+
+    first = {row["graph"]: row for row in reversed(graphs)}
+    header, readings = ["Graph", "Nodes", "Edges", "Read as"], (reading(first[name]) for name in scores.graphs)
+    yield make_grid("", header, readings, len(first), "tables/graphs.csv", _MOST_GRAPH_ROWS, wraps=True)
     swept = [
         "requested_nodes" if name == "nodes" else name for entry in scores.graphs.values() for name in entry["swept"]
     ]
     columns = [
         name
         for name in dict.fromkeys(["graph", *swept, "replicate", *graphs[0]])
-        if name in graphs[0] and name != "path"
+        if name in graphs[0] and name != "path" and not name.endswith("read_as")
     ]
     rows = ([row[name] for name in columns] for row in graphs)
-    yield make_grid("As loaded", list(map(title_of, columns)), rows, len(graphs), "tables/graphs.csv", _MOST_GRAPH_ROWS)
+    yield make_grid(
+        "All counts", list(map(title_of, columns)), rows, len(graphs), "tables/graphs.csv", _MOST_GRAPH_ROWS
+    )
     sources = [line for entry in scores.graphs.values() for line in _sources(entry)]
     if sources:
         header = ["Graph", "Role", "File", "Options", "Credit", "SHA-256"]
-        yield make_grid("Files", header, sources, len(sources), "manifest.json", _MOST_GRAPH_ROWS)
+        yield make_grid("Files", header, sources, len(sources), "manifest.json", _MOST_GRAPH_ROWS, wraps=True)
 
 
 def _sources(entry: Row) -> Iterator[list[Any]]:
@@ -132,18 +134,23 @@ def absent_grid(scores: Scores, rows: Iterable[Row], embeddings: Iterable[Row]) 
     source = f"tables/{'scores' if scores.tasks else 'embeddings'}.csv"
     if len(cells) <= MOST_ROWS:
         lines = (
-            [graph.label, method.label, task.label, ", ".join(metrics), len(replicates), status, note]
+            [
+                method.label,
+                graph.label,
+                task.label,
+                GridCell(f"{status}: {note}", below=_scope(metrics, replicates)),
+            ]
             for (graph, method, task, status, note), (metrics, replicates) in cells.items()
         )
-        return make_grid(
-            "", ["Graph", "Method", "Task", "Metrics", "Replicates", "Status", "Reason"], lines, len(cells), source
-        )
-    merged = Counter((graph.name, method.name, task.name, status, note) for graph, method, task, status, note in cells)
-    lines = ([*keys[:3], count, *keys[3:]] for keys, count in merged.items())
-    header = ["Graph", "Method", "Task", "Settings", "Status", "Reason"]
-    return make_grid(
-        f"{len(cells):,} cells, grouped by reason. Each is in {source}", header, lines, len(merged), source
-    )
+        return make_grid("", ["Method", "Graph", "Task", "Reason"], lines, len(cells), source, wraps=True)
+    merged = Counter((method.name, graph.name, task.name, status, note) for graph, method, task, status, note in cells)
+    grouped = ([*keys, count, f"{status}: {note}"] for (*keys, status, note), count in merged.items())
+    title = f"{len(cells):,} cells, grouped by reason. Each is in {source}"
+    return make_grid(title, ["Method", "Graph", "Task", "Settings", "Reason"], grouped, len(merged), source, wraps=True)
+
+
+def _scope(metrics: Iterable[str], replicates: set[int]) -> str:
+    return "; ".join(filter(None, [", ".join(metrics), counted(len(replicates), "replicate")]))
 
 
 def notes_grid(scores: Scores, rows: Iterable[Row]) -> Grid:
@@ -163,4 +170,5 @@ def notes_grid(scores: Scores, rows: Iterable[Row]) -> Grid:
         len(methods),
         "tables/scores.csv",
         _MOST_NOTES,
+        wraps=True,
     )

@@ -1,10 +1,11 @@
 """The comparisons of the report: a few as its headline, and the others below."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from eigenwalk.compare.comparison import Comparison, Contender
+from eigenwalk.compare.estimate import Estimate
 from eigenwalk.compare.inference import graphs_needed
 from eigenwalk.compare.scores import Scores, Variant
 from eigenwalk.core.wording import counted, decimals, listed, sentences, spell_setting, title_of, titled
@@ -34,15 +35,17 @@ class Standings(NamedTuple):
     left_out: int
 
 
-def make_standings(scores: Scores) -> Standings:
-    first = [each for task in scores.tasks for each in scores.leading(task)[:_HEADLINE_SETTINGS]]
+def make_standings(scores: Scores, leading: Sequence[Comparison]) -> Standings:
+    """`leading` has a comparison for each setting of each task."""
+    by_task = ([each for each in leading if each.task.name == task] for task in scores.tasks)
+    leads = [each for own in by_task for each in own[:_HEADLINE_SETTINGS]]
+    first = {(each.task, each.metric.name) for each in leads}
     later = [
         (variant, metric)
         for (_, metric), variants in scores.values.items()
         for variant, graphs in variants.items()
         if (variant, metric) not in first and any(any(methods.values()) for methods in graphs.values())
     ]
-    leads = list(_comparisons(scores, first))
     overview, headline = _overview(leads), [_standing(scores, each) for each in leads]
     others: list[Standing] = []
     cells = 0
@@ -91,18 +94,26 @@ def _overview(comparisons: list[Comparison]) -> Grid:
 
 
 def _winner(comparison: Comparison, graph: Variant) -> GridCell:
-    (best, estimate), *others = comparison.standings(graph)
+    best, estimate = comparison.standings(graph)[0]
     score = f"{comparison.metric.title} {decimals(estimate.mean, comparison.scores.digits)}"
-    tied = [row.name for row, each in comparison.behind(graph).items() if not each.significant]
-    if not others:
-        lead = "no rival"
-    elif not comparison.scores.has_tests:
-        lead = "not tested"
-    elif tied:
-        lead = f"tied with {listed(tied) if len(tied) <= _MOST_TIED else counted(len(tied), 'other')}"
-    else:
-        lead = "clear lead"
-    return GridCell(best.label, below=f"{score}, {lead}", strong=lead == "clear lead")
+    is_clear = comparison.sole_winner(graph) is not None
+    return GridCell(best.label, below=f"{score}, {describe_lead(comparison, graph)}", strong=is_clear)
+
+
+def describe_lead(comparison: Comparison, graph: Variant) -> str:
+    if len(comparison.standings(graph)) == 1:
+        return "no rival"
+    if not comparison.scores.has_tests:
+        return "not tested"
+    if tied := [row.name for row in comparison.leaders[graph][1:]]:
+        return f"tied with {listed(tied) if len(tied) <= _MOST_TIED else counted(len(tied), 'other')}"
+    return "clear lead" if comparison.sole_winner(graph) else "the lead may be chance"
+
+
+def tuning_note(row: Contender, estimate: Estimate) -> str:
+    """A tuned score is not that of one setting, since each fold chooses its own."""
+    setting = spell_setting(pair for pair in estimate.setting if pair not in row.setting)
+    return f"tuned, favouring {setting}" if setting and row.pooled else setting
 
 
 def _comparisons(scores: Scores, wanted: list[tuple[Variant, str]]) -> Iterator[Comparison]:
@@ -142,7 +153,7 @@ def _score(comparison: Comparison, row: Contender, graph: Variant) -> GridCell:
     if (estimate := comparison.cells[row].get(graph)) is None:
         return GridCell("–", below=why_absent(comparison, row, graph))
     mean, rest = estimate.written(comparison.scores)
-    setting = spell_setting(pair for pair in estimate.setting if pair not in row.setting)
+    setting = tuning_note(row, estimate)
     is_leader, behind = row in comparison.leaders[graph], comparison.behind(graph).get(row)
     if is_leader and behind and behind.difference is not None and behind.half_width is not None:
         gap = (decimals(abs(each), comparison.scores.digits) for each in (behind.difference, behind.half_width))

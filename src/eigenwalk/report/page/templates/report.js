@@ -29,44 +29,88 @@ function sortBy(heading) {
   body.replaceChildren(...keyed.map(({ row }) => row));
 }
 
-// A setting such as q=2 must be there with that very value. Any other word may be part of one.
-function holds(text, word) {
+// The names that a cell gives, without their settings and marks, and without its grey text.
+function namesIn(cell) {
+  const parts = [...cell.childNodes].filter((part) => part.nodeName !== "SMALL").map((part) => part.textContent);
+  return parts.join("").toLowerCase().replace(/ \(.*\)|[†‡]/g, "").split(", ").map((name) => name.trim());
+}
+
+// A setting such as q=2 must be there with that very value. A column's heading works too, as in method=degree.
+function hasSetting({ text, columns }, name, value) {
+  const isEqual = (own) => (isNaN(value) ? own.startsWith(value) : Number(own) === Number(value));
+  const settings = [...text.matchAll(/(\w+)=([^\s,;()]+)/g)];
+  return columns.get(name)?.includes(value) || settings.some(([, key, own]) => key === name && isEqual(own));
+}
+
+// A word that is a whole name in the table, such as a method's, selects that name. Any other may be part of a word.
+function testFor(word, rows) {
   const [, name, value] = word.match(/^(\w+)=(.+)$/) ?? [];
-  if (!name) return text.includes(word);
-  return [...text.matchAll(/(\w+)=([^\s,()]+)/g)].some(
-    ([, key, own]) => key === name && (isNaN(value) ? own.startsWith(value) : Number(own) === Number(value)),
-  );
+  if (name) return (row) => hasSetting(row, name, value);
+  const isNamed = (row) => [...row.columns.values()].some((names) => names.includes(word));
+  return word && rows.some(isNamed) ? isNamed : (row) => row.text.includes(word);
 }
 
 function filterBy(input) {
   const grid = input.closest(".grid");
-  const words = input.value.toLowerCase().replace(/(?<=[a-z_])\s*=\s*/g, "=").split(/,?\s+|,(?=\D|$)/);
-  const rows = [...grid.querySelector("tbody").rows];
-  for (const row of rows) {
-    const text = [...row.cells].map((cell) => cell.textContent).join(" ").toLowerCase();
-    row.hidden = !words.every((word) => holds(text, word));
-  }
-  grid.querySelector("output").value = `${rows.filter((row) => !row.hidden).length} of ${rows.length} rows`;
+  const headings = [...grid.querySelectorAll("th")].map((heading) => heading.textContent.toLowerCase());
+  const rows = [...grid.querySelector("tbody").rows].map((row) => ({
+    row,
+    text: [...row.cells].map((cell) => cell.textContent).join(" ").toLowerCase(),
+    columns: new Map([...row.cells].map((cell) => [headings[cell.cellIndex], namesIn(cell)])),
+  }));
+  const words = input.value.toLowerCase().replace(/(?<=[a-z_])\s*=\s*/g, "=").split(/,?[\s()†‡]+|,(?=\D|$)/);
+  const tests = words.map((word) => testFor(word, rows));
+  for (const each of rows) each.row.hidden = !tests.every((test) => test(each));
+  grid.querySelector("output").value = `${rows.filter(({ row }) => !row.hidden).length} of ${rows.length} rows`;
 }
 
+// From the data URL of a gzip file to a Response with its contents.
+function unpack(address) {
+  const text = atob(address.slice(address.indexOf(",") + 1));
+  const bytes = new Uint8Array(text.length).map((_, at) => text.charCodeAt(at));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")));
+}
+
+async function saveUnpacked(link) {
+  link.href = URL.createObjectURL(await unpack(link.href).blob());
+  link.download = link.download.replace(/\.gz$/, "");
+  link.click();
+}
+
+const dialog = document.querySelector("dialog");
+const fullSize = document.getElementById("full-size");
+
 function enlarge(button) {
-  const dialog = document.querySelector("dialog");
+  fullSize.ariaPressed = false;
   dialog.replaceChildren(dialog.firstElementChild, button.firstElementChild.cloneNode());
   dialog.showModal();
 }
 
-document.addEventListener("click", ({ target }) => {
-  if (target.closest("th")) sortBy(target.closest("th"));
-  else if (target.closest(".enlarge")) enlarge(target.closest(".enlarge"));
-  else target.closest("dialog")?.close();
+function unfold(address) {
+  document.getElementById(address.slice(1))?.querySelector(".fold > details")?.setAttribute("open", "");
+}
+
+document.addEventListener("click", (event) => {
+  const within = (selector) => event.target.closest(selector);
+  if (within("th")) sortBy(within("th"));
+  else if (within(".enlarge")) enlarge(within(".enlarge"));
+  else if (within("#full-size")) fullSize.ariaPressed = fullSize.ariaPressed !== "true";
+  else if (within("dialog")) dialog.close();
+  else if (within("a[href^='#']")) unfold(within("a").hash);
+  else if (within("a[href^='data:application/gzip']")) {
+    event.preventDefault();
+    saveUnpacked(within("a"));
+  }
 });
-document.addEventListener("input", ({ target }) => filterBy(target));
-// Going back restores what the boxes held, without an input event and possibly just after this one.
-addEventListener("pageshow", () =>
-  setTimeout(() => document.querySelectorAll("input").forEach((input) => input.value && filterBy(input))),
-);
-// On paper, each row of a wide table wraps, and its cells name their columns.
-for (const table of document.querySelectorAll("table.wide")) {
+unfold(location.hash);
+
+for (const input of document.querySelectorAll(".grid input")) {
+  input.addEventListener("input", () => filterBy(input));
+  // Going back restores what the box held, without an input event and possibly just after this one.
+  addEventListener("pageshow", () => setTimeout(() => input.value && filterBy(input)));
+}
+// On a phone or on paper, the rows of some tables wrap, and their cells name their columns.
+for (const table of document.querySelectorAll("table.wide, table.wraps")) {
   const [header, ...rows] = table.rows;
   for (const row of rows) for (const cell of row.cells) cell.dataset.column = header.cells[cell.cellIndex].textContent;
 }
