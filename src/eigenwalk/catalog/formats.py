@@ -21,6 +21,7 @@ class FileFormat(NamedTuple):
 
 _READERS = "eigenwalk.readers.formats"
 _COLUMNS, _NAMED = ("source", "target", "weight", "time"), ("weight", "time", "node_id")
+_COLUMN_OPTIONS = (*_COLUMNS, "id_column", "column", "columns")
 _ANY_TABLE = f"{_READERS}.edge_list:read_table"
 FORMATS = {
     "table": FileFormat(_ANY_TABLE, _COLUMNS, is_table=True),
@@ -33,12 +34,12 @@ FORMATS = {
     "matrix": FileFormat(f"{_READERS}.matrices:read_matrix_table", is_table=True),
     "mtx": FileFormat(f"{_READERS}.matrix_market:read_matrix_market", (), (".mtx",)),
     "gml": FileFormat(f"{_READERS}.gml:read_gml", _NAMED, (".gml",)),
-    "graphml": FileFormat(f"{_READERS}.xml_graphs:read_graphml", _NAMED, (".graphml",)),
-    "gexf": FileFormat(f"{_READERS}.xml_graphs:read_gexf", _NAMED, (".gexf",)),
+    "graphml": FileFormat(f"{_READERS}.xml_graphs:read_xml", _NAMED, (".graphml",)),
+    "gexf": FileFormat(f"{_READERS}.xml_graphs:read_xml", _NAMED, (".gexf",)),
     "pajek": FileFormat(f"{_READERS}.pajek:read_pajek", ("node_id",)),
     "parquet": FileFormat(_ANY_TABLE, _COLUMNS, (".parquet",), b"PAR1\x15", is_table=True),
-    "npz": FileFormat(f"{_READERS}.arrays:read_npz", ("matrix", *_COLUMNS), (".npz", ".npy"), b"\x93NUMPY"),
-    "mat": FileFormat(f"{_READERS}.arrays:read_mat", ("matrix", *_COLUMNS), (".mat",), b"MATLAB "),
+    "npz": FileFormat(f"{_READERS}.arrays:read_arrays", ("matrix", *_COLUMNS), (".npz", ".npy"), b"\x93NUMPY"),
+    "mat": FileFormat(f"{_READERS}.arrays:read_arrays", ("matrix", *_COLUMNS), (".mat",), b"MATLAB "),
 }
 FORMAT_ALIASES = dict.fromkeys(("csv", "tsv", "xlsx"), "table") | dict.fromkeys(("snap", "string", "gephi"), "edgelist")
 _SEPARATOR_NAMES = {"\t": "tab", "\\t": "tab", ",": "comma", ";": "semicolon", "|": "pipe", " ": "whitespace"}
@@ -89,6 +90,13 @@ class TextSettings(Settings):
     )
     sheet: StrictInt | str | None = Field(None, description="The name of the sheet, in a workbook with several.")
     member: str | None = Field(None, description="The name of the file, in an archive with several.")
+
+    @property
+    def column_names(self) -> list[str]:
+        """Those by which options choose columns."""
+        chosen = [getattr(self, option, None) for option in _COLUMN_OPTIONS]
+        flat = (one for each in chosen for one in (each if isinstance(each, list) else [each]))
+        return [each for each in flat if isinstance(each, str)]
 
 
 class IdSettings(TextSettings):
@@ -144,6 +152,12 @@ class NodeSettings(IdSettings):
 class RowSettings(NodeSettings):
     row_ids: Literal[0, 1] | None = Field(None, description="For a file without ids: the node of its first row.")
 
+    @property
+    def chosen(self) -> list[int | str]:
+        """The columns that `column` and `columns` choose, where there are such options."""
+        given = [getattr(self, option, None) or [] for option in ("column", "columns")]
+        return [one for each in given for one in (each if isinstance(each, list) else [each])]
+
 
 class ClassSettings(MissingSettings, RowSettings):
     format: Literal["table", "lists", "communities", "gmt", "indicators", "json", "libsvm"] | None = Field(
@@ -157,11 +171,6 @@ class NodeSplitSettings(ClassSettings):
 
     column: Column | Columns | None = Field(None, description="The column of the split, or a list with one for each.")
     columns: Columns | None = Field(None, description="The same. By default all that hold names of parts.")
-
-    @property
-    def chosen(self) -> list[int | str]:
-        given = self.column if isinstance(self.column, list) else [self.column]
-        return [each for each in (*given, *(self.columns or ())) if each is not None]
 
 
 class LabelSettings(ClassSettings):

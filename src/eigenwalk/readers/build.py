@@ -48,6 +48,14 @@ class Listing:
         per_row = ("sources", "targets", "weights", "two_way", "times", "removed", "rows")
         return replace(self, **{name: part[kept] for name in per_row if np.ndim(part := getattr(self, name))})
 
+    def with_arcs(self, is_arc: NDArray[np.bool_]) -> "Listing":
+        """It is directed if any row is."""
+        return replace(self, directed=True, two_way=~is_arc) if is_arc.any() else self
+
+    def noting(self, **facts: int | str) -> "Listing":
+        """With those of the facts that are neither empty nor 0."""
+        return replace(self, facts=self.facts | {name: fact for name, fact in facts.items() if fact})
+
     def renamed(self, names: Mapping[str, str | None]) -> "Listing":
         """Nodes that get the same name become one. Those that get None go, with their rows."""
         index: dict[str | None, int] = {None: -1}

@@ -21,8 +21,7 @@ from eigenwalk.readers.names import named_ends
 from eigenwalk.readers.questions import Options, try_answers
 from eigenwalk.readers.read import count_edges, settled
 from eigenwalk.readers.roles.layout import find_layout
-from eigenwalk.readers.tables.table import all_differ
-from eigenwalk.readers.tables.typed import frame_table, is_frame, reusable
+from eigenwalk.readers.tables.table import all_differ, frame_table, is_frame, reusable
 
 Reader = Callable[[Any, ReadSettings], Listing]
 _BESIDE = ("labels", "features", "node_split", "edge_split", "targets", "positives")
@@ -64,7 +63,7 @@ def _read(source: Any, nodes: Iterable[Any] | None, options: Options) -> tuple[G
         graph = assemble(replace(listing, facts={"format": kind, **listing.facts}), settings, f"the {kind}")
         return graph, None if listing.in_columns else listing.nodes
 
-    preview = (lambda: frame_table(source, ReadSettings(**options), kind).preview()) if is_frame(source) else str
+    preview = (lambda: frame_table(source, kind).preview()) if is_frame(source) else str
     return try_answers(read, ReadSettings, options, lambda found: count_edges(found[0]), preview)
 
 
@@ -137,7 +136,7 @@ def _from_igraph(graph: Any, settings: ReadSettings) -> Listing:
 
 
 def _from_frame(frame: Any, settings: ReadSettings) -> Listing:
-    table = frame_table(frame, settings, "the data frame")
+    table = frame_table(frame, "the data frame")
     is_pivot = hasattr(frame, "iloc") and all(frame.columns.names) and not named_ends(table.names or [])
     layout = settings.format or ("matrix" if is_pivot and not settings.source else find_layout(table, settings))
     if layout == "matrix":
@@ -145,7 +144,7 @@ def _from_frame(frame: Any, settings: ReadSettings) -> Listing:
     # After `groupby` the two ends are the index. Any other index only names the rows.
     levels = frame.index.names if hasattr(frame, "iloc") else []
     has_ends = len(levels) > 1 and all(levels) and set(levels).isdisjoint(frame.columns)
-    return read_edge_list(frame_table(frame, settings, "the data frame", with_index=has_ends), settings)
+    return read_edge_list(frame_table(frame, "the data frame", with_index=has_ends), settings)
 
 
 def _as_text(values: Mapping[Any, Any]) -> dict[str, str]:

@@ -20,9 +20,9 @@ from eigenwalk.readers.join import NodeIds
 from eigenwalk.readers.questions import Question
 from eigenwalk.readers.read import read_graph_file
 from eigenwalk.readers.roles.edges import end_columns
+from eigenwalk.readers.tables.cells import NO_VALUE, cell_text
 from eigenwalk.readers.tables.table import Table
 from eigenwalk.readers.tables.text import open_table, read_or_ask
-from eigenwalk.readers.tables.values import NO_VALUE, cell_text
 
 _EDGE = re.compile(r"\([^,]+,[^,]+\)")
 

@@ -1,7 +1,6 @@
 """Read the features of a graph's nodes, and make sure that the labels are not among them."""
 
-from dataclasses import replace
-from pathlib import Path
+import math
 from typing import Any
 
 import numpy as np
@@ -11,63 +10,55 @@ from scipy import sparse
 from eigenwalk.catalog.formats import FeatureSettings
 from eigenwalk.core.errors import InputError
 from eigenwalk.core.graph import Features, Graph, Labels, NodeSplits, NodeValues, canonical_csr
+from eigenwalk.readers.build import pick
 from eigenwalk.readers.files import InputFile
 from eigenwalk.readers.formats.node_numbers import NodeNumbers, read_node_numbers
 from eigenwalk.readers.join import NodeIds
 from eigenwalk.readers.questions import Question, listed
-from eigenwalk.readers.tables.table import find_column
+from eigenwalk.readers.tables.table import Table, array_table
 from eigenwalk.readers.tables.text import read_or_ask
 
 _MOST_COLUMNS_OFFERED = 30
 _FEWEST_COMPARED = 15
 
 
-def read_features(graph: Graph, path: Path, node_split: NodeSplits | None = None, **options: Any) -> Features:
+def read_features(graph: Graph, path: Any, node_split: NodeSplits | None = None, **options: Any) -> Features:
     """A row for each node, joined by id. Without ids, row i is node "i". A sparse matrix stays sparse."""
-    withheld = label_columns_of(replace(graph, node_split=node_split or graph.node_split))
+    known = NodeIds.of(graph)
+    withheld = [
+        key for each in (graph.labels, node_split or graph.node_split, graph.targets) if each for key in each.columns
+    ]
 
-    def read(file: InputFile, settings: FeatureSettings) -> Features:
-        return join_features(graph, read_node_numbers(file, NodeIds.of(graph), settings, withheld), settings, file)
+    def read(source: InputFile | Table | NodeNumbers, settings: FeatureSettings) -> Features:
+        found = read_node_numbers(source, known, settings, withheld)
+        values = _in_node_order(graph, found, settings)
+        if not (finite := np.isfinite(values.sum(axis=1, dtype=np.float64))).all():
+            node = graph.nodes[int(np.argmin(finite))]
+            raise InputError(f"{found.origin}: a feature of node {node!r} is not a finite number")
+        if not settings.columns:
+            _refuse_leak(_copies_of_labels(values, graph.labels) if graph.labels else [], "label", found)
+            _refuse_leak(_copies_of_targets(values, graph.targets) if graph.targets else [], "target", found)
+        elif found.columns is None:
+            numbers = array_table([], [""] * values.shape[1], found.origin)
+            values = values[:, [numbers.find(each, "columns") for each in settings.columns]]
+        return Features(values, found.read_as)
 
-    return read_or_ask(path, FeatureSettings, options, read, count_features)
+    return read_or_ask(path, FeatureSettings, options, read, _count)
 
 
-def label_columns_of(graph: Graph) -> list[str]:
-    return [key for each in (graph.labels, graph.node_split, graph.targets) if each for key in each.columns]
-
-
-def count_features(features: Features) -> str:
+def _count(features: Features) -> str:
     return "{:,} nodes, {:,} features".format(*features.values.shape)
 
 
-def join_features(graph: Graph, found: NodeNumbers, settings: FeatureSettings, origin: object) -> Features:
+def _in_node_order(graph: Graph, found: NodeNumbers, settings: FeatureSettings) -> Any:
+    known, origin = NodeIds.of(graph), found.origin
     values = found.values.reshape(-1, 1) if found.values.ndim == 1 else found.values
     if values.ndim != 2 or values.dtype.kind not in "biuf" or 0 in values.shape:
-        raise InputError(
-            f"{origin}: expected a row of real numbers for each node, not {values.dtype} of shape {values.shape}"
-        )
-    ids = found.ids or NodeIds.of(graph).number_rows(values.shape[0], settings, origin)
-    values = _in_node_order(graph, ids, values, settings, origin)
-    if not (finite := np.isfinite(values.sum(axis=1, dtype=np.float64))).all():
-        raise InputError(f"{origin}: a feature of node {graph.nodes[int(np.argmin(finite))]!r} is not a finite number")
-    if settings.columns and not found.from_table:
-        values = values[:, [find_column(each, None, values.shape[1], "columns", origin) for each in settings.columns]]
-    elif not settings.columns:
-        _refuse_leak(_copies_of_labels(values, graph.labels) if graph.labels else [], "label", found, values, origin)
-        _refuse_leak(
-            _copies_of_targets(values, graph.targets) if graph.targets else [], "target", found, values, origin
-        )
-    return Features(values, found.read_as)
-
-
-def _in_node_order(graph: Graph, ids: list[str], values: Any, settings: FeatureSettings, origin: object) -> Any:
-    row_of = {node: row for row, node in enumerate(ids)}
-    rows = np.array([row_of.get(node, -1) for node in graph.nodes])
-    present = rows >= 0
-    if not present.any():
-        raise NodeIds.of(graph).none_known(ids, origin, 'Without a column of ids, row i is node "i"')
-    if not present.all() and settings.absent == "refuse":
-        absent = [node for node in graph.nodes if node not in row_of]
+        raise InputError(f"{origin}: expected a row of real numbers for each node, not {values.dtype} {values.shape}")
+    ids = found.ids or known.number_rows(values.shape[0], settings, origin)
+    rows = known.rows(ids, origin, 'Without a column of ids, row i is node "i"')[: len(graph.nodes)]
+    if not (present := rows >= 0).all() and settings.absent == "refuse":
+        absent = pick(graph.nodes, np.flatnonzero(~present))
         cause = f"there is no row for {len(absent):,} of the nodes ({listed(absent, 3)})"
         raise Question(origin, cause, {"absent": "zero"}, ranked=False)
     if sparse.issparse(values):
@@ -106,15 +97,15 @@ def _copies_of_targets(values: Any, targets: NodeValues) -> list[int]:
     return np.flatnonzero(is_copy).tolist() if len(rows) >= _FEWEST_COMPARED and rises.any() else []
 
 
-def _refuse_leak(leaks: list[int], what: str, found: NodeNumbers, values: Any, origin: object) -> None:
+def _refuse_leak(leaks: list[int], what: str, found: NodeNumbers) -> None:
     if not leaks:
         return
-    names = found.columns or list(range(1, values.shape[1] + 1))
+    names = found.columns or list(range(1, math.prod(found.values.shape[1:]) + 1))
     cause = f"the feature {listed([str(names[at]) for at in leaks])} determines the {what} by itself"
     cause += ". Remove it, or list the features that you mean in `columns`"
-    can_name = len(names) <= _MOST_COLUMNS_OFFERED and (found.columns or not found.from_table)
-    others = [name for at, name in enumerate(names) if at not in leaks]
-    raise Question(origin, cause, *({"columns": each} for each in (others, names) if each and can_name), ranked=False)
+    choices = [[name for at, name in enumerate(names) if at not in leaks], names]
+    can_name = len(names) <= _MOST_COLUMNS_OFFERED and found.columns != []
+    raise Question(found.origin, cause, *({"columns": each} for each in choices if each and can_name), ranked=False)
 
 
 def _determines(feature: NDArray[np.floating], classes: NDArray[np.integer]) -> bool:

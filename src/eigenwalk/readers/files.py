@@ -93,6 +93,9 @@ class InputFile:
                 yield line, text if text.endswith("\n") else text + "\n"
                 line += text.count("\n")
 
+    def text(self) -> str:
+        return "".join(block for _, block in self.blocks())
+
     def lines(self) -> Iterator[tuple[int, str]]:
         for first, text in self.blocks():
             yield from enumerate(text[:-1].split("\n"), first)

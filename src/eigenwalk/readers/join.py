@@ -1,9 +1,13 @@
 """Match the ids or the rows of a second file to the nodes of a graph."""
 
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import repeat
+
+import numpy as np
+from numpy.typing import NDArray
 
 from eigenwalk.catalog.formats import NodeSettings, RowSettings
 from eigenwalk.core.errors import InputError
@@ -11,7 +15,7 @@ from eigenwalk.core.graph import SIDE_PREFIXES, SIDES, Graph
 from eigenwalk.readers.build import numbered
 from eigenwalk.readers.names import fold
 from eigenwalk.readers.questions import Question, listed
-from eigenwalk.readers.tables.values import as_number, ask_about_float
+from eigenwalk.readers.tables.cells import as_number, ask_about_float
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,15 +24,16 @@ class NodeIds:
 
     nodes: Collection[str]
     prefixed: bool = False
-    facts: Mapping[str, int | str] | None = None
+    facts: Mapping[str, int | str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, graph: Graph) -> "NodeIds":
         return cls(graph.nodes + graph.dropped_nodes, graph.prefixed, graph.loading)
 
     @cached_property
-    def exact(self) -> frozenset[str]:
-        return frozenset(self.nodes)
+    def exact(self) -> dict[str, int]:
+        """Each node's position. Those outside the largest component come last."""
+        return {node: at for at, node in enumerate(self.nodes)}
 
     @cached_property
     def spaced(self) -> frozenset[str]:
@@ -37,7 +42,7 @@ class NodeIds:
     @cached_property
     def column_names(self) -> dict[str, str]:
         """The names of the columns of the two ends, each with its side."""
-        names = (fold(str((self.facts or {}).get(f"{end}_column", ""))) for end in ("source", "target"))
+        names = (fold(str(self.facts.get(f"{end}_column", ""))) for end in ("source", "target"))
         return {name: side for name, side in zip(names, SIDES, strict=True) if name and not name.isdigit()}
 
     def __contains__(self, node: object) -> bool:
@@ -49,11 +54,12 @@ class NodeIds:
     def match(self, ids: Sequence[str], settings: NodeSettings, origin: object, title: str = "") -> list[str]:
         """The ids as the graph spells them. Unknown ones stay. `title` is the name of their column."""
         ids = list(map(as_number, ids) if settings.ids == "numbers" else ids)
-        if self.prefixed and self.exact.isdisjoint(ids):
+        if self.prefixed and self.exact.keys().isdisjoint(ids):
             ids = self._with_prefixes(ids, settings.side or self.column_names.get(fold(title)), origin)
         unknown = [node for node in ids if node not in self.exact]
         for node in unknown if settings.ids is None else ():
-            if (number := _as_own_number(node, self.prefixed)) in self.exact:
+            start = node.find("_") + 1 if self.prefixed else 0
+            if (number := node[:start] + as_number(node[start:])) in self.exact:
                 raise ask_about_float(origin, node, number)
         if all(map(str.isascii, unknown)):
             return ids
@@ -85,19 +91,24 @@ class NodeIds:
             raise Question(origin, "its rows have no ids and count from 0, but the nodes count from 1", {"row_ids": 1})
         return self.match(numbered(rows, settings.row_ids or 0), settings, origin)
 
-    def none_known(self, ids: Iterable[str], origin: object, advice: str = "") -> InputError:
+    def positions(self, ids: Sequence[str], origin: object, advice: str = "") -> NDArray[np.int32]:
+        """That of each id's node, or -1. Refuses ids of which none is known."""
+        positions = np.fromiter(map(self.exact.get, ids, repeat(-1)), np.int32, len(ids))
+        if positions.max(initial=-1) >= 0:
+            return positions
         nodes = list(self.nodes)
-        if not set(map(as_number, nodes[:1000])).isdisjoint(ids := list(ids)):
+        if not set(map(as_number, nodes[:1000])).isdisjoint(ids):
             advice = "The graph's ids are written as floats: read the graph with `ids: numbers`"
-        return InputError(
+        raise InputError(
             f"{origin}: none of its ids ({listed(list(dict.fromkeys(ids)), 3)}) is a node of the graph "
             f"({listed(nodes, 3)}). {advice or 'Ids are compared as text'}"
         )
 
-
-def _as_own_number(node: str, prefixed: bool) -> str:
-    start = node.find("_") + 1 if prefixed else 0
-    return node[:start] + as_number(node[start:])
+    def rows(self, ids: Sequence[str], origin: object, advice: str = "") -> NDArray[np.intp]:
+        """For each node, the position of its id among the ids, or -1."""
+        rows = np.full(len(self.nodes) + 1, -1)
+        rows[self.positions(ids, origin, advice)] = np.arange(len(ids))
+        return rows[:-1]
 
 
 def composed(text: str) -> str:

@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
-from itertools import product
+from itertools import compress, product
 from pathlib import Path
 from typing import Any
 
@@ -16,78 +17,65 @@ from eigenwalk.core.errors import InputError
 from eigenwalk.core.graph import Graph, Labels
 from eigenwalk.readers.build import canonical_order
 from eigenwalk.readers.files import InputFile
-from eigenwalk.readers.formats.label_files import LabelListing, Pairs, read_label_file
+from eigenwalk.readers.formats.label_files import Pairs, attribute_table, open_labels
 from eigenwalk.readers.join import NodeIds, composed
 from eigenwalk.readers.names import counts_up, spelled_alike
-from eigenwalk.readers.questions import Question, listed, try_answers
-from eigenwalk.readers.tables.numbers import is_fraction, is_number
-from eigenwalk.readers.tables.table import find_column
+from eigenwalk.readers.questions import Question, listed
+from eigenwalk.readers.roles.nodes import flags_in, label_columns, nodes_of_rows
+from eigenwalk.readers.tables.cells import PLACEHOLDERS, as_number, is_fraction, is_number, missing_marks
+from eigenwalk.readers.tables.table import Table
 from eigenwalk.readers.tables.text import read_or_ask
-from eigenwalk.readers.tables.values import PLACEHOLDERS, as_number, missing_marks
 
 _MOST_NUMBERED_CLASSES = 20
 _LIST_ITEM = re.compile(r"""'([^']+)'|"([^"]+)"|([^\s,'"]+)""")
 
 
-def read_labels(graph: Graph, path: Path | None, **options: Any) -> Labels:
+def read_labels(graph: Graph, path: Path | Table | None, **options: Any) -> Labels:
     """A node without a label has an empty row. Ids that are not in the graph are kept as `unknown_ids`."""
-
-    def read(file: InputFile, settings: LabelSettings) -> Labels:
-        return join_labels(graph, read_label_file(file, graph, settings), settings, file)
-
-    if path is not None:
-        return read_or_ask(path, LabelSettings, options, read, count_labels)
-    if options.get("attribute") is None:
-        raise InputError("labels: give a `path:` or an `attribute:`")
-    listing = labels_in_attribute(graph, options["attribute"])
-    return try_answers(
-        partial(join_labels, graph, listing, origin=listing.read_as), LabelSettings, options, count_labels
-    )
+    source = path or attribute_table(graph, options.get("attribute"), "labels")
+    return read_or_ask(source, LabelSettings, options, partial(_read, graph), _count)
 
 
-def count_labels(labels: Labels) -> str:
+def _count(labels: Labels) -> str:
     return f"{labels.labelled.sum():,} labelled nodes, {len(labels.classes):,} classes"
 
 
-def labels_in_attribute(graph: Graph, attribute: str) -> LabelListing:
-    if not (names := list(graph.attributes)):
-        raise InputError(f"labels: `attribute: {attribute}`, but the graph has no node attributes")
-    name = names[find_column(attribute, names, len(names), "attribute", "labels")]
-    pairs = [(node, value) for node, value in zip(graph.nodes, graph.attributes[name], strict=True) if value]
-    return LabelListing(pairs, f"attribute {name}", columns=(name,))
+def _read(graph: Graph, source: InputFile | Table, settings: LabelSettings) -> Labels:
+    known = NodeIds.of(graph)
+    table = open_labels(source, known, settings)
+    if not table.sample:
+        raise InputError(f"{table.origin}: no labels")
+    nodes, ids, chosen = nodes_of_rows(table, known, settings)
+    columns = chosen or label_columns(table, ids, settings.format)
+    if len(columns) > 1 or settings.format == "indicators":
+        titles = list(map(table.title, columns))
+        pairs = [(nodes[row], titles[at]) for row, at in np.argwhere(flags_in(table, columns)).tolist()]
+    else:
+        pairs = _split_cells(list(zip(nodes, table.texts(columns[0]), strict=True)), settings, table.origin)
+    labels = _joined(graph, known, pairs, settings, table.origin)
+    remark = (
+        f"; {listed(alike, 6)} are spelled alike and stay apart" if (alike := spelled_alike(labels.classes)) else ""
+    )
+    return replace(labels, read_as=table.read_as(ids, columns) + remark, columns=tuple(map(table.key, columns)))
 
 
-def _given_labels(
-    known: NodeIds, listing: LabelListing, settings: LabelSettings, origin: object
-) -> tuple[Pairs, set[str]]:
-    """One label to a pair, and the nodes that have a mark for a missing label."""
-    nodes = known.match([node for node, _ in listing.pairs], settings, origin, listing.id_name)
-    pairs = _split_cells(list(zip(nodes, (label for _, label in listing.pairs), strict=True)), settings, origin)
+def _joined(graph: Graph, known: NodeIds, pairs: Pairs, settings: LabelSettings, origin: object) -> Labels:
     marks = missing_marks({label for _, label in pairs}, settings, lambda _: origin, of_ids=False)
-    marked = {node for node, label in pairs if label in marks}
-    pairs = [(node, label if label.isascii() else composed(label)) for node, label in pairs if label not in marks]
-    if not pairs:
+    nodes = [node for node, label in pairs if label not in marks]
+    labels = [composed(label) for _, label in pairs if label not in marks]
+    if not nodes:
         raise InputError(f"{origin}: no labels; every one is missing")
-    return pairs, marked
-
-
-def join_labels(graph: Graph, listing: LabelListing, settings: LabelSettings, origin: object) -> Labels:
-    known, index = NodeIds.of(graph), {node: at for at, node in enumerate(graph.nodes)}
-    pairs, marked = _given_labels(known, listing, settings, origin)
-    found = [(index[node], label) for node, label in pairs if node in index]
-    named = {node for node, _ in pairs}
-    unknown, dropped = _in_order(named - known.exact), len(named.intersection(graph.dropped_nodes))
-    if not found and not dropped:
-        raise known.none_known(unknown, origin, _advice(graph, unknown))
-    if len(named) == len(pairs) and not settings.as_classes:
-        _refuse_measurements(Counter(label for _, label in pairs), origin)
-    classes = _in_order(label for _, label in found)
+    named, rows = set(nodes), known.positions(nodes, origin, _advice(graph, nodes))
+    if len(named) == len(nodes) and not settings.as_classes:
+        _refuse_measurements(Counter(labels), origin)
+    inside = (rows >= 0) & (rows < len(graph.nodes))
+    classes = _in_order(found := list(compress(labels, inside.tolist())))
     number = {label: at for at, label in enumerate(classes)}
-    rows, columns = np.array([at for at, _ in found], np.int32), np.array([number[c] for _, c in found], np.int32)
-    membership = sparse.csr_array((np.ones(len(found), bool), (rows, columns)), shape=(len(index), len(classes)))
-    missing = len((marked - named) & index.keys())
-    remark = f"; {listed(alike, 6)} are spelled alike and stay apart" if (alike := spelled_alike(classes)) else ""
-    return Labels(classes, membership, unknown, dropped, missing, listing.read_as + remark, listing.columns)
+    columns = np.fromiter(map(number.__getitem__, found), np.int32, len(found))
+    membership = sparse.csr_array((inside[inside], (rows[inside], columns)), shape=(len(graph.nodes), len(classes)))
+    missing = ({node for node, label in pairs if label in marks} - named).intersection(graph.nodes)
+    dropped = named.intersection(graph.dropped_nodes)
+    return Labels(classes, membership, _in_order(named.difference(known.exact)), len(dropped), len(missing))
 
 
 def _refuse_measurements(sizes: Counter[str], origin: object) -> None:
@@ -130,8 +118,8 @@ def _ask_about_split(cells: set[str], origin: object) -> None:
             raise Question(origin, f"{cell[:60]!r} may be one label or several", {"split": mark}, {"split": False})
 
 
-def _advice(graph: Graph, unknown: list[str]) -> str:
+def _advice(graph: Graph, ids: list[str]) -> str:
     for name, values in graph.attributes.items():
-        if "node_id" in graph.loading and 2 * len(set(values).intersection(unknown)) > len(unknown):
+        if "node_id" in graph.loading and 2 * len(set(values).intersection(ids)) > len(set(ids)):
             return f"They match the node attribute {name!r}: read the graph with `node_id: {name}`"
     return ""

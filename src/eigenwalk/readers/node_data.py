@@ -12,20 +12,18 @@ from scipy import sparse
 
 from eigenwalk.catalog.formats import FeatureSettings, LabelSettings, NodeSettings, NodeSplitSettings, TargetSettings
 from eigenwalk.core.errors import InputError
-from eigenwalk.core.graph import Features, Graph, Labels, NodeSplits, NodeValues, id_as_text
+from eigenwalk.core.graph import Graph, id_as_text
 from eigenwalk.readers.build import numbered
 from eigenwalk.readers.edge_split import pairs_in_array, with_edge_split
-from eigenwalk.readers.features import count_features, join_features, label_columns_of
-from eigenwalk.readers.formats.label_files import LabelListing, Pairs, labels_in_table
-from eigenwalk.readers.formats.node_numbers import NodeNumbers, numbers_in_table
-from eigenwalk.readers.join import NodeIds
-from eigenwalk.readers.labels import count_labels, join_labels, labels_in_attribute
-from eigenwalk.readers.node_split import by_split, count_splits, split_in_labels, splits_in_table, splits_of
-from eigenwalk.readers.node_values import count_values, join_values, positives_in_table, read_targets, targets_in_table
-from eigenwalk.readers.questions import Options, Result, try_answers
-from eigenwalk.readers.tables.table import Table
-from eigenwalk.readers.tables.typed import array_table, frame_table, is_frame, reusable
-from eigenwalk.readers.tables.values import cell_text
+from eigenwalk.readers.features import read_features
+from eigenwalk.readers.formats.label_files import Pairs, pair_table
+from eigenwalk.readers.formats.node_numbers import NodeNumbers
+from eigenwalk.readers.labels import read_labels
+from eigenwalk.readers.node_split import Masks, by_split, read_node_split
+from eigenwalk.readers.node_values import read_positives, read_targets
+from eigenwalk.readers.questions import Options
+from eigenwalk.readers.tables.cells import cell_text
+from eigenwalk.readers.tables.table import Table, array_table, frame_table, is_frame, reusable
 
 Order = list[str] | None
 """The source's own order of the nodes. A list of edges has none."""
@@ -38,43 +36,30 @@ def attach(graph: Graph, order: Order, data: Mapping[str, Any], options: Options
         origins = {part: f"edge_split.{part}" for part in data["edge_split"]}
         ids = {part: pairs_in_array(graph, _pairs(data["edge_split"][part], at), at) for part, at in origins.items()}
         graph = with_edge_split(graph, ids, origins, "the graph")
-    if "labels" in data:
-        graph = replace(graph, labels=_labels(graph, order, data["labels"], options | {"format": None}, "labels"))
-    if "node_split" in data:
-        joining = {name: value for name, value in options.items() if name in (*NodeSettings.model_fields, "missing")}
-        graph = replace(graph, node_split=_node_split(graph, order, data["node_split"], joining))
-    if "targets" in data:
-        graph = replace(graph, targets=_targets(graph, order, data["targets"], options))
-    if "positives" in data:
-        graph = replace(graph, positives=_positives(graph, order, data["positives"], options))
-    if "features" in data:
-        return graph.with_features(_features(graph, order, data["features"], options))
-    if data.keys() & {"labels", "targets"} and graph.features is not None:  # They may be among the features.
-        return replace(graph, features=_features(graph, graph.nodes, graph.features, options).values)
+    for what, (read, model, convert) in _KINDS.items():
+        if (given := data.get(what)) is None:
+            continue
+        own = {name: value for name, value in options.items() if name in model.model_fields}
+        own |= {name: None for name in _FOR_OTHERS.get(what, ()) if name in own}
+        if is_frame(given):
+            source = _table(graph, given, own, what)
+        elif isinstance(given, str) and "attribute" in model.model_fields:
+            source, own["attribute"] = None, given
+        else:
+            source = convert(graph, order, given, what)
+            own |= {"split": own.get("split") or False} if what == "labels" else {}
+        found = read(graph, source, **own)
+        graph = graph.with_features(found) if what == "features" else replace(graph, **{what: found})
+    if data.keys() & {"labels", "targets"} and "features" not in data and graph.features is not None:
+        own = {"columns": options.get("columns")}  # The new labels may be among the features that the graph has.
+        return replace(
+            graph, features=read_features(graph, NodeNumbers("features", graph.nodes, graph.features), **own).values
+        )
     return graph
 
 
-def _ask(read: Callable[[Any], Result], model: Any, options: Options, describe: Any, given: Any) -> Result:
-    """Each kind of data takes those of the options that it knows."""
-    own = {name: value for name, value in options.items() if name in model.model_fields}
-    preview = (lambda: frame_table(given, model(), "").preview()) if is_frame(given) else str
-    return try_answers(read, model, own, describe, preview)
-
-
-def _labels(graph: Graph, order: Order, given: Any, options: Options, what: str) -> Labels:
-    def read(settings: LabelSettings) -> Labels:
-        if isinstance(given, str):
-            listing = labels_in_attribute(graph, given)
-        elif is_frame(given):
-            listing = labels_in_table(_table(graph, given, settings, what), graph, settings)
-        else:
-            name = getattr(given, "name", None)
-            columns = (name,) if isinstance(name, str) else ()
-            listing = LabelListing(_pairs_of(graph, order, given, what), "", _index_name(given), columns)
-            settings = settings.model_copy(update={"split": settings.split or False})
-        return join_labels(graph, listing, settings, what)
-
-    return _ask(read, LabelSettings, options, count_labels, given)
+def _labels(graph: Graph, order: Order, given: Any, what: str) -> Table:
+    return pair_table(_pairs_of(graph, order, given, what), what, "given in Python", _names(given))
 
 
 def _pairs_of(graph: Graph, order: Order, given: Any, what: str) -> Pairs:
@@ -95,91 +80,55 @@ def _labels_of(value: Any) -> list[str]:
         return list(map(str, np.flatnonzero(value)))  # A row of indicators.
     if isinstance(value, Iterable) and not isinstance(value, str | bytes):
         return [label for each in value for label in _labels_of(each)]
-    return ["" if pd.isna(value) else cell_text(float(value) if isinstance(value, np.floating) else value)]
+    return [_text(value)]
 
 
-def _node_split(graph: Graph, order: Order, given: Any, options: Options) -> NodeSplits:
-    def read(settings: NodeSplitSettings) -> NodeSplits | None:
-        if is_frame(given):
-            return splits_in_table(_table(graph, given, settings, "node_split"), graph, settings)
-        if isinstance(given, Mapping) and any(np.ndim(each) or isinstance(each, Set) for each in given.values()):
-            masks = {str(part): _masks(graph, order, each, settings) for part, each in given.items()}
-            return splits_of(masks, graph.nodes, graph, "node_split")
-        return None
-
-    found = _ask(read, NodeSplitSettings, options, count_splits, given)
-    return found or split_in_labels(_labels(graph, order, given, options, "node_split"), graph, "node_split")
+def _text(value: Any) -> str:
+    return "" if pd.isna(value) else cell_text(float(value) if isinstance(value, np.floating) else value)
 
 
-def _masks(graph: Graph, order: Order, given: Any, settings: NodeSettings) -> NDArray[np.bool_]:
+def _node_split(graph: Graph, order: Order, given: Any, what: str) -> Table | Masks:
+    if isinstance(given, Mapping) and any(np.ndim(each) or isinstance(each, Set) for each in given.values()):
+        return {str(part): _masks(graph, order, each) for part, each in given.items()}
+    return _labels(graph, order, given, what)
+
+
+def _masks(graph: Graph, order: Order, given: Any) -> tuple[list[str], NDArray[np.bool_]]:
     """The nodes in one part of each split, from their ids or from masks."""
     values = np.asarray(list(given) if isinstance(given, Set) else given)
     if values.dtype == bool or (values.ndim > 1 and values.dtype.kind in "iuf"):
         masks = by_split(values, len(order or graph.nodes), "node_split")
         is_indexed = isinstance(given, pd.Series | pd.DataFrame)
-        ids = _texts(graph, given.index) if is_indexed else _by_id(graph, order, masks.T, "node_split")[0]
-    elif len(values) == len(graph.nodes) > 2 and values.dtype.kind in "iuf" and np.isin(values, (0, 1)).all():
+        return _texts(graph, given.index) if is_indexed else _by_id(graph, order, masks.T, "node_split")[0], masks
+    if len(values) == len(graph.nodes) > 2 and values.dtype.kind in "iuf" and np.isin(values, (0, 1)).all():
         raise InputError("node_split: a part of zeros and ones looks like a mask; give it as booleans")
-    else:
-        ids = _texts(graph, given if isinstance(given, Set | list) else values.tolist())
-        masks = np.ones((1, len(ids)), bool)
-    column = {node: at for at, node in enumerate(NodeIds.of(graph).match(ids, settings, "node_split"))}
-    return np.pad(masks, ((0, 0), (0, 1)))[:, [column.get(node, -1) for node in graph.nodes]]
+    return _texts(graph, given if isinstance(given, Set | list) else values.tolist()), np.ones((1, len(values)), bool)
 
 
-def _targets(graph: Graph, order: Order, given: Any, options: Options) -> NodeValues:
-    def read(settings: TargetSettings) -> NodeValues:
-        if isinstance(given, str):
-            return read_targets(graph, None, attribute=given, missing=settings.missing)
-        if is_frame(given):
-            return targets_in_table(_table(graph, given, settings, "targets"), graph, settings)
-        ids, values = _by_id(graph, order, given, "targets")
-        name = getattr(given, "name", None)
-        table = array_table(
-            [ids, np.ravel(values)], [_index_name(given) or "id", str(name or "target")], settings, "targets"
-        )
-        return targets_in_table(table, graph, settings.model_copy(update={"id_column": 1, "column": 2}))
-
-    return _ask(read, TargetSettings, options, count_values, given)
+def _targets(graph: Graph, order: Order, given: Any, what: str) -> Table:
+    ids, values = _by_id(graph, order, given, what)
+    if len(cells := list(map(_text, np.ravel(values)))) != len(ids):
+        raise InputError(f"{what}: expected one number for each node")
+    return pair_table(list(zip(ids, cells, strict=True)), what, "given in Python", _names(given))
 
 
-def _positives(graph: Graph, order: Order, given: Any, options: Options) -> NodeValues:
+def _positives(graph: Graph, order: Order, given: Any, what: str) -> Table:
     """From their ids, or from a mask."""
-
-    def read(settings: NodeSettings) -> NodeValues:
-        if is_frame(given):
-            return positives_in_table(_table(graph, given, settings, "positives"), graph, settings)
-        if isinstance(given, str | Mapping):
-            raise InputError("positives: give a list of ids, or a mask")
-        values = given if isinstance(given, pd.Series | np.ndarray) else list(given)
-        if all(isinstance(each, bool | np.bool_) for each in values):
-            ids = list(compress(*_by_id(graph, order, values, "positives")))
-        else:
-            ids = _texts(graph, values)
-        return join_values(graph, ids, np.ones(len(ids)), settings, "positives")
-
-    return _ask(read, NodeSettings, options, count_values, given)
+    if isinstance(given, str | Mapping):
+        raise InputError(f"{what}: give a list of ids, or a mask")
+    values = given if isinstance(given, pd.Series | np.ndarray) else list(given)
+    is_mask = all(isinstance(each, bool | np.bool_) for each in values)
+    ids = list(compress(*_by_id(graph, order, values, what))) if is_mask else _texts(graph, values)
+    return array_table([ids], None, what, made_from="given in Python")
 
 
-def _features(graph: Graph, order: Order, given: Any, options: Options) -> Features:
-    def read(settings: FeatureSettings) -> Features:
-        known = NodeIds.of(graph)
-        if is_frame(given):
-            table = _table(graph, given, settings, "features")
-            found = numbers_in_table(table, known, settings, label_columns_of(graph))
-        else:
-            ids, values = _by_id(graph, order, given, "features")
-            found = NodeNumbers(known.match(ids, settings, "features", _index_name(given)), _numbers(values, len(ids)))
-        return join_features(graph, found, settings, "features")
-
-    return _ask(read, FeatureSettings, options, count_features, given)
-
-
-def _numbers(values: Any, rows: int) -> Any:
+def _features(graph: Graph, order: Order, given: Any, what: str) -> NodeNumbers:
+    ids, values = _by_id(graph, order, given, what)
     try:
-        return values if sparse.issparse(values) else np.asarray(values, np.float64).reshape(rows, -1)
+        values = values if sparse.issparse(values) else np.asarray(values, np.float64).reshape(len(ids), -1)
     except (TypeError, ValueError) as error:
-        raise InputError(f"features: expected a row of numbers for each node ({error})") from None
+        raise InputError(f"{what}: expected a row of numbers for each node ({error})") from None
+    return NodeNumbers(what, ids, values, id_name=_names(given)[0])
 
 
 def _pairs(given: Any, origin: str) -> NDArray[Any]:
@@ -212,13 +161,26 @@ def _texts(graph: Graph, ids: Iterable[Any]) -> list[str]:
     return [cell_text(each) if isinstance(each, float) and text not in nodes else text for each, text in texts]
 
 
-def _index_name(given: Any) -> str:
-    return cell_text(given.index.name) if isinstance(given, pd.Series) else ""
+def _names(given: Any) -> tuple[str, str]:
+    """Those of the ids and of the values."""
+    return (cell_text(given.index.name), cell_text(given.name)) if isinstance(given, pd.Series) else ("", "")
 
 
-def _table(graph: Graph, frame: Any, settings: NodeSettings, origin: str) -> Table:
+def _table(graph: Graph, frame: Any, options: Options, origin: str) -> Table:
     """An index of several levels holds one id, such as a side and its node."""
-    if isinstance(frame, pd.DataFrame) and frame.index.nlevels > 1 and settings.id_column is None:
+    if isinstance(frame, pd.DataFrame) and frame.index.nlevels > 1 and options.get("id_column") is None:
         is_one_id = not set(graph.nodes).isdisjoint(ids := _texts(graph, frame.index))
         frame = frame.set_axis(ids) if is_one_id else frame
-    return frame_table(frame, settings, origin)
+    return frame_table(frame, origin)
+
+
+_KINDS: dict[str, tuple[Callable[..., Any], Any, Callable[..., Any]]] = {
+    "labels": (read_labels, LabelSettings, _labels),
+    "node_split": (read_node_split, NodeSplitSettings, _node_split),
+    "targets": (read_targets, TargetSettings, _targets),
+    "positives": (read_positives, NodeSettings, _positives),
+    "features": (read_features, FeatureSettings, _features),
+}
+"""Each one's reader, its options, and what makes a source of an object that is no frame."""
+_FOR_OTHERS = {"labels": ("format",), "node_split": ("format", "column", "columns", "row_ids")}
+"""Options that a reader knows, but that `as_graph` means for another."""

@@ -1,7 +1,6 @@
 """Graphs from points, with the Gaussian similarity exp(−d²/2σ²) as the weight."""
 
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -12,7 +11,7 @@ from scipy import sparse
 from eigenwalk.catalog.formats import Column, PointSettings
 from eigenwalk.core.errors import InputError
 from eigenwalk.core.graph import Graph, canonical_csr
-from eigenwalk.readers.build import canonical_order, numbered
+from eigenwalk.readers.build import canonical_order, numbered, pick
 from eigenwalk.readers.files import InputFile, check_size
 from eigenwalk.readers.names import counts_up
 from eigenwalk.readers.questions import Question
@@ -30,41 +29,30 @@ _WIDTH_NEIGHBOR = 7
 _DIFFERENCES_AT_ONCE = 1 << 22
 
 
-@dataclass(frozen=True, eq=False)
-class _PointTable:
-    ids: list[str]
-    coordinates: NDArray[np.floating]
-    attributes: dict[str, list[str | None]]
-    facts: dict[str, int | str]
+class _Settings(PointSettings):
+    column: Column | None = None
+    """That of the labels."""
 
 
 def read_points(
     path: Path, *, label_column: Column | None = None, sigma: Sigma, neighbors: int | None = None, **options: Any
 ) -> Graph:
     """The similarity graph of a table of points. Without a column of ids, the rows are numbered from 0."""
-    read = partial(_read_table, label_column=label_column)
-    table = read_or_ask(
-        path,
-        PointSettings,
-        options,
-        read,
-        lambda found: "{:,} points, {:,} coordinates".format(*found.coordinates.shape),
-    )
-    order = canonical_order(table.ids)
-    graph = similarity_graph(table.coordinates[order], sigma=sigma, neighbors=neighbors, origin=path)
-    return replace(
-        graph,
-        nodes=[table.ids[at] for at in order],
-        attributes={name: [values[at] for at in order] for name, values in table.attributes.items()},
-        loading=graph.loading | table.facts,
-    )
+    found = read_or_ask(path, _Settings, options | {"column": label_column}, _read_table, _count)
+    graph = similarity_graph(np.asarray(found.points), sigma=sigma, neighbors=neighbors, origin=path)
+    return replace(graph, nodes=found.nodes, attributes=found.attributes, loading=graph.loading | found.loading)
 
 
-def _read_table(file: InputFile, settings: PointSettings, label_column: Column | None) -> _PointTable:
-    table = with_header(open_table(file, settings), [label_column, settings.id_column, *(settings.columns or ())])
+def _count(found: Graph) -> str:
+    return "{:,} points, {:,} coordinates".format(*np.asarray(found.points).shape)
+
+
+def _read_table(file: InputFile, settings: _Settings) -> Graph:
+    """The points as a graph without edges."""
+    table = with_header(open_table(file, settings))
     if not table.sample:
         raise InputError(f"{file}: no points")
-    labels = [] if label_column is None else [table.find(label_column, "column")]
+    labels = [] if settings.column is None else [table.find(settings.column, "column")]
     chosen = [table.find(column, "columns") for column in settings.columns or ()]
     ids = point_ids(table, settings.id_column, labels + chosen)
     axes = measure_columns(table, settings.columns, [ids, *labels])
@@ -72,21 +60,21 @@ def _read_table(file: InputFile, settings: PointSettings, label_column: Column |
         cause = f"column {table.title(0)} may number the rows, or be a coordinate"
         raise Question(file, cause, {"id_column": table.choice(0)}, {"columns": list(map(table.choice, axes))})
 
-    coordinates = table.measures(axes, "coordinate")
-    names = numbered(len(coordinates)) if ids is None else table.ids(ids, distinct=True)
+    points = table.measures(axes, "coordinate")
+    names = numbered(len(points)) if ids is None else table.ids(ids, distinct=True)
     if names[-1].lower() in ("total", "sum") and settings.skip_footer is None:
         raise Question(table.locate(-1), "the last row may hold the totals", {"skip_footer": 1}, {"skip_footer": 0})
-    rest = sorted(set(range(table.width)) - {ids, *axes})
-    facts: dict[str, int | str] = {
+    facts = table.facts | {
         "columns": table.titles(range(table.width)),
         "id_column": "row numbers" if ids is None else table.title(ids),
         "id_position": 0 if ids is None else ids + 1,
         "coordinates": table.titles(axes),
     }
-    if unused := table.unused([ids, *labels, *axes]):
-        facts["unused_columns"] = unused
-    attributes = {table.title(at): [cell or None for cell in table.texts(at)] for at in rest}
-    return _PointTable(names, coordinates, attributes, table.facts | facts)
+    facts |= {"unused_columns": unused} if (unused := table.unused([ids, *labels, *axes])) else {}
+    order, rest = canonical_order(names), sorted(set(range(table.width)) - {ids, *axes})
+    attributes = {table.title(at): [cell or None for cell in pick(table.texts(at), order)] for at in rest}
+    no_edges = sparse.csr_array((len(names), len(names)))
+    return Graph(pick(names, order), no_edges, attributes=attributes, points=points[order], loading=facts)
 
 
 def _starts_with_serials(table: Table, axes: list[int]) -> bool:

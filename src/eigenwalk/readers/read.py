@@ -77,14 +77,14 @@ def count_edges(graph: Graph) -> str:
 def _with_node_list(graph: Graph, file: InputFile, settings: NodeSettings) -> Graph:
     """Listed nodes without an edge become isolated ones. Nodes that only the edges name stay, and are counted."""
     known = NodeIds.of(graph)
-    table = with_header(open_table(file, settings, known), [settings.id_column], known)
+    table = with_header(open_table(file, settings, known))
     if not table.sample:
         raise InputError(f"{file}: no nodes")
     column = id_column(table, known, settings.id_column) or 0
     nodes = known.match(table.ids(column), settings, file, table.name(column))
     listed = dict.fromkeys(nodes)
-    if known.exact.isdisjoint(listed) and table.width > 1:
-        raise known.none_known(listed, file)
+    if table.width > 1:  # One column may list the isolated nodes alone.
+        known.positions(nodes, file)
     graph = with_nodes(
         graph, _sides_of([node for node in listed if node not in known.exact], graph, listed, settings, file)
     )

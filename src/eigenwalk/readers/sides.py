@@ -11,7 +11,7 @@ from eigenwalk.core.graph import SIDE_PREFIXES
 from eigenwalk.readers.build import Listing, pick
 from eigenwalk.readers.names import IDS, ITEMS, are_default_names, fold, named_ends
 from eigenwalk.readers.questions import Question
-from eigenwalk.readers.tables.numbers import FLAGS
+from eigenwalk.readers.tables.cells import FLAGS
 
 Mask = NDArray[np.bool_]
 _FIRST_EDGES = 1_000_000

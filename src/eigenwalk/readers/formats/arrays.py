@@ -3,15 +3,14 @@
 import io
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import IO, Any, TypeGuard
 
 import numpy as np
 from scipy import sparse
 
-from eigenwalk.catalog.formats import ReadSettings, TextSettings
+from eigenwalk.catalog.formats import FORMATS, ReadSettings
 from eigenwalk.core.errors import InputError
 from eigenwalk.core.graph import Labels
 from eigenwalk.readers.build import Listing, numbered
@@ -20,9 +19,8 @@ from eigenwalk.readers.formats.edge_list import read_edge_list
 from eigenwalk.readers.formats.matrices import matrix_listing
 from eigenwalk.readers.names import part_named
 from eigenwalk.readers.questions import Question, listed
-from eigenwalk.readers.tables.table import Table
-from eigenwalk.readers.tables.typed import array_table
-from eigenwalk.readers.tables.values import cell_text, missing_marks
+from eigenwalk.readers.tables.cells import cell_text, missing_marks
+from eigenwalk.readers.tables.table import Table, array_table
 
 _MATRIX_NAMES = ("network", "Network", "A", "adjacency", "adj", "Problem.A", "edges", "edge_index", "edge_list")
 _LABEL_NAMES = ("group", "labels", "Label", "label", "gnd", "node_labels", "node_label", "y")
@@ -32,91 +30,92 @@ FEATURE_NAMES = ("features", "node_features", "node_feat", "attr", "Attributes",
 _TRIAL_LOAD = "import io, sys, scipy.io; scipy.io.loadmat(io.BytesIO(sys.stdin.buffer.read()))"
 
 
-def read_mat(file: InputFile, settings: ReadSettings) -> Listing:
-    return _listing(_load_mat(file), file, settings)
+def read_arrays(file: InputFile, settings: ReadSettings) -> Listing:
+    variables = load_arrays(file, settings.format)
+    name = choose_array(variables, settings.matrix, _likely_graphs(variables), file)
+    array = variables.pop(name)
+    is_named_edges = name.startswith("edge") and array.ndim == 2 and 2 in array.shape and not sparse.issparse(array)
+    if is_edge_array(array) or is_named_edges:
+        listing = _with_numbered_nodes(array, variables, file, settings)
+    elif settings.source or settings.target:
+        raise InputError(f"{file}: a matrix has no columns for `source:` and `target:`")
+    else:
+        ids = find_ids(variables, file, array.shape[0]) if array.ndim == 2 else None
+        listing = matrix_listing(array, settings, file, ids)
+    facts = listing.facts | {"matrix": name}
+    for key in filter(variables.__contains__, _LABEL_NAMES):
+        if labels := _labels(variables[key], len(listing.nodes), settings, file):
+            return replace(listing, labels=labels, facts=facts)
+        facts["unusable_labels"] = key
+    return replace(listing, facts=facts)
 
 
-def read_npz(file: InputFile, settings: ReadSettings) -> Listing:
-    return _listing(_load_numpy(file), file, settings)
+def holds_arrays(source: object) -> TypeGuard[InputFile]:
+    if not isinstance(source, InputFile) or source.is_workbook:
+        return False
+    return source.name.suffix in (".npy", ".npz", ".mat") or source.start.startswith((b"\x93NUMPY", b"PK\3\4"))
 
 
-def load_arrays(file: InputFile) -> dict[str, Any]:
-    return _load_mat(file) if file.name.suffix == ".mat" else _load_numpy(file)
-
-
-def _load_mat(file: InputFile) -> dict[str, Any]:
-    """The numeric variables, the numeric fields of structures such as SuiteSparse's `Problem`, and labels."""
-    from scipy.io import matlab
-
-    with file.open() as raw, _refusing(file, "MATLAB"):
-        if matlab.matfile_version(raw)[0] == 2:
-            raise InputError(f"{file}: MATLAB's v7.3 format is not supported; save the matrix with `-v7`")
-        raw.seek(0)
-        content = raw.read()
-        # On some damage scipy's reader does not raise but crashes, so another process goes first.
-        trial = subprocess.run([sys.executable, "-P", "-c", _TRIAL_LOAD], input=content, capture_output=True)
-        if trial.returncode < 0:
-            raise InputError(f"{file}: not a readable MATLAB file (it is damaged, or too large for memory)")
-        variables = matlab.loadmat(io.BytesIO(content), spmatrix=False)
-    for name, value in list(variables.items()):
-        if isinstance(value, np.ndarray) and value.dtype.names and value.size == 1:
-            variables |= {f"{name}.{field}": value[field].item() for field in value.dtype.names}
-    numeric = {
-        name: value for name, value in variables.items() if getattr(value, "dtype", np.dtype("O")).kind in "biufc"
-    }
-    return numeric | {
-        name: _texts(variables[name]) for name in variables.keys() - numeric if name in _LABEL_NAMES + _ID_NAMES
-    }
-
-
-def _texts(values: Any) -> Any:
-    """A cell array or a padded character matrix as a vector of text."""
-    return np.array([" ".join(map(str, np.ravel(cell))).strip() for cell in values.ravel()], str)
-
-
-def _load_numpy(file: InputFile) -> dict[str, Any]:
-    with file.open() as raw, _refusing(file, "numpy"):
-        archive = np.load(raw, allow_pickle=False)
-        if isinstance(archive, np.ndarray):
-            return {"matrix": archive}
-        if "format" in archive and "shape" in archive:
-            check_size(file, nodes=int(archive["shape"].max()))
-            raw.seek(0)
-            return {"matrix": _checked(sparse.load_npz(raw), file)}
-        arrays = _plain_arrays(archive)
-        # PecanPy and the GNN benchmark keep the three arrays of a CSR matrix.
-        for prefix in [name.removesuffix("indptr") for name in arrays if name.endswith("indptr")]:
-            indices, starts = arrays.pop(prefix + "indices"), arrays.pop(prefix + "indptr")
-            shape = tuple(arrays.pop(prefix + "shape", np.full(2, len(starts) - 1)).tolist())
-            check_size(file, nodes=max(shape))
-            entries = arrays.pop(prefix + "data", np.ones(len(indices)))
-            matrix = sparse.csr_array((entries, indices, starts), shape=shape)
-            arrays[prefix.removesuffix("_matrix.").rstrip("_.") or "adj"] = _checked(matrix, file)
-        return arrays
-
-
-def _plain_arrays(archive: Any) -> dict[str, Any]:
-    """Pickled extras stay unread. Without its ids, though, a matrix would be joined to the wrong labels."""
-    arrays = {}
-    for name in archive.files:
-        try:
-            arrays[name] = archive[name]
-        except ValueError as error:
-            if "pickle" not in str(error) or name in _ID_NAMES[:4] or len(archive.files) == 1:
-                raise
-    return {name: array for name, array in arrays.items() if isinstance(array, np.ndarray)}
-
-
-@contextmanager
-def _refusing(file: InputFile, kind: str) -> Iterator[None]:
+def load_arrays(file: InputFile, layout: str | None = None) -> dict[str, Any]:
+    is_mat = layout == "mat" or file.name.suffix == ".mat" or file.start.startswith(FORMATS["mat"].magic)
     try:
-        yield
+        with file.open() as raw:
+            variables = _load_mat(raw, file) if is_mat else _load_numpy(raw, file)
+        # scipy trusts the indices of a compressed matrix, and would read outside its arrays.
+        for matrix in (each for each in variables.values() if hasattr(each, "check_format")):
+            matrix.check_format(full_check=True)
     except InputError:
         raise
     except Exception as error:  # What these parsers raise on a damaged file is of any kind, and undocumented.
         pickled = "it holds pickled objects, which are never loaded; save ids as `np.array(ids, str)`"
         cause = pickled if "pickle" in str(error) else error
-        raise InputError(f"{file}: not a readable {kind} file ({cause})") from None
+        raise InputError(f"{file}: not a readable {'MATLAB' if is_mat else 'numpy'} file ({cause})") from None
+    return variables
+
+
+def _load_mat(raw: IO[bytes], file: InputFile) -> dict[str, Any]:
+    """The numeric variables, the numeric fields of structures such as SuiteSparse's `Problem`, and labels."""
+    from scipy.io import matlab
+
+    content = raw.read()
+    if matlab.matfile_version(io.BytesIO(content))[0] == 2:
+        raise InputError(f"{file}: MATLAB's v7.3 format is not supported; save the matrix with `-v7`")
+    # On some damage scipy's reader does not raise but crashes, so another process goes first.
+    if subprocess.run([sys.executable, "-P", "-c", _TRIAL_LOAD], input=content, capture_output=True).returncode < 0:
+        raise ValueError("it is damaged, or too large for memory")
+    variables = matlab.loadmat(io.BytesIO(content), spmatrix=False)
+    for name, value in list(variables.items()):
+        if isinstance(value, np.ndarray) and value.dtype.names and value.size == 1:
+            variables |= {f"{name}.{field}": value[field].item() for field in value.dtype.names}
+    numeric = {name: each for name, each in variables.items() if hasattr(each, "dtype") and each.dtype.kind in "biufc"}
+    for name in (variables.keys() - numeric).intersection(_LABEL_NAMES + _ID_NAMES):  # Cells, or padded characters.
+        numeric[name] = np.array([" ".join(map(str, np.ravel(cell))).strip() for cell in variables[name].ravel()], str)
+    return numeric
+
+
+def _load_numpy(raw: IO[bytes], file: InputFile) -> dict[str, Any]:
+    archive = np.load(raw, allow_pickle=False)
+    if isinstance(archive, np.ndarray):
+        return {"matrix": archive}
+    if "format" in archive and "shape" in archive:
+        check_size(file, nodes=int(archive["shape"].max()))
+        raw.seek(0)
+        return {"matrix": sparse.load_npz(raw)}
+    arrays = {}
+    for name in archive.files:
+        try:
+            arrays[name] = np.asarray(archive[name])
+        except ValueError as error:  # Pickled extras stay unread, but without its ids a matrix would get wrong labels.
+            if "pickle" not in str(error) or name in _ID_NAMES[:4] or len(archive.files) == 1:
+                raise
+    # PecanPy and the GNN benchmark keep the three arrays of a CSR matrix.
+    for prefix in [name.removesuffix("indptr") for name in arrays if name.endswith("indptr")]:
+        indices, starts = arrays.pop(prefix + "indices"), arrays.pop(prefix + "indptr")
+        shape = tuple(arrays.pop(prefix + "shape", np.full(2, len(starts) - 1)).tolist())
+        check_size(file, nodes=max(shape))
+        matrix = sparse.csr_array((arrays.pop(prefix + "data", np.ones(len(indices))), indices, starts), shape=shape)
+        arrays[prefix.removesuffix("_matrix.").rstrip("_.") or "adj"] = matrix
+    return arrays
 
 
 def choose_array(variables: Mapping[str, Any], chosen: str | None, likely: Sequence[str], file: InputFile) -> str:
@@ -162,7 +161,7 @@ def edge_array_listing(array: Any, settings: ReadSettings, origin: object, weigh
     array = array.astype(array.dtype.newbyteorder("="), copy=False)  # Arrow takes no other order of bytes.
     columns = [*_edge_columns(array), *([] if weights is None else [weights])]
     names = None if weights is None else ["source", "target", "weight"]
-    return read_edge_list(array_table(columns, names, settings, origin), settings)
+    return read_edge_list(array_table(columns, names, origin), settings)
 
 
 def two_dimensional(variables: Mapping[str, Any]) -> list[str]:
@@ -175,26 +174,6 @@ def _likely_graphs(variables: Mapping[str, Any]) -> list[str]:
     tables = [name for name in two_dimensional(variables) if name not in _LABEL_NAMES + FEATURE_NAMES]
     square = [name for name in tables if variables[name].shape[0] == variables[name].shape[1] > 1]
     return named[:1] or square or tables or list(variables)[: len(variables) == 1]
-
-
-def _listing(variables: Mapping[str, Any], file: InputFile, settings: ReadSettings) -> Listing:
-    name = choose_array(variables, settings.matrix, _likely_graphs(variables), file)
-    array = _checked(variables[name], file)
-    others = {key: _checked(value, file) for key, value in variables.items() if key != name}
-    is_named_edges = name.startswith("edge") and array.ndim == 2 and 2 in array.shape and not sparse.issparse(array)
-    if is_edge_array(array) or is_named_edges:
-        listing = _with_numbered_nodes(array, others, file, settings)
-    elif settings.source or settings.target:
-        raise InputError(f"{file}: a matrix has no columns for `source:` and `target:`")
-    else:
-        ids = find_ids(others, file, array.shape[0]) if array.ndim == 2 else None
-        listing = matrix_listing(array, settings, file, ids)
-    facts = listing.facts | {"matrix": name}
-    for key in filter(others.__contains__, _LABEL_NAMES):
-        if labels := _labels(others[key], len(listing.nodes), settings, file):
-            return replace(listing, labels=labels, facts=facts)
-        facts["unusable_labels"] = key
-    return replace(listing, facts=facts)
 
 
 def _with_numbered_nodes(array: Any, others: Mapping[str, Any], file: InputFile, settings: ReadSettings) -> Listing:
@@ -216,27 +195,19 @@ def _with_numbered_nodes(array: Any, others: Mapping[str, Any], file: InputFile,
     raise InputError(f"{file}: the edges name nodes beyond the {len(ids):,} that the other arrays describe")
 
 
-def label_table(file: InputFile, settings: TextSettings) -> Table:
+def label_table(file: InputFile) -> Table:
     """A vector of classes or a matrix of 0 and 1, with any ids before it."""
     variables = load_arrays(file)
     others = [name for name in variables if name not in _ID_NAMES and not part_named(name)]
     likely = [name for name in _LABEL_NAMES if name in variables][:1] or others
     if len(likely) != 1 or not 1 <= variables[likely[0]].ndim <= 2:
         raise InputError(f"{file}: no array of labels among {listed(list(variables))}; call it 'labels'")
-    values = _checked(variables[likely[0]], file)
+    values = variables[likely[0]]
     values = values.toarray() if sparse.issparse(values) else values
     columns = [values.ravel()] if values.size in values.shape else list(values.T)
     if ids := find_ids({name: variables[name] for name in _ID_NAMES if name in variables}, file, len(columns[0])):
-        return array_table([ids, *columns], ["id", *numbered(len(columns))], settings, file)
-    return array_table(columns, None, settings, file)
-
-
-def _checked(matrix: Any, file: InputFile) -> Any:
-    """scipy trusts the indices of a compressed matrix, and would read outside its arrays."""
-    if hasattr(matrix, "check_format"):
-        with _refusing(file, "matrix"):
-            matrix.check_format(full_check=True)
-    return matrix
+        return array_table([ids, *columns], ["id", *numbered(len(columns))], file)
+    return array_table(columns, None, file)
 
 
 def _labels(values: Any, size: int, settings: ReadSettings, file: InputFile) -> Labels | None:

@@ -16,10 +16,10 @@ from eigenwalk.readers.roles.edges import DIRECTION_WORDS, EdgeColumns, edge_col
 from eigenwalk.readers.roles.header import with_header
 from eigenwalk.readers.roles.layout import find_layout, long_rows
 from eigenwalk.readers.sides import ends_of
-from eigenwalk.readers.tables.table import Table
+from eigenwalk.readers.tables.cells import Locate, as_number, missing_marks, respelled
+from eigenwalk.readers.tables.table import Table, array_table
+from eigenwalk.readers.tables.text import TextTable
 from eigenwalk.readers.tables.times import read_times
-from eigenwalk.readers.tables.typed import array_table
-from eigenwalk.readers.tables.values import Locate, as_number, missing_marks, respelled
 
 _DIRECTED = re.compile(r"[#%]\s*directed\b(?!\s*[:=]?\s*(false|no|0)\b)", re.IGNORECASE)
 
@@ -37,11 +37,11 @@ def read_edge_index(table: Table, settings: ReadSettings) -> Listing:
     rows = long_rows(table)
     if not 2 <= len(rows) <= 3 or len(set(map(len, rows))) > 1:
         raise InputError(f"{table.origin}: `format: edge_index` needs two or three rows of the same length")
-    return read_edge_list(array_table(rows, None, settings, f"{table.origin} (on its side)"), settings)
+    return read_edge_list(array_table(rows, None, f"{table.origin} (on its side)"), settings)
 
 
 def read_edge_list(table: Table, settings: ReadSettings) -> Listing:
-    table = rows_of_pairs(table, settings, settings.weight, settings.time)
+    table = rows_of_pairs(table, settings)
     columns = edge_columns(table, settings)
     ends = [columns.source, columns.target]
     if settings.ids is None and all(re.fullmatch(r"[(\[][^)\]]+", cell) for cell in table.sampled(columns.source)):
@@ -59,9 +59,9 @@ def read_edge_list(table: Table, settings: ReadSettings) -> Listing:
     return replace(listing, directed=directed, facts=table.facts | columns.facts(table) | listing.facts)
 
 
-def rows_of_pairs(table: Table, settings: PairSettings, *chosen: object) -> Table:
+def rows_of_pairs(table: Table, settings: PairSettings) -> Table:
     """The table below any header. Refuses one that has no rows of two ids."""
-    table = with_header(table, [settings.source, settings.target, *chosen])
+    table = with_header(table)
     if not table.sample:
         if settings.comments is None and any(re.match(r"[#%]\w+[\t,;|]\S", line) for line in table.comments):
             raise Question(table.origin, "no edges, only comments, unless ids start with #", {"comments": False})
@@ -129,7 +129,7 @@ def _ask_about_first_row(listing: Listing, table: Table, settings: ReadSettings)
 
 def _ask_about_last_rows(listing: Listing, table: Table, settings: ReadSettings) -> None:
     """A footer, or a row of totals, has ids that come nowhere else. It stands apart, or lacks an end."""
-    if not table.separator or settings.skip_footer is not None or len(listing.sources) < 3:
+    if not isinstance(table, TextTable) or settings.skip_footer is not None or len(listing.sources) < 3:
         return
     ends = int(listing.sources[-1]), int(listing.targets[-1])
     cells = [listing.nodes[end] for end in ends]

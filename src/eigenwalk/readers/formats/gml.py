@@ -5,8 +5,7 @@ networkx refuses repeated edges, igraph refuses ids that are text, and both read
 
 import html
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
 
 from eigenwalk.catalog.formats import ReadSettings
 from eigenwalk.core.errors import InputError
@@ -14,87 +13,71 @@ from eigenwalk.readers.build import Listing
 from eigenwalk.readers.files import InputFile
 from eigenwalk.readers.formats.records import Records
 
-_TOKEN = re.compile(r'\n|"[^"]*"|[\[\]]|#.*|[^\s\[\]"]+|"')
-_ENTITY = re.compile(r"&#?\w+;")
-_NUMPY_NUMBER = re.compile(r"NP\.\w+\((.*)\)")
-"""How networkx writes numpy's numbers."""
-_LIST_START = "_networkx_list_start"
-_SPACED_ID = re.compile(r'(?<!\S)(id|source|target) ([^\s"\[\]]+(?: [^\s"\[\]]+)+)[ \t]*$', re.MULTILINE)
+_WORD = r'[^\s\[\]"]++'
+_MORE_PAIRS = r" (?:id|label|name|source|target|value|weight|directed) | #|(?: [A-Za-z_]\w* [-+\d.eE]+)+[ \t]*$"
+_SPACED_ID = rf"(?:(?<=id )|(?<=source )|(?<=target )){_WORD}(?!{_MORE_PAIRS})(?: {_WORD})+(?=[ \t]*$)"
 """Gephi leaves ids without quotes, spaces and all, and ends the line after each."""
-_PAIRS = re.compile(r"\S+( (id|label|name|source|target|value|weight|directed) .*|( [A-Za-z_]\w* [-+\d.eE]+)+| #.*)")
-_MOST_DEPTH = 50
-Tokens = Iterator[tuple[int, str]]
-Pairs = list[tuple[int, str, Any]]
-"""A line, a key and its text. In brackets are the pairs of a graph, or the fields of a node or edge."""
+_GAP = r"\s*+(?:#.*\s*+)*+"
+_PAIR = re.compile(rf'{_GAP}(?:((?=[^\W\d]){_WORD}){_GAP}(\[|"[^"]*"|{_SPACED_ID}|{_WORD})|(\]|\S+))', re.MULTILINE)
+"""A key and its value, or else a closing bracket or a fault."""
+_NUMPY_NUMBER = re.compile(r"NP\.\w+\((.*)\)")
+_LIST_START = "_networkx_list_start"
+_ARCS = {"1": True, "true": True, "0": False, "false": False}
+Pairs = list[tuple[str, str]]
 
 
 def read_gml(file: InputFile, settings: ReadSettings) -> Listing:
-    graphs = [(line, value) for line, key, value in _pairs(_tokens(file), file, 0) if key.lower() == "graph"]
-    if len(graphs) > 1:
-        raise InputError(f"{file}, line {graphs[1][0]}: a second graph; keep one graph per file")
-    items = [item for _, graph in graphs if isinstance(graph, list) for item in graph]
-    records, directed = Records(file, settings), _fields(items).get("directed", "0")
-    for line, kind, value in items:
-        fields = value if isinstance(value, dict) else {}
+    text, graphs = file.text(), []
+    records = Records(file, settings, line_of=lambda at: text.count("\n", 0, at) + 1)
+    for at, depth, kind, fields in _blocks(text, records.place):
         try:
-            if kind.lower() == "node":
-                records.add_node(fields.pop("id"), fields, line)
-            elif kind.lower() == "edge":
-                is_arc = fields.pop("directed", directed).lower() in ("1", "true")
-                records.add_edge(fields.pop("source"), fields.pop("target"), fields, is_arc, line)
+            if (depth, kind) == (1, "edge"):
+                is_arc = _ARCS.get(fields.pop("directed", "").lower())
+                records.add_edge(fields.pop("source"), fields.pop("target"), fields, is_arc, at)
+            elif (depth, kind) == (1, "node"):
+                records.add_node(fields.pop("id"), fields, at)
         except KeyError as error:
-            raise InputError(f"{file}, line {line}: this {kind} has no {error}") from None
+            raise InputError(f"{records.place(at)}: this {kind} has no {error}") from None
+        if (depth, kind) == (0, "graph"):
+            graphs.append(fields)
+            if len(graphs) > 1:
+                raise InputError(f"{records.place(at)}: a second graph; keep one graph per file")
     # GML ids are only handles: networkx keeps a node's name in `label`, igraph in `name`.
-    return records.listing(names_in=("label", "name"))
+    return records.listing(("label", "name"), any(_ARCS.get(each.get("directed", "").lower()) for each in graphs))
 
 
-def _pairs(tokens: Tokens, file: InputFile, depth: int) -> Pairs:
-    """Up to the closing bracket."""
+def _blocks(text: str, place: Callable[[int], str]) -> Iterator[tuple[int, int, str, dict[str, str]]]:
+    """For each pair of brackets as it closes: where it opened, its depth, its key, and the values right inside it."""
+    outer: list[tuple[int, str, Pairs]] = []
     pairs: Pairs = []
-    for line, key in tokens:
-        if key == "]" and depth:
-            return pairs
-        if not (key[0].isalpha() or key[0] == "_") or depth > _MOST_DEPTH:
-            raise InputError(f"{file}, line {line}: expected a GML key, found {key[:40]!r}")
-        if (token := next(tokens, (line, "]"))[1]) == "]":
-            raise InputError(f"{file}, line {line}: {key[:40]!r} has no value")
-        value = _pairs(tokens, file, depth + 1) if token == "[" else _value(token)
-        pairs.append((line, key, _fields(value) if depth and isinstance(value, list) else value))
-    if depth:
-        raise InputError(f"{file}: the file ends in the middle of the graph")
-    return pairs
+    for found in _PAIR.finditer(text):
+        key, value, other = found.groups()
+        if value == "[":
+            outer.append((found.start(1), key.lower(), pairs))
+            pairs = []
+        elif value:
+            pairs.append((key, _plain(value) if value[-1] in '")' else value))
+        elif other == "]" and outer:
+            fields, (at, key, pairs) = _fields(pairs), outer.pop()
+            yield at, len(outer), key, fields
+        else:
+            raise InputError(f"{place(found.start(3))}: expected a GML key and its value, found {other[:40]!r}")
+    if outer:
+        raise InputError(f"{place(len(text) - 1)}: the file ends in the middle of the graph")
 
 
 def _fields(pairs: Pairs) -> dict[str, str]:
-    """The values that are text. A key that is repeated holds a list."""
-    fields = {key: value for _, key, value in pairs if isinstance(value, str)}
-    if len(fields) == len(pairs):
+    """A key that is repeated holds a list."""
+    if len(fields := dict(pairs)) == len(pairs):
         return fields
     lists: dict[str, list[str]] = {}
-    for _, key, value in pairs:
-        if isinstance(value, str):
-            lists.setdefault(key, []).append(value)
+    for key, value in pairs:
+        lists.setdefault(key, []).append(value)
     return {key: each[0] if len(each) == 1 else str(each[each[0] == _LIST_START :]) for key, each in lists.items()}
 
 
-def _value(token: str) -> str:
-    if token[0] == '"':
-        return _ENTITY.sub(lambda entity: html.unescape(entity[0]), token[1:-1]).strip()
-    return number[1] if token[-1] == ")" and (number := _NUMPY_NUMBER.fullmatch(token)) else token
-
-
-def _quoted_id(found: re.Match[str]) -> str:
-    """Unless what follows the id reads as further keys and values."""
-    return found[0] if _PAIRS.fullmatch(found[2]) else f'{found[1]} "{found[2]}"'
-
-
-def _tokens(file: InputFile) -> Tokens:
-    for line, text in file.blocks():
-        for token in _TOKEN.findall(_SPACED_ID.sub(_quoted_id, text)):
-            if token == "\n":
-                line += 1
-            elif token == '"':
-                raise InputError(f"{file}, line {line}: a quotation mark is never closed")
-            elif token[0] != "#":
-                yield line, token
-                line += token.count("\n")
+def _plain(value: str) -> str:
+    """Without quotes and entities, and without what networkx writes around numpy's numbers."""
+    if value[0] == '"':
+        return re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), value[1:-1]).strip()
+    return _NUMPY_NUMBER.sub(r"\1", value)

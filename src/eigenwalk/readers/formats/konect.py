@@ -14,13 +14,13 @@ from eigenwalk.readers.formats.edge_list import check_values, read_edges
 from eigenwalk.readers.questions import Question
 from eigenwalk.readers.roles.edges import edge_columns
 from eigenwalk.readers.sides import keep_apart
-from eigenwalk.readers.tables.text import open_table
+from eigenwalk.readers.tables.text import open_text
 
 
 def read_konect(file: InputFile, settings: ReadSettings) -> Listing:
-    table = open_table(file, settings)
+    table = open_text(file, settings)
     if table.separator == "\t":  # Tabs and spaces are mixed freely.
-        table = open_table(file, settings.model_copy(update={"separator": "whitespace"}))
+        table = open_text(file, settings, separator="whitespace")
     banner = KONECT_BANNER.fullmatch(table.comments[0]) if table.comments else None
     if not banner:
         raise InputError(f"{table.place(1)}: a KONECT file starts with a line such as `% sym unweighted`")

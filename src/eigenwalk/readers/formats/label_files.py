@@ -1,74 +1,110 @@
-"""Label files: tables, a node's labels on one line, a community on one line, arrays, LIBSVM and JSON."""
+"""Labels in any layout as a table: a node's labels on one line, a community on one line, arrays, LIBSVM and JSON."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from eigenwalk.catalog.formats import LabelSettings, RowSettings
+from eigenwalk.catalog.formats import ClassSettings, TextSettings
 from eigenwalk.core.errors import InputError
 from eigenwalk.core.graph import Graph
 from eigenwalk.readers.files import InputFile
-from eigenwalk.readers.formats.arrays import label_table
+from eigenwalk.readers.formats.arrays import holds_arrays, label_table
 from eigenwalk.readers.formats.node_numbers import is_libsvm, read_libsvm
 from eigenwalk.readers.join import NodeIds
-from eigenwalk.readers.names import IDS
-from eigenwalk.readers.questions import Options, Question
+from eigenwalk.readers.questions import Question, listed
 from eigenwalk.readers.roles.header import with_header
-from eigenwalk.readers.roles.layout import find_label_layout
-from eigenwalk.readers.roles.nodes import id_column, label_columns
-from eigenwalk.readers.tables.numbers import FLAGS, is_number
+from eigenwalk.readers.tables.cells import cell_text, is_number, mostly
 from eigenwalk.readers.tables.rows import WHITESPACE
-from eigenwalk.readers.tables.table import Table, all_differ
-from eigenwalk.readers.tables.text import open_table
-from eigenwalk.readers.tables.values import PLACEHOLDERS, cell_text
+from eigenwalk.readers.tables.table import Table, all_differ, array_table
+from eigenwalk.readers.tables.text import TextTable, open_table, open_text
 
 Pairs = list[tuple[str, str]]
-"""Node ids, each with one of its labels."""
+"""Node ids, each with one of its values."""
 
 
-@dataclass(frozen=True)
-class LabelListing:
-    pairs: Pairs
-    read_as: str
-    id_name: str = ""
-    """The name of the column of ids, which may tell their side."""
-    columns: tuple[str, ...] = ()
+def pair_table(pairs: Pairs, origin: object, made_from: str, names: Iterable[str] = ("", "")) -> Table:
+    ids, values = [node for node, _ in pairs], [value for _, value in pairs]
+    return array_table(
+        [ids, values], list(names), origin, made_from=made_from, place_of_row=lambda at: f"{origin}, node {ids[at]!r}"
+    )
 
 
-def read_label_file(file: InputFile, graph: Graph, settings: LabelSettings) -> LabelListing:
-    known, layout = NodeIds.of(graph), settings.format or {".json": "json", ".gmt": "gmt"}.get(file.name.suffix)
+def attribute_table(graph: Graph, attribute: str | None, what: str) -> Table:
+    if attribute is None:
+        raise InputError(f"{what}: give a `path:` or an `attribute:`")
+    if not (names := list(graph.attributes)):
+        raise InputError(f"{what}: `attribute: {attribute}`, but the graph has no node attributes")
+    name = names[array_table([], names, what).find(attribute, "attribute")]
+    pairs = [(node, value) for node, value in zip(graph.nodes, graph.attributes[name], strict=True) if value]
+    return pair_table(pairs, what, f"attribute {name}", ("", name))
+
+
+def open_nodes(source: InputFile | Table, known: NodeIds, settings: TextSettings) -> Table:
+    """A table with a row for each node, below its header."""
+    return label_table(source) if holds_arrays(source) else with_header(open_table(source, settings, known))
+
+
+def open_labels(source: InputFile | Table, known: NodeIds, settings: ClassSettings) -> Table:
+    if isinstance(source, Table) or holds_arrays(source):
+        return open_nodes(source, known, settings)
+    layout = settings.format or {".json": "json", ".gmt": "gmt"}.get(source.name.suffix)
     if layout == "json":
-        return LabelListing(_from_json(file), layout)
-    if layout == "libsvm" or (layout is None and is_libsvm(file)):
-        classes = read_libsvm(file)[1]
-        rows = zip(known.number_rows(len(classes), settings, file), classes, strict=True)
-        return LabelListing([(node, cell_text(label)) for node, labels in rows for label in labels], "LIBSVM by row")
-    raw = _open_labels(file, known, settings, layout)
-    table = with_header(raw, [settings.column, settings.id_column], known)
-    if table.names is None and raw.sample and raw.sample[0][1] == ["x"] and raw.width == 2:
+        return pair_table(_from_json(source), source, layout)
+    if layout == "libsvm" or (layout is None and is_libsvm(source)):
+        classes = read_libsvm(source)[1]
+        rows = zip(known.number_rows(len(classes), settings, source), classes, strict=True)
+        return pair_table(
+            [(node, cell_text(each)) for node, labels in rows for each in labels], source, "LIBSVM by row"
+        )
+    raw = open_table(source, settings, known)
+    if layout == "gmt" or (not (layout or settings.separator) and _holds_phrases(raw, known)):
+        raw = open_text(source, settings, known, separator="tab")
+    table = with_header(raw)
+    if isinstance(raw, TextTable) and table.names is None and raw.width == 2 and raw.sample[0][1] == ["x"]:
         table = raw.without(1)  # R heads a saved vector so.
-    layout = layout or find_label_layout(table, known, settings)
-    if layout in ("table", "indicators"):
-        return labels_in_table(table, graph, settings)
+    if (layout := layout or _find_layout(table, known, settings)) in ("table", "indicators"):
+        return table
     has_header = settings.header or (layout == "lists" and table.names)
     lines = [cells for _, cells in (table if has_header else raw).ragged_rows()]
-    return LabelListing(_from_lines(lines, layout, known), layout)
+    return pair_table(_from_lines(lines, layout, known), source, layout)
 
 
-def _open_labels(file: InputFile, known: NodeIds, settings: LabelSettings, layout: str | None) -> Table:
-    if file.name.suffix in (".npy", ".npz", ".mat"):
-        return label_table(file, settings)
-    table = open_table(file, settings, known)
-    # Without ids, each line is one label, which may have several words.
+def _holds_phrases(table: Table, known: NodeIds) -> bool:
+    """Without ids, each line is one label, which may have several words."""
     has_ids = any(cell in known or is_number(cell) for _, cells in table.sample for cell in cells)
-    are_phrases = table.separator == WHITESPACE and not (has_ids or all_differ(table.sampled(0)))
-    if layout == "gmt" or (are_phrases and not (layout or settings.separator)):
-        return open_table(file, settings.model_copy(update={"separator": "tab"}), known)
-    return table
+    return table.separator == WHITESPACE and not (has_ids or all_differ(table.sampled(0)))
+
+
+def _find_layout(table: Table, known: NodeIds, settings: ClassSettings) -> str:
+    """A table, unless its rows differ in length or are full of nodes."""
+    rows = [list(filter(None, cells)) for _, cells in table.sample]
+    if settings.chosen or settings.id_column or settings.row_ids is not None or max(map(len, rows), default=0) <= 2:
+        return "table"
+    is_described = not any(cell in known or is_number(cell) for cells in rows for cell in cells[:2])
+    if table.separator == "\t" and is_described and mostly(known.__contains__, [c for row in rows for c in row[2:]]):
+        return "gmt"
+    if table.names and table.width > 2:
+        return "table"
+    is_ragged, is_named_so = len(set(map(len, rows))) > 1, ".cmty" in str(table.origin).lower()
+    others = [cell for cells in rows for cell in cells[1:]]
+    all_nodes = sum(map(known.__contains__, others)) > 0.9 * len(others) and set(others) != {"0", "1"}
+    if all_nodes and (is_named_so or all_differ(others)):
+        return "communities"
+    return _ragged_layout(table, others, all_nodes) if is_ragged else "table"
+
+
+def _ragged_layout(table: Table, others: list[str], all_nodes: bool) -> str:
+    """`others` are the cells past the first of each row."""
+    firsts = table.sampled(0)
+    # Between spaces, a row with more words may hold one label such as "Mr. Hi".
+    are_whole_labels = all(map(str.isdigit, others)) or table.separator != WHITESPACE
+    has_few_classes = 2 * len(set(others)) < len(firsts) and all_differ(firsts)
+    if are_whole_labels and (has_few_classes or not all_nodes):
+        return "lists"
+    line, cells = next(row for row in table.sample if any(row[1][2:]))
+    cause = f"{listed(cells, 6)} is more than a node and a label. A label of several words needs quotes"
+    layouts = ["communities", "lists"] if all_nodes else ["lists"]
+    raise Question(table.place(line), cause, *({"format": each} for each in layouts), ranked=all_nodes)
 
 
 def _from_lines(lines: list[list[str]], layout: str, known: NodeIds) -> Pairs:
@@ -82,106 +118,22 @@ def _from_lines(lines: list[list[str]], layout: str, known: NodeIds) -> Pairs:
     return [(node, name) for name, members in groups for node in members if node]
 
 
-def labels_in_table(table: Table, graph: Graph, settings: LabelSettings) -> LabelListing:
-    if not table.sample:
-        return LabelListing([], "")
-    chosen = [] if settings.column is None else [table.find(settings.column, "column")]
-    ids, nodes = nodes_of_rows(table, graph, settings, chosen)
-    columns = label_columns(table, ids, settings)
-    if len(columns) > 1 or settings.format == "indicators":
-        pairs = [(nodes[row], table.title(columns[at])) for row, at in np.argwhere(flags_in(table, columns)).tolist()]
-    else:
-        pairs = list(zip(nodes, table.texts(columns[0]), strict=True))
-    id_name = "" if ids is None else table.name(ids)
-    return LabelListing(pairs, table.read_as(ids, columns), id_name, tuple(map(table.key, columns)))
-
-
-def nodes_of_rows(table: Table, graph: Graph, settings: RowSettings, taken: list[int]) -> tuple[int | None, list[str]]:
-    """The column of ids, if there is one beside the `taken` ones, and each row's id."""
-    ids = _id_column(table, graph, known := NodeIds.of(graph), settings, taken)
-    return ids, _row_ids(table, known, settings) if ids is None else table.ids(ids)
-
-
-def _id_column(table: Table, graph: Graph, known: NodeIds, settings: RowSettings, taken: list[int]) -> int | None:
-    if settings.row_ids is not None or table.width == max(len(taken), 1):
-        return None
-    if settings.id_column is None and _is_of_points(table, graph, bool(taken)):
-        return position - 1 if (position := int(graph.loading["id_position"])) else None
-    ids = id_column(table, known, settings.id_column, taken)
-    if ids is not None and (settings.id_column is not None or table.named(IDS, [ids])):
-        return ids
-    if len(table.sample) > 4 and table.holds_flags(range(table.width)):
-        return None
-    return _unnamed_ids(table, known, min(set(range(table.width)).difference(taken)) if ids is None else ids)
-
-
-def _is_of_points(table: Table, graph: Graph, is_chosen: bool) -> bool:
-    """Whether the graph's points came from this table. The labels then take the same ids."""
-    is_alike = graph.loading.get("columns") == table.titles(range(table.width))
-    return is_alike and (is_chosen or table.width > int(graph.loading["dimensions"]))
-
-
-def _unnamed_ids(table: Table, known: NodeIds, ids: int) -> int:
-    """In exactly one row for each node, ids that mostly repeat or are unknown are more likely none."""
-    cells = table.sampled(ids)
-    unlike_ids = 2 * len({cell for cell in cells if cell in known}) < len(cells)
-    if unlike_ids and (first := known.first_row_id(len(table.lines))) is not None:
-        cause = f"there is a row for each node, and column {table.title(ids)} may not hold ids"
-        raise Question(table.origin, cause, {"row_ids": first}, {"id_column": table.choice(ids)}, ranked=False)
-    return ids
-
-
-def _row_ids(table: Table, known: NodeIds, settings: RowSettings) -> list[str]:
-    """Row i is node i. An empty line is a node without a label, unless the rows are enough without it."""
-    lines = list(map(int, table.lines))
-    is_bare = table.separator and not table.names
-    start = min(lines[0], settings.skip_lines + len(table.comments) + 1) if is_bare else lines[0]
-    readings: list[Sequence[int]] = [range(len(lines)), [line - start for line in lines]]
-    for rows in readings:
-        first = known.first_row_id(rows[-1] + 1)
-        if first is not None and settings.row_ids in (None, first):
-            return [str(first + row) for row in rows]
-    if settings.row_ids is not None:
-        return [str(settings.row_ids + row) for row in readings[1]]
-    cause = f"{len(lines):,} rows without ids for {len(known.nodes):,} nodes. Labels are joined by id, or else by row"
-    answers: list[Options] = [{"row_ids": first} for first in ((0,) if "0" in known else (1, 0))]
-    if has_one_more := bool(is_bare) and known.first_row_id(len(lines) - 1) is not None:
-        answers.insert(0, {"header": True})
-    raise Question(table.origin, cause, *answers, ranked=has_one_more)
-
-
-def flags_in(table: Table, columns: list[int]) -> NDArray[np.bool_]:
-    """Rows × columns. A missing value is false."""
-    flags = []
-    for at, cells in zip(columns, map(table.texts, columns), strict=True):
-        if wrong := [cell for cell in dict.fromkeys(cells) if cell.lower() not in FLAGS and cell not in PLACEHOLDERS]:
-            cause = f"{wrong[0][:40]!r} is neither 0 nor 1"
-            raise Question(table.locate_cell(wrong[:1], [at]), cause, {"column": table.choice(at)}, ranked=False)
-        flags.append(np.array([FLAGS.get(cell.lower(), 0) for cell in cells], bool))
-    return np.column_stack(flags)
-
-
 def _from_json(file: InputFile) -> Pairs:
     """A list of communities, as CDlib writes under `communities`, or an object from ids to a label or labels."""
-    text = "".join(block for _, block in file.blocks())
     try:
-        found: Any = json.loads(text, parse_int=str, parse_float=str)
+        found: Any = json.loads(file.text(), parse_int=str, parse_float=str)
     except json.JSONDecodeError as error:
         raise InputError(f"{file}, line {error.lineno}: not valid JSON ({error.msg})") from None
     except RecursionError:
         raise InputError(f"{file}: the JSON is nested too deeply") from None
-    if isinstance(found, dict) and isinstance(found.get("communities"), list):
-        found = found["communities"]
-    pairs = _json_pairs(found)
-    if not all(isinstance(node, str) and isinstance(label, str | bool) for node, label in pairs):
+    match found:
+        case {"communities": [*groups]} | [*groups] if all(isinstance(members, list) for members in groups):
+            pairs = [(node, str(at)) for at, members in enumerate(groups) for node in members]
+        case dict() if not isinstance(found.get("communities"), list):
+            lists = ((node, value if isinstance(value, list) else [value]) for node, value in found.items())
+            pairs = [(node, label) for node, labels in lists for label in labels if label not in (None, "")]
+        case _:
+            pairs = []
+    if not (pairs and all(isinstance(node, str) and isinstance(label, str | bool) for node, label in pairs)):
         raise InputError(f"{file}: expected a list of communities, or an object that gives each id its labels")
     return [(node, label if isinstance(label, str) else json.dumps(label)) for node, label in pairs]
-
-
-def _json_pairs(found: Any) -> list[tuple[Any, Any]]:
-    if isinstance(found, dict):
-        lists = ((node, value if isinstance(value, list) else [value]) for node, value in found.items())
-        return [(node, label) for node, labels in lists for label in labels if label not in (None, "")]
-    if isinstance(found, list) and all(isinstance(members, list) for members in found):
-        return [(node, str(at)) for at, members in enumerate(found) for node in members]
-    return [(None, None)]

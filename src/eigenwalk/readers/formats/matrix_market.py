@@ -15,7 +15,7 @@ from eigenwalk.readers.build import Listing, check_weights, numbered
 from eigenwalk.readers.files import InputFile, check_size
 from eigenwalk.readers.formats.matrices import matrix_listing
 from eigenwalk.readers.tables.table import Table
-from eigenwalk.readers.tables.text import open_table
+from eigenwalk.readers.tables.text import open_text
 
 
 def read_matrix_market(file: InputFile, settings: ReadSettings) -> Listing:
@@ -25,7 +25,7 @@ def read_matrix_market(file: InputFile, settings: ReadSettings) -> Listing:
 
 def read_market(file: InputFile, settings: TextSettings) -> Any:
     """A sparse matrix, or an array if the file lists every entry."""
-    table = open_table(file, settings.model_copy(update={"separator": "whitespace", "comments": True}))
+    table = open_text(file, settings, separator="whitespace", comments=True)
     is_dense, has_values, symmetric = _banner(table)
     (rows, columns), place, expected = _sizes(table, is_dense, symmetric)
     table = table.without(1)

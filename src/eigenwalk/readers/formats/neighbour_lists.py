@@ -18,7 +18,7 @@ from eigenwalk.readers.names import IDS, fold, named_ends
 from eigenwalk.readers.questions import listed
 from eigenwalk.readers.tables.rows import Splitter
 from eigenwalk.readers.tables.table import Table
-from eigenwalk.readers.tables.text import open_table
+from eigenwalk.readers.tables.text import TextTable, open_text
 
 # The dictionary is Python source, but it is only searched, never evaluated.
 _ITEM = re.compile(r"""['"]([^'"]+)['"]: (?:np\.\w+\()?('[^']*'|"[^"]*"|\[[^\]]*\]|\([^)]*\)|[^,})]+)""")
@@ -35,8 +35,7 @@ def read_adjacency_list(table: Table, settings: ReadSettings) -> Listing:
 
 def read_sif(file: InputFile, settings: ReadSettings) -> Listing:
     """Each line is a node, a relation and any number of targets. One tab anywhere makes tabs the separator."""
-    separator = settings.separator or ("tab" if any("\t" in text for _, text in file.blocks()) else "whitespace")
-    table = open_table(file, settings.model_copy(update={"separator": separator}))
+    table = open_text(file, settings, separator=settings.separator or ("tab" if "\t" in file.text() else "whitespace"))
 
     def without_relation(line: int, cells: list[str]) -> list[str]:
         if len(cells := list(filter(None, cells))) == 2:
@@ -47,8 +46,10 @@ def read_sif(file: InputFile, settings: ReadSettings) -> Listing:
 
 
 def _below_names(table: Table, settings: ReadSettings) -> Table:
-    if not table.sample or settings.header is not None:
-        return table.without(bool(settings.header))
+    if not isinstance(table, TextTable) or not table.sample:
+        return table
+    if settings.header is not None:
+        return table.without(settings.header)
     first, below = table.sample[0][1], {cell for _, cells in table.sample[1:] for cell in cells}
     is_named = len(first) > 1 and (fold(first[0]) in IDS or named_ends(first))
     return table.without(bool(is_named and below.isdisjoint(first)))

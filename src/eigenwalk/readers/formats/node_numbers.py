@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -12,68 +12,86 @@ from eigenwalk.catalog.formats import Column, FeatureSettings, VectorSettings
 from eigenwalk.core.errors import InputError
 from eigenwalk.readers.build import canonical_order
 from eigenwalk.readers.files import InputFile
-from eigenwalk.readers.formats.arrays import FEATURE_NAMES, choose_array, find_ids, load_arrays, two_dimensional
+from eigenwalk.readers.formats.arrays import (
+    FEATURE_NAMES,
+    choose_array,
+    find_ids,
+    holds_arrays,
+    load_arrays,
+    two_dimensional,
+)
 from eigenwalk.readers.formats.matrix_market import read_market
 from eigenwalk.readers.join import NodeIds
 from eigenwalk.readers.names import IDS, ROW_NUMBERS
 from eigenwalk.readers.questions import Options, Question
 from eigenwalk.readers.roles.header import with_header
 from eigenwalk.readers.roles.nodes import id_column, is_measure, measure_columns
+from eigenwalk.readers.tables.cells import cell_text
 from eigenwalk.readers.tables.table import Table, all_differ
-from eigenwalk.readers.tables.text import open_table
-from eigenwalk.readers.tables.values import cell_text
+from eigenwalk.readers.tables.text import TextTable, open_table
 
 _VECTOR_NAMES = ("vectors", "embeddings", "embedding", *FEATURE_NAMES)
 _LIBSVM_LINE = re.compile(rb"^[-+\d.,]*( qid:\d+)?([ \t]+\d+:[-+.\deE]+)+[ \t]*(#.*|\r)?$", re.MULTILINE)
 
 
-@dataclass(frozen=True, eq=False)
-class NodeNumbers:
+class NodeNumbers(NamedTuple):
+    origin: object
     ids: list[str] | None
-    """As the graph spells them. None for an array that has none."""
+    """None for an array that has none."""
     values: Any
     read_as: str = ""
-    from_table: bool = False
-    columns: list[Column] = field(default_factory=list)
-    """What `columns:` would call each column of the values, if they come from the columns of a table."""
+    id_name: str = ""
+    columns: list[Column] | None = None
+    """From a table, what `columns:` calls each column of the values. Empty if its cells hold lists."""
 
 
 def read_node_numbers(
-    file: InputFile, known: NodeIds, settings: VectorSettings, withheld: Collection[str] = ()
+    source: InputFile | Table | NodeNumbers, known: NodeIds, settings: VectorSettings, withheld: Collection[str] = ()
 ) -> NodeNumbers:
-    """`withheld` are the keys of the columns that hold the labels."""
-    layout = settings.format if isinstance(settings, FeatureSettings) else None
+    """With the ids as the graph spells them. `withheld` are the keys of the columns that hold the labels."""
+    found = _open(source, known, settings) if isinstance(source, InputFile) else source
+    found = _from_table(with_header(found), known, settings, withheld) if isinstance(found, Table) else found
+    if found.ids is not None:
+        return found._replace(ids=known.match(found.ids, settings, found.origin, found.id_name))
+    if found.values.ndim and (found.columns is not None or settings.row_ids is not None):
+        return found._replace(ids=known.number_rows(found.values.shape[0], settings, found.origin))
+    return found
+
+
+def _open(file: InputFile, known: NodeIds, settings: VectorSettings) -> Table | NodeNumbers:
+    layout = getattr(settings, "format", None)
     if layout == "libsvm" or (layout is None and is_libsvm(file)):
         values, classes = read_libsvm(file)
         firsts = [cell_text(each[0]) if each else "" for each in classes]
         if settings.row_ids is None and all_differ(firsts) and any(cell in known for cell in firsts):
-            return NodeNumbers(known.match(firsts, settings, file), values, "LIBSVM by the ids in place of classes")
-        return NodeNumbers(None, values, "LIBSVM by row, without its classes")
+            return NodeNumbers(file, firsts, values, "LIBSVM by the ids in place of classes")
+        return NodeNumbers(file, None, values, "LIBSVM by row, without its classes")
     if file.name.suffix == ".mtx" or b"%matrixmarket" in file.start[:20].lower():
-        return NodeNumbers(None, read_market(file, settings), "a matrix by row")
-    if file.name.suffix == ".mat" or (file.start.startswith((b"\x93NUMPY", b"PK\3\4")) and not file.is_workbook):
-        return _from_arrays(file, known, settings)
-    table = _without_shape(open_table(file, settings, known), known)
-    return numbers_in_table(table, known, settings, withheld)
+        return NodeNumbers(file, None, read_market(file, settings), "a matrix by row")
+    if holds_arrays(file):
+        variables = load_arrays(file)
+        named = [name for name in _VECTOR_NAMES if name in variables]
+        name = choose_array(variables, settings.matrix, named[:1] or two_dimensional(variables) or [*variables], file)
+        values = variables.pop(name)
+        ids = find_ids(variables, file, values.shape[0]) if values.ndim else None
+        return NodeNumbers(file, ids, values, f"array {name} by {'id' if ids else 'row'}")
+    table = open_table(file, settings, known)
+    return _without_shape(table, known) if isinstance(table, TextTable) and table.sample else table
 
 
-def numbers_in_table(table: Table, known: NodeIds, settings: VectorSettings, withheld: Collection[str]) -> NodeNumbers:
-    table = with_header(table, [settings.id_column, *(settings.columns or ())], known)
+def _from_table(table: Table, known: NodeIds, settings: VectorSettings, withheld: Collection[str]) -> NodeNumbers:
     if not table.sample:
         raise InputError(f"{table.origin}: holds no vectors")
     table = replace(table, fewest_cells=2)
-    labels = [at for at in range(table.width) if table.key(at) in withheld]
-    if isinstance(settings, FeatureSettings) and settings.format == "long":
+    if getattr(settings, "format", None) == "long":
         return _from_long_table(table, known, settings)
+    labels = [at for at in range(table.width) if table.key(at) in withheld]
     ids = _id_column(table, known, settings, labels)
     columns = measure_columns(table, settings.columns, [ids, *labels])
     values = table.measures(columns, "value")
-    if ids is None:
-        nodes = known.number_rows(len(values), settings, table.origin)
-    else:
-        nodes = known.match(table.ids(ids, distinct=True), settings, table.origin, table.name(ids))
     choices = list(map(table.choice, columns)) if len(columns) == values.shape[1] else []
-    return NodeNumbers(nodes, values, table.read_as(ids, columns), True, choices)
+    nodes, title = (None, "") if ids is None else (table.ids(ids, distinct=True), table.name(ids))
+    return NodeNumbers(table.origin, nodes, values, table.read_as(ids, columns), title, choices)
 
 
 def _id_column(table: Table, known: NodeIds, settings: VectorSettings, labels: list[int]) -> int | None:
@@ -95,7 +113,7 @@ def _id_column(table: Table, known: NodeIds, settings: VectorSettings, labels: l
     return column if has_ids or len(set(cells)) > 0.9 * len(cells) else None
 
 
-def _from_long_table(table: Table, known: NodeIds, settings: FeatureSettings) -> NodeNumbers:
+def _from_long_table(table: Table, known: NodeIds, settings: VectorSettings) -> NodeNumbers:
     """Features are numbered from 0, or else named. Without a third column each has the value 1."""
     ids = 0 if settings.id_column is None else table.find(settings.id_column, "id_column")
     others = [at for at in range(table.width) if at != ids]
@@ -112,29 +130,18 @@ def _from_long_table(table: Table, known: NodeIds, settings: FeatureSettings) ->
     matrix.data = matrix.data if others[1:] else matrix.data.clip(max=1)
     # A node without a row has none of the features.
     listed = known.match(nodes.tolist(), settings, table.origin, table.name(ids))
-    absent = [] if known.exact.isdisjoint(listed) else list(known.exact.difference(listed))
+    absent = [] if known.exact.keys().isdisjoint(listed) else list(known.exact.keys() - listed)
     matrix.resize((len(listed) + len(absent), matrix.shape[1]))
-    return NodeNumbers(listed + absent, matrix, f"long table; {table.read_as(ids, others)}")
+    return NodeNumbers(table.origin, listed + absent, matrix, f"long table; {table.read_as(ids, others)}")
 
 
-def _without_shape(table: Table, known: NodeIds) -> Table:
+def _without_shape(table: TextTable, known: NodeIds) -> Table:
     """word2vec's first line gives the numbers of rows and of dimensions."""
-    first, rest = (table.sample or [(0, [])])[0][1], table.without(1)
-    if table.names or len(first) != 2 or not first[0].isdigit() or first[1] != str(rest.width - 1):
+    first, rest = table.sample[0][1], table.without(1)
+    if len(first) != 2 or not first[0].isdigit() or first[1] != str(rest.width - 1):
         return table
     is_a_row = rest.width == 2 and first[0] in known and first[0] not in rest.sampled(0)
     return table if is_a_row else rest
-
-
-def _from_arrays(file: InputFile, known: NodeIds, settings: VectorSettings) -> NodeNumbers:
-    variables = load_arrays(file)
-    named = [name for name in _VECTOR_NAMES if name in variables]
-    name = choose_array(variables, settings.matrix, named[:1] or two_dimensional(variables) or list(variables), file)
-    values = variables.pop(name)
-    if ids := find_ids(variables, file, values.shape[0]) if values.ndim else None:
-        return NodeNumbers(known.match(ids, settings, file), values, f"array {name} by id")
-    ids = None if settings.row_ids is None else known.number_rows(values.shape[0], settings, file)
-    return NodeNumbers(ids, values, f"array {name} by row")
 
 
 def is_libsvm(file: InputFile) -> bool:

@@ -6,7 +6,6 @@ networkx reads an *Edgeslist as weighted edges, and igraph drops the direction o
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, dropwhile, groupby, starmap
 
 import numpy as np
 from scipy import sparse
@@ -22,33 +21,27 @@ from eigenwalk.readers.tables.rows import WHITESPACE, Row, Splitter
 _NODE_VALUES, _UNUSED = ("*partition", "*vector"), ("*permutation", "*cluster", "*hierarchy")
 _DRAWING = re.compile(r"(?!nan|inf)[a-z]", re.IGNORECASE)
 """Words behind the ends say how an edge is drawn."""
-_EDGES = ("*edges", "*arcs", "*edgeslist", "*arcslist")
 
 
 def read_pajek(file: InputFile, settings: ReadSettings) -> Listing:
     sections = _sections(file)
-    heading, vertices = next(sections, ((1, [""]), iter(())))
-    nodes, first_mode = _vertices(heading, vertices, file)
+    nodes, first_mode = _vertices(*next(sections, ((1, [""]), iter(()))), file)
     records, has_matrix = Records(file, settings), False
     for node, attributes in nodes.items():
         records.add_node(node, attributes)
     for (line, (keyword, *title)), rows in sections:
-        place = f"{file}, line {line}"
         if keyword == "*matrix":
             has_matrix = True
-            for line, source, target, weight in _entries(list(rows), len(nodes), first_mode, place):
-                records.add_edge(source, target, {"weight": weight}, not first_mode, line)
-        elif keyword in _EDGES:
-            for line, source, target, weight in _edges(rows, keyword.endswith("list"), file):
-                records.add_edge(source, target, {"weight": weight}, keyword.startswith("*arcs"), line)
+            _add_entries(records, list(rows), first_mode or len(nodes), len(nodes) - first_mode, first_mode, line)
+        elif keyword in ("*edges", "*arcs", "*edgeslist", "*arcslist"):
+            _add_edges(records, rows, keyword.endswith("list"), keyword.startswith("*arcs"))
         elif keyword in _NODE_VALUES and len(values := [cell for _, row in rows for cell in row]) == len(nodes):
             for attributes, value in zip(nodes.values(), values, strict=True):
                 attributes[" ".join(title) or keyword[1:]] = value
-        elif keyword not in (*_NODE_VALUES, *_UNUSED, "*network"):
-            raise InputError(f"{place}: {keyword[:40]} is no section of one network; keep one network per file")
-    return _as_declared(
-        records.listing(names_in=("label",)), 0 if settings.bipartite is False else first_mode, has_matrix, file
-    )
+        elif keyword not in _NODE_VALUES + _UNUSED:
+            raise InputError(f"{records.place(line)}: {keyword[:40]} is no section of one network; keep one per file")
+    listing = records.listing(names_in=("label",))
+    return _as_declared(listing, 0 if settings.bipartite is False else first_mode, has_matrix, file)
 
 
 def _vertices(heading: Row, rows: Iterable[Row], file: InputFile) -> tuple[dict[str, dict[str, str]], int]:
@@ -68,40 +61,38 @@ def _vertices(heading: Row, rows: Iterable[Row], file: InputFile) -> tuple[dict[
 
 def _sections(file: InputFile) -> Iterator[tuple[Row, Iterator[Row]]]:
     """Each heading, with its keyword in lower case, and the rows below it."""
-    heading: Row = 1, [""]
-
-    def heading_of(row: Row) -> Row:
-        nonlocal heading
-        if row[1][0].startswith("*"):
-            keyword = row[1][0].lower()
-            if keyword != "*vertices" or heading[1][0] not in _NODE_VALUES + _UNUSED:
-                heading = row[0], [keyword, *row[1][1:]]
-        return heading
-
-    rows = chain.from_iterable(starmap(Splitter(file, WHITESPACE).rows, file.blocks()))
-    for each, below in groupby(dropwhile(lambda row: row[1][0].lower() == "*network", rows), heading_of):
-        yield each, (row for row in below if not row[1][0].startswith("*"))
+    splitter, line, heading = Splitter(file, WHITESPACE), 0, (1, [""])
+    for at, section in enumerate(re.split(r"\n[ \t]*(?=\*)", "\n" + file.text())):
+        rows, line = splitter.rows(line, section), line + section.count("\n") + 1
+        first, (keyword, *title) = next(rows) if at else heading
+        # The values of a partition or a vector stand below a heading *Vertices of their own.
+        if keyword.lower() != "*vertices" or heading[1][0] not in _NODE_VALUES + _UNUSED:
+            heading = first, [keyword.lower(), *title]
+        if at and heading[1][0] != "*network":
+            yield heading, rows
 
 
-def _edges(rows: Iterable[Row], are_lists: bool, file: InputFile) -> Iterator[tuple[int, str, str, str]]:
-    """The line, source, target and any weight of each."""
+def _add_edges(records: Records, rows: Iterable[Row], are_lists: bool, are_arcs: bool) -> None:
     for line, cells in rows:
-        source, *others = cells[cells[0].endswith(":") :] or [""]  # That is the number of a relation.
+        if cells[0].endswith(":"):  # That is the number of a relation.
+            del cells[0]
         if are_lists:
-            yield from ((line, source.lstrip("-"), target.lstrip("-"), "") for target in others)
-        elif not others:
-            raise InputError(f"{file}, line {line}: 1 field, but an edge needs two")
+            for target in cells[1:]:
+                records.add_edge(cells[0].lstrip("-"), target.lstrip("-"), {}, are_arcs, line)
+        elif len(cells) < 2:
+            raise InputError(f"{records.place(line)}: 1 field, but an edge needs two")
         else:
-            yield line, source, others[0], others[1] if others[1:] and not _DRAWING.match(others[1]) else ""
+            has_weight = len(cells) > 2 and not _DRAWING.match(cells[2])
+            records.add_edge(cells[0], cells[1], {"weight": cells[2]} if has_weight else {}, are_arcs, line)
 
 
-def _entries(rows: list[Row], size: int, first_mode: int, place: str) -> Iterator[tuple[int, str, str, str]]:
-    height, width = first_mode or size, max(size - first_mode, 1)
+def _add_entries(records: Records, rows: list[Row], height: int, width: int, first_mode: int, heading: int) -> None:
     if (count := sum(len(cells) for _, cells in rows)) != height * width:
-        raise InputError(f"{place}: the matrix has {count} entries, not {height} × {width}")
+        raise InputError(f"{records.place(heading)}: the matrix has {count} entries, not {height} × {width}")
     for at, (line, cell) in enumerate((line, cell) for line, cells in rows for cell in cells):
         if cell.strip("0."):
-            yield line, str(at // width + 1), str(first_mode + at % width + 1), cell
+            source, target = at // width + 1, first_mode + at % width + 1
+            records.add_edge(str(source), str(target), {"weight": cell}, not first_mode, line)
 
 
 def _as_declared(listing: Listing, first_mode: int, has_matrix: bool, file: InputFile) -> Listing:

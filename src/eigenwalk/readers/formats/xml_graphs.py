@@ -4,9 +4,6 @@ networkx expands entities and refuses arcs among edges; igraph drops the directi
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Callable
-from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from eigenwalk.catalog.formats import ReadSettings
@@ -17,40 +14,45 @@ from eigenwalk.readers.formats.records import Records
 from eigenwalk.readers.questions import Question
 from eigenwalk.readers.roles.edges import DIRECTION_WORDS
 
+Tags = dict[str, str]
 
-class _Graph:
-    """What the two formats share: attributes with a title and a default, and their values on nodes and edges."""
+
+def read_xml(file: InputFile, settings: ReadSettings) -> Listing:
+    reader = _Reader(file, settings)
+    reader.parse()
+    # igraph writes the ids n0, n1, ... and keeps the real ones in `name`.
+    listing = reader.records.listing(("name",) if reader.has_igraph_ids else (), bool(reader.directed))
+    if line := reader.changing.get(str(listing.facts.get("weight_column"))):
+        cause = "the weight changes over time. Export one moment, or do without"
+        raise Question(f"{file}, line {line}", cause, {"weight": False})
+    return listing
+
+
+class _Reader:
+    """Both formats declare attributes with a title and a default, and give their values inside nodes and edges."""
 
     def __init__(self, file: InputFile, settings: ReadSettings) -> None:
-        self.file, self.records = file, Records(file, settings)
-        self.titles: defaultdict[str, dict[str, str]] = defaultdict(dict)
-        self.defaults: defaultdict[str, dict[str, str]] = defaultdict(dict)
-        self.tags: dict[str, str] | None = None
-        """Those of the `graph` element."""
-        self._builder, self._parser = TreeBuilder(), expat.ParserCreate()
-        self._lines: list[int] = []
+        self.file, self.records, self.parser = file, Records(file, settings), expat.ParserCreate()
+        self.own_tags = ("label", "weight", "start", "timestamp") if settings.time else ("label", "weight")
+        """Those of a node or an edge that are attributes like any other in GEXF."""
+        self.directed: bool | None = None
+        self.has_igraph_ids = True
+        self.changing: dict[str, int] = {}
+        """The edges' attributes that change over time, each with a line where it does."""
+        self.titles: dict[str, Tags] = {"node": {}, "edge": {}}
+        self.defaults: dict[str, Tags] = {"node": {}, "edge": {}}
+        self.declaring: tuple[list[str], str] = ([], "")
+        """The kinds of item that the attribute under way is for, and its title."""
+        self.items: list[tuple[str, Tags, Tags, int]] = []
+        """The open nodes and edges: the kind, tags, values and line of each."""
+        self.periods: dict[str, list[str]] = {}
+        self.text: list[str] = []
+        self.text_for: list[tuple[Tags, str]] = []
 
-    def declare(self, kind: str, attribute: Element, title: str) -> None:
-        title = self.titles[kind][attribute.attrib["id"]] = attribute.get(title, attribute.attrib["id"])
-        self.defaults[kind][title] = attribute.findtext("default", "").strip()
-
-    def add(self, item: Element, values: dict[str, str], is_arc: bool, line: int) -> None:
-        """`values` are by the id of their attribute."""
-        titles, tags = self.titles[item.tag], item.attrib
-        values = self.defaults[item.tag] | {titles.get(key, key): value for key, value in values.items()}
-        if item.tag == "node":
-            self.records.add_node(tags["id"], values, line)
-        else:
-            self.records.add_edge(tags["source"], tags["target"], values, is_arc, line)
-        item.clear()
-
-    def parse(self, take: Callable[[Element, int], None]) -> None:
-        """Calls `take` with each finished element and the line on which it starts."""
-        parser = self._parser
-        parser.buffer_text = True
-        parser.StartElementHandler = self._start
-        parser.EndElementHandler = lambda name: take(self._builder.end(name.rpartition(":")[2]), self._lines.pop())
-        parser.CharacterDataHandler = self._builder.data
+    def parse(self) -> None:
+        parser = self.parser
+        parser.buffer_text, parser.CharacterDataHandler = True, self.text.append
+        parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
         parser.EntityDeclHandler = self._refuse_entity
         try:
             with self.file.open() as raw:
@@ -64,80 +66,78 @@ class _Graph:
         except (LookupError, ValueError) as error:  # An encoding that the parser lacks.
             raise self._refusal(f"{error}; save the file as UTF-8") from None
 
-    def _start(self, name: str, tags: dict[str, str]) -> None:
-        tag = self._builder.start(name.rpartition(":")[2], tags).tag
-        if tag == "hyperedge":
-            raise self._refusal("hyperedges are not supported")
-        if tag == "graph" and len(self._lines) == 1:  # A deeper one is a group of nodes.
-            if self.tags is not None:
-                raise self._refusal("a second graph; keep one graph per file")
-            self.tags = tags
-        self._lines.append(self._parser.CurrentLineNumber)
+    def _start(self, name: str, tags: Tags) -> None:
+        if self.text_for:
+            self._store_text()
+        self.text.clear()
+        if (tag := name.rpartition(":")[2]) in ("edge", "node"):
+            self.items.append((tag, tags, self.defaults[tag].copy(), self.parser.CurrentLineNumber))
+            self.periods = {}
+        elif self.items:
+            self._start_value(tag, tags)
+        else:
+            self._start_declaration(tag, tags)
+
+    def _start_value(self, tag: str, tags: Tags) -> None:
+        kind, _, values, line = self.items[-1]
+        if tag == "data":
+            self.text_for = [(values, self.titles[kind].get(tags["key"], tags["key"]))]
+        elif tag == "NodeLabel" and not values.get("label"):  # yEd keeps a node's name among its graphics.
+            self.text_for = [(values, "label")]
+        elif tag == "attvalue":
+            title = self.titles[kind].get(key := tags.get("for") or tags["id"], key)
+            periods = self.periods[title] = list(dict.fromkeys([*self.periods.get(title, ()), tags["value"].strip()]))
+            values[title] = periods[0] if len(periods) == 1 or kind == "edge" else str(periods)
+            if len(periods) > 1 and kind == "edge":
+                self.changing.setdefault(title, line)
+
+    def _start_declaration(self, tag: str, tags: Tags) -> None:
+        kinds, title = self.declaring
+        if tag in ("key", "attributes"):
+            stated = tags.get("for", "all") if tag == "key" else tags.get("class", "node")
+            kinds = [kind for kind in ("node", "edge") if stated in (kind, "all")]
+        if tag in ("key", "attribute"):
+            title = tags.get("attr.name") or tags.get("title") or tags["id"]
+            for kind in kinds:
+                self.titles[kind][tags["id"]] = title
+        elif tag == "default":
+            self.text_for = [(self.defaults[kind], title) for kind in kinds]
+        elif tag == "graph" and self.directed is None:
+            self.directed = "directed" in (tags.get("edgedefault"), tags.get("defaultedgetype"))
+        elif tag in ("graph", "hyperedge"):
+            raise self._refusal(
+                "hyperedges are not supported" if tag != "graph" else "a second graph; keep one per file"
+            )
+        self.declaring = kinds, title
+
+    def _end(self, name: str) -> None:
+        if self.text_for:
+            self._store_text()
+        elif name.endswith(("edge", "node")) and name.rpartition(":")[2] in ("edge", "node"):
+            kind, tags, values, line = self.items.pop()
+            for own in self.own_tags:
+                if own in tags and own not in self.periods:
+                    values[own] = tags[own]
+            if kind == "node":
+                self.has_igraph_ids = self.has_igraph_ids and bool(re.fullmatch(r"n\d+", tags["id"]))
+                self.records.add_node(tags["id"], values, line)
+            else:  # networkx also writes an attribute of the user's as `type`, if it is called so.
+                is_arc = (
+                    tags["directed"] in ("true", "1")
+                    if "directed" in tags
+                    else DIRECTION_WORDS.get(tags.get("type", ""))
+                )
+                self.records.add_edge(tags["source"], tags["target"], values, is_arc, line)
+
+    def _store_text(self) -> None:
+        """That of an element, up to its end or its first child."""
+        if text := "".join(self.text).strip():
+            for values, title in self.text_for:
+                values[title] = text
+        self.text_for = []
 
     def _refuse_entity(self, name: str, *_: object) -> None:
-        raise self._refusal(
-            f"the XML entity {name!r} is refused: entities can expand without bound or read other files"
-        )
+        raise self._refusal(f"the XML entity {name!r} is refused: it could expand without bound or read other files")
 
     def _refusal(self, cause: str) -> InputError:
-        return InputError(f"{self.file}, line {self._parser.CurrentLineNumber}: {cause}")
-
-
-def read_graphml(file: InputFile, settings: ReadSettings) -> Listing:
-    graph, ids = _Graph(file, settings), []
-
-    def take(element: Element, line: int) -> None:
-        if element.tag == "key":
-            for kind in ("node", "edge") if element.get("for", "all") == "all" else [element.attrib["for"]]:
-                graph.declare(kind, element, "attr.name")
-        elif element.tag in ("node", "edge"):
-            values = {
-                data.attrib["key"]: text for data in element.findall("data") if (text := (data.text or "").strip())
-            }
-            for drawn in element.iter("NodeLabel"):  # yEd keeps a node's name among its graphics.
-                values.setdefault("label", (drawn.text or "").strip())
-            by_default = str((graph.tags or {}).get("edgedefault") == "directed").lower()
-            ids.extend([element.attrib["id"]] if element.tag == "node" else [])
-            graph.add(element, values, element.get("directed", by_default) in ("true", "1"), line)
-
-    graph.parse(take)
-    # igraph writes the ids n0, n1, ... and keeps the real ones in `name`.
-    return graph.records.listing(names_in=("name",) if all(re.fullmatch(r"n\d+", node) for node in ids) else ())
-
-
-def read_gexf(file: InputFile, settings: ReadSettings) -> Listing:
-    graph = _Graph(file, settings)
-    changing: dict[str, int] = {}
-
-    def take(element: Element, line: int) -> None:
-        if element.tag == "attributes":
-            for attribute in element.findall("attribute"):
-                graph.declare(element.get("class", "node"), attribute, "title")
-        elif element.tag in ("node", "edge"):
-            own = (
-                ("label", "weight", "start", "timestamp")
-                if element.tag == "edge" and settings.time
-                else ("label", "weight")
-            )
-            values = {name: element.attrib[name] for name in own if name in element.attrib}
-            for key, periods in _values_over_time(element).items():
-                values[key] = periods[0] if len(periods) == 1 or element.tag == "edge" else str(periods)
-                if len(periods) > 1 and element.tag == "edge":
-                    changing.setdefault(graph.titles["edge"].get(key, key), line)
-            # networkx also writes an attribute of the user's as `type`, if it is called so.
-            by_default = (graph.tags or {}).get("defaultedgetype") == "directed"
-            graph.add(element, values, DIRECTION_WORDS.get(element.get("type", ""), by_default), line)
-
-    graph.parse(take)
-    listing = graph.records.listing()
-    if line := changing.get(str(listing.facts.get("weight_column"))):
-        cause = "the weight changes over time. Export one moment, or do without"
-        raise Question(f"{file}, line {line}", cause, {"weight": False})
-    return listing
-
-
-def _values_over_time(item: Element) -> dict[str, list[str]]:
-    found: dict[str, dict[str, None]] = {}
-    for each in item.iter("attvalue"):
-        found.setdefault(each.get("for") or each.attrib["id"], {})[each.attrib["value"].strip()] = None
-    return {key: list(values) for key, values in found.items()}
+        return InputError(f"{self.file}, line {self.parser.CurrentLineNumber}: {cause}")

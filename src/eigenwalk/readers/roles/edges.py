@@ -22,7 +22,7 @@ from eigenwalk.readers.names import (
     named_ends,
 )
 from eigenwalk.readers.questions import Options, PointsError, Question, listed
-from eigenwalk.readers.tables.numbers import is_date, is_fraction, is_number, is_value, mostly
+from eigenwalk.readers.tables.cells import is_date, is_fraction, is_number, is_value, mostly
 from eigenwalk.readers.tables.table import Table, all_differ
 
 DIRECTION_WORDS = {"directed": True, "undirected": False, "mutual": False}

@@ -2,34 +2,32 @@
 
 import re
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Container
 from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 
 from eigenwalk.readers.names import CONVENTIONAL, IDS, WEIGHTS, are_default_names, counts_up, fold, named_ends
 from eigenwalk.readers.questions import Question, listed
-from eigenwalk.readers.tables.numbers import is_number, is_value, is_word, mostly
+from eigenwalk.readers.tables.cells import is_number, is_value, is_word, mostly
 from eigenwalk.readers.tables.rows import WHITESPACE
 from eigenwalk.readers.tables.table import Table, all_differ
 from eigenwalk.readers.tables.text import TextTable
 
 _MOST_TITLE_ROWS = 10
 _MOST_COLUMNS = 50
-Known = Container[str] | None
-"""The graph's ids, for a table with a row for each of its nodes."""
 
 
-def with_header(table: Table, chosen: Sequence[object] = (), known: Known = None) -> Table:
-    """The table below its title and header. `chosen` are the columns that options name."""
+def with_header(table: Table) -> Table:
+    """The table below its title and header."""
     if not isinstance(table, TextTable) or not table.sample:
         return table
     titles = _rows_above_names(table) or _lone_rows(table)
     body = replace(table.without(titles), title_rows=titles)
-    if names := _commented_header(body, chosen, known):
+    if names := _commented_header(body):
         return replace(body, names=names, start=body.sample[0][0])
     header = table.settings.header
-    if header or (header is None and _is_header(body, chosen, known)):
+    if header or (header is None and _is_header(body)):
         return body.below_header()
     # With neither a header nor an empty line below it, a short first line is a faulty row, unless it is no number.
     adjoins = titles and body.start == table.sample[titles - 1][0] + 1
@@ -37,15 +35,15 @@ def with_header(table: Table, chosen: Sequence[object] = (), known: Known = None
     return table if adjoins and not above_numbers else body
 
 
-def _is_header(table: TextTable, chosen: Sequence[object], known: Known) -> bool:
+def _is_header(table: TextTable) -> bool:
     first = table.sample[0][1]
     # Files that were appended to each other repeat their header.
     body = replace(table, sample=[row for row in table.sample if row[1] != first])
-    if {fold(name) for name in chosen if isinstance(name, str)} & set(map(fold, first)):
+    if set(map(fold, table.settings.column_names)) & set(map(fold, first)):
         return True
     if (len(first) > 1 and table.has_short_header) or _heads_matrix(first, body):
         return True
-    return _heads_edges(table, body) if known is None else _heads_nodes(table, body, known)
+    return _heads_edges(table, body) if table.known is None else _heads_nodes(table, body, table.known)
 
 
 def _heads_matrix(first: list[str], body: Table) -> bool:
@@ -74,7 +72,7 @@ def _heads_nodes(table: Table, body: Table, known: Container[str]) -> bool:
     return len(first) > 1 and not _is_like_others(first, body)
 
 
-def _heads_edges(table: Table, body: Table) -> bool:
+def _heads_edges(table: TextTable, body: Table) -> bool:
     """Also of a matrix, and of points. A row whose ids come again is data."""
     first = table.sample[0][1]
     columns = named_ends(first) or (0, 1)
@@ -93,7 +91,7 @@ def _heads_edges(table: Table, body: Table) -> bool:
     raise _ask(table, likelier=set(map(_form, first[:2])).isdisjoint(map(_form, body.sampled(0))))
 
 
-def _is_first_edge(table: Table, body: Table) -> bool:
+def _is_first_edge(table: TextTable, body: Table) -> bool:
     """Whether it is the only row, lacks an end, or has one that comes again anywhere below, in any case."""
     ends = {cell.casefold() for cell in table.sample[0][1][:2]}
     below = body.sample if table.sample_is_all else table.without(1).ragged_rows()
@@ -139,7 +137,7 @@ def _rows_above_names(table: Table) -> int:
     return 0
 
 
-def _lone_rows(table: Table) -> int:
+def _lone_rows(table: TextTable) -> int:
     """Leading rows of one cell, or of a sentence between spaces, or headings with a gap above a row of names."""
     filled = [sum(map(bool, cells)) for _, cells in table.sample]
     usual = Counter(reversed(filled)).most_common(1)[0][0]
@@ -152,7 +150,7 @@ def _lone_rows(table: Table) -> int:
     return len(filled) - 1 if len(filled) <= _MOST_TITLE_ROWS else 0
 
 
-def _commented_header(table: TextTable, chosen: Sequence[object], known: Known) -> list[str] | None:
+def _commented_header(table: TextTable) -> list[str] | None:
     """SNAP, STRING and numpy write the header as the last comment."""
     if not table.comments or table.settings.header is False:
         return None
@@ -161,7 +159,7 @@ def _commented_header(table: TextTable, chosen: Sequence[object], known: Known) 
     if len(names) != table.width or len(names) < 2:
         return None
     with suppress(Question):  # Where the first row is in doubt, the comment settles it.
-        if _is_header(table, chosen, known):
+        if _is_header(table):
             return None
     is_named = named_ends(names) or fold(names[0]) in IDS or WEIGHTS & set(map(fold, names)) or names[:2] == ["x", "y"]
     return names if is_named or (table.settings.header and not comment[1:2].isspace()) else None

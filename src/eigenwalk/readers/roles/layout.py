@@ -2,17 +2,15 @@
 
 from dataclasses import replace
 
-from eigenwalk.catalog.formats import LabelSettings, ReadSettings
+from eigenwalk.catalog.formats import ReadSettings
 from eigenwalk.core.errors import InputError
-from eigenwalk.readers.join import NodeIds, composed
+from eigenwalk.readers.join import composed
 from eigenwalk.readers.names import IDS, MEASURES, ROW_NUMBERS, are_default_names, counts_up, fold, named_ends
-from eigenwalk.readers.questions import Options, PointsError, Question, count_fields, listed
+from eigenwalk.readers.questions import Options, PointsError, Question, count_fields
 from eigenwalk.readers.roles.edges import POINTS_ADVICE
 from eigenwalk.readers.roles.header import with_header
-from eigenwalk.readers.tables.numbers import is_fraction, is_number, is_word, mostly
-from eigenwalk.readers.tables.rows import WHITESPACE
+from eigenwalk.readers.tables.cells import as_number, is_fraction, is_number, is_word, mostly
 from eigenwalk.readers.tables.table import Table, all_differ
-from eigenwalk.readers.tables.values import as_number
 
 _WIDER_THAN_EDGES = 8
 _AS_MATRIX: Options = {"format": "matrix", "bipartite": True}
@@ -136,40 +134,3 @@ def _names_two_sides(table: Table) -> bool:
     if not table.names or (are_default_names(table.names) and table.width < 6):
         return False
     return mostly(is_word, table.sampled(0)) or (is_number(table.name(1)) and not is_number(table.name(0)))
-
-
-def find_label_layout(table: Table, known: NodeIds, settings: LabelSettings) -> str:
-    """A table, unless its rows differ in length or are full of nodes."""
-    rows = [list(filter(None, cells)) for _, cells in table.sample]
-    is_chosen = settings.column or settings.id_column or settings.row_ids is not None
-    if is_chosen or max(map(len, rows), default=0) <= 2:
-        return "table"
-    if table.separator == "\t" and _holds_named_sets(rows, known):
-        return "gmt"
-    if table.names and table.width > 2:
-        return "table"
-    others = [cell for cells in rows for cell in cells[1:]]
-    all_nodes = sum(map(known.__contains__, others)) > 0.9 * len(others) and set(others) != {"0", "1"}
-    if all_nodes and (".cmty" in str(table.origin).lower() or all_differ(others)):
-        return "communities"
-    return "table" if len(set(map(len, rows))) == 1 else _ragged_label_layout(table, others, all_nodes)
-
-
-def _holds_named_sets(rows: list[list[str]], known: NodeIds) -> bool:
-    """Whether each row is a name and a description, and then nodes."""
-    is_described = not any(cell in known or is_number(cell) for cells in rows for cell in cells[:2])
-    return is_described and mostly(known.__contains__, [cell for cells in rows for cell in cells[2:]])
-
-
-def _ragged_label_layout(table: Table, others: list[str], all_nodes: bool) -> str:
-    """`others` are the cells past the first of each row."""
-    firsts = table.sampled(0)
-    # Between spaces, a row with more words may hold one label such as "Mr. Hi".
-    are_whole_labels = all(map(str.isdigit, others)) or table.separator != WHITESPACE
-    has_few_classes = 2 * len(set(others)) < len(firsts) and all_differ(firsts)
-    if are_whole_labels and (has_few_classes or not all_nodes):
-        return "lists"
-    line, cells = next(row for row in table.sample if any(row[1][2:]))
-    cause = f"{listed(cells, 6)} is more than a node and a label. A label of several words needs quotes"
-    layouts = ["communities", "lists"] if all_nodes else ["lists"]
-    raise Question(table.place(line), cause, *({"format": each} for each in layouts), ranked=all_nodes)

@@ -2,15 +2,70 @@
 
 from collections.abc import Collection, Sequence
 
-from eigenwalk.catalog.formats import Column, LabelSettings
+import numpy as np
+from numpy.typing import NDArray
+
+from eigenwalk.catalog.formats import Column, RowSettings
 from eigenwalk.core.errors import InputError
 from eigenwalk.readers.join import NodeIds
 from eigenwalk.readers.names import IDS, KINDS, LABELS, NO_PART, ROW_NUMBERS, SPLITS, counts_up, part_named
-from eigenwalk.readers.questions import Question, listed
-from eigenwalk.readers.tables.numbers import FLAGS, is_fraction, is_list, is_number, is_word, mostly
+from eigenwalk.readers.questions import Options, Question, listed
+from eigenwalk.readers.tables.cells import FLAGS, PLACEHOLDERS, is_fraction, is_list, is_number, is_word, mostly
 from eigenwalk.readers.tables.table import Table, all_differ
 
 _MOST_COLUMNS = 20
+
+
+def nodes_of_rows(table: Table, known: NodeIds, settings: RowSettings) -> tuple[list[str], int | None, list[int]]:
+    """Each row's node as the graph spells it, the column of ids if there is one, and the columns that options choose."""
+    if not table.sample:
+        raise InputError(f"{table.origin}: no rows")
+    chosen = [1] if table.made_from else [table.find(each, "column") for each in settings.chosen]
+    ids = 0 if table.made_from else _ids_beside_classes(table, known, settings, chosen)
+    if ids in chosen:
+        raise InputError(f"{table.origin}: `column:` and `id_column:` are the same column")
+    cells, title = (_row_ids(table, known, settings), "") if ids is None else (table.ids(ids), table.name(ids))
+    return known.match(cells, settings, table.origin, title), ids, chosen
+
+
+def _ids_beside_classes(table: Table, known: NodeIds, settings: RowSettings, taken: list[int]) -> int | None:
+    if settings.row_ids is not None or table.width == max(len(taken), 1):
+        return None
+    # The labels of points take the ids that the points took from the same table.
+    is_of_points = known.facts.get("columns") == table.titles(range(table.width))
+    if settings.id_column is None and is_of_points and (taken or table.width > int(known.facts["dimensions"])):
+        return position - 1 if (position := int(known.facts["id_position"])) else None
+    ids = id_column(table, known, settings.id_column, taken)
+    if ids is not None and (settings.id_column is not None or table.named(IDS, [ids])):
+        return ids
+    if len(table.sample) > 4 and table.holds_flags(range(table.width)):
+        return None
+    ids = min(set(range(table.width)).difference(taken)) if ids is None else ids
+    cells = table.sampled(ids)
+    unlike_ids = 2 * len({cell for cell in cells if cell in known}) < len(cells)
+    if unlike_ids and (first := known.first_row_id(len(table.lines))) is not None:
+        cause = f"there is a row for each node, and column {table.title(ids)} may not hold ids"
+        raise Question(table.origin, cause, {"row_ids": first}, {"id_column": table.choice(ids)}, ranked=False)
+    return ids
+
+
+def _row_ids(table: Table, known: NodeIds, settings: RowSettings) -> list[str]:
+    """Row i is node i. An empty line is a node without a label, unless the rows are enough without it."""
+    lines = list(map(int, table.lines))
+    is_bare = bool(table.separator and not table.names)
+    start = min(lines[0], settings.skip_lines + len(table.comments) + 1) if is_bare else lines[0]
+    readings: list[Sequence[int]] = [range(len(lines)), [line - start for line in lines]]
+    for rows in readings:
+        first = known.first_row_id(rows[-1] + 1)
+        if first is not None and settings.row_ids in (None, first):
+            return [str(first + row) for row in rows]
+    if settings.row_ids is not None:
+        return [str(settings.row_ids + row) for row in readings[1]]
+    cause = f"{len(lines):,} rows without ids for {len(known.nodes):,} nodes. Labels are joined by id, or else by row"
+    answers: list[Options] = [{"row_ids": first} for first in ((0,) if "0" in known else (1, 0))]
+    if has_one_more := is_bare and known.first_row_id(len(lines) - 1) is not None:
+        answers.insert(0, {"header": True})
+    raise Question(table.origin, cause, *answers, ranked=has_one_more)
 
 
 def id_column(table: Table, known: NodeIds, choice: Column | None, taken: Collection[int] = ()) -> int | None:
@@ -51,15 +106,13 @@ def _best_ids(table: Table, fitting: list[int]) -> int:
     rivals = [at for at in others if table.sampled(at) != cells]
     rivals = rivals if counts_up(cells) else [at for at in rivals if is_index and not counts_up(table.sampled(at))]
     if rivals and (table.names or table.width > 2):
-        raise _ask_about_ids(table, [*rivals, first])
-    if first and not table.names:
-        raise _ask_about_ids(table, [first, 0])
-    return first
-
-
-def _ask_about_ids(table: Table, columns: list[int]) -> Question:
+        columns = [*rivals, first]
+    elif first and not table.names:
+        columns = [first, 0]
+    else:
+        return first
     cause = f"any of the columns {listed([table.title(at) for at in columns])} may hold the ids of the nodes"
-    return Question(table.origin, cause, *({"id_column": table.choice(at)} for at in columns))
+    raise Question(table.origin, cause, *({"id_column": table.choice(at)} for at in columns))
 
 
 def point_ids(table: Table, choice: Column | None, taken: Collection[int]) -> int | None:
@@ -72,18 +125,14 @@ def point_ids(table: Table, choice: Column | None, taken: Collection[int]) -> in
     return 0 if table.named(ROW_NUMBERS, [0]) or not is_measure(table, 0) else None
 
 
-def label_columns(table: Table, ids: int | None, settings: LabelSettings) -> list[int]:
+def label_columns(table: Table, ids: int | None, layout: str | None) -> list[int]:
     """The one that holds the labels, or several of 0 and 1 that each stand for a class."""
-    if settings.column is not None:
-        if (column := table.find(settings.column, "column")) == ids:
-            raise InputError(f"{table.origin}: `column:` and `id_column:` are the same column")
-        return [column]
     others = [at for at in range(table.width) if at != ids]
     free = [at for at in others if not table.named(ROW_NUMBERS, [at]) and any(table.sampled(at))] or others
     splits = {*split_columns(table), *table.named(SPLITS, free)} if len(free) > 1 else ()
     free = [at for at in free if at not in splits] or free
-    is_unnamed = settings.format is None and not table.named(LABELS, free)
-    if len(free) == 1 or settings.format == "indicators" or (is_unnamed and table.holds_flags(free)):
+    is_unnamed = layout is None and not table.named(LABELS, free)
+    if len(free) == 1 or layout == "indicators" or (is_unnamed and table.holds_flags(free)):
         return free
     return [_column_of_classes(table, free)]
 
@@ -106,6 +155,17 @@ def _column_of_classes(table: Table, free: list[int]) -> int:
 def _repeats(cells: Sequence[str], fewest: int) -> bool:
     filled = list(filter(None, cells))
     return fewest <= len(set(filled)) < 0.9 * len(filled)
+
+
+def flags_in(table: Table, columns: list[int]) -> NDArray[np.bool_]:
+    """Rows × columns. A missing value is false."""
+    flags = []
+    for at, cells in zip(columns, map(table.texts, columns), strict=True):
+        if wrong := [cell for cell in dict.fromkeys(cells) if cell.lower() not in FLAGS and cell not in PLACEHOLDERS]:
+            cause = f"{wrong[0][:40]!r} is neither 0 nor 1"
+            raise Question(table.locate_cell(wrong[:1], [at]), cause, {"column": table.choice(at)}, ranked=False)
+        flags.append(np.array([FLAGS.get(cell.lower(), 0) for cell in cells], bool))
+    return np.column_stack(flags)
 
 
 def split_columns(table: Table) -> list[int]:

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from eigenwalk.core.errors import InputError
-from eigenwalk.readers.tables.values import ERROR_CELLS, R_MISSING
+from eigenwalk.readers.tables.cells import ERROR_CELLS, R_MISSING
 
 Row = tuple[int, list[str]]
 """A line's number and its cells, unquoted and trimmed."""

@@ -9,7 +9,7 @@ from typing import Any
 
 from eigenwalk.core.errors import InputError
 from eigenwalk.readers.questions import Question, listed
-from eigenwalk.readers.tables.values import cell_text
+from eigenwalk.readers.tables.cells import cell_text
 
 Rows = Iterable[Sequence[Any]]
 

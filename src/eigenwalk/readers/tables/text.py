@@ -2,10 +2,10 @@
 
 import re
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -19,9 +19,9 @@ from eigenwalk.readers.join import NodeIds
 from eigenwalk.readers.names import CONVENTIONAL, fold
 from eigenwalk.readers.questions import Options, Question, Result, count_fields, try_answers
 from eigenwalk.readers.tables import rows
+from eigenwalk.readers.tables.cells import decimal_by_separator, evident_decimal
 from eigenwalk.readers.tables.rows import COMMENT, COMMENT_AMONG_TAGS, SEPARATORS, WHITESPACE, Row, Splitter
-from eigenwalk.readers.tables.table import SAMPLE_ROWS, Table, all_differ
-from eigenwalk.readers.tables.typed import parquet_table
+from eigenwalk.readers.tables.table import SAMPLE_ROWS, Table, all_differ, parquet_table, text_column
 
 Settings = TypeVar("Settings", bound=TextSettings)
 _SAMPLE_CHARACTERS = 500_000
@@ -33,6 +33,9 @@ class TextTable(Table):
     """A file's rows from line `start` on."""
 
     origin: InputFile
+    settings: TextSettings
+    known: NodeIds | None
+    """The graph's ids, if the table has a row for each of its nodes."""
     splitter: Splitter
     quoted: bool
     """Whether all text is in quotes."""
@@ -45,6 +48,14 @@ class TextTable(Table):
 
     def column(self, at: int) -> Any:
         return self._whole[0][at]
+
+    def texts(self, at: int) -> list[str]:
+        return self.column(at).to_pylist()
+
+    def decimal_mark(self, columns: Sequence[int], cells: Sequence[str] = ()) -> str:
+        first = (row[at] for _, row in self.sample[:50] for at in columns if at < len(row))
+        evident = self.settings.decimal or evident_decimal(chain(first, dict.fromkeys(cells)))
+        return evident or decimal_by_separator(cells, self.locate, self.separator)
 
     @property
     def lines(self) -> Any:
@@ -85,7 +96,7 @@ class TextTable(Table):
                 lines.append(np.arange(first, first + len(columns[0]), dtype=np.int32))
             else:
                 numbers, cells = self._irregular_rows(first, text)
-                columns = [pa.array(cells[at :: self.width], pa.string()) for at in range(self.width)]
+                columns = [text_column(cells[at :: self.width]).chunk(0) for at in range(self.width)]
                 lines.append(np.array(numbers, np.int32))
             blocks.append(columns)
         return list(map(pa.chunked_array, zip(*blocks, strict=True))), np.concatenate(lines)
@@ -124,6 +135,7 @@ class TextTable(Table):
                 raise Question(place, cause, {"comments": True}, {"comments": False})
 
     def without(self, count: int) -> Self:
+        """The table below its first rows."""
         rest = self.sample[count:]
         return replace(self, sample=rest, start=rest[0][0] if rest else 2**62) if count else self
 
@@ -157,15 +169,24 @@ class TextTable(Table):
         return list(deque(filled, count))
 
     def footer_rows(self) -> int:
+        """How many rows at the end stand apart from the table, below an empty line."""
         lines = self.last_lines(_MOST_FOOTER_ROWS + 3)
         gaps = [at for at in range(1, len(lines)) if lines[at] > lines[at - 1] + 1]
         return len(lines) - gaps[0] if gaps and gaps[0] > 1 else 0
 
 
-def open_table(file: InputFile, settings: TextSettings, known_ids: NodeIds | None = None) -> Table:
+def open_table(file: InputFile | Table, settings: TextSettings, known_ids: NodeIds | None = None) -> Table:
     """Of text, the rows with header and title still among them. `known_ids` tell ids from separators and comments."""
+    if isinstance(file, Table):
+        return file
     if file.name.suffix == ".parquet" or (file.start.startswith(FORMATS["parquet"].magic) and b"\0" in file.start):
-        return parquet_table(file, settings)
+        return parquet_table(file)
+    return open_text(file, settings, known_ids)
+
+
+def open_text(file: InputFile, settings: TextSettings, known_ids: NodeIds | None = None, **fixed: Any) -> TextTable:
+    """`fixed` are the options that the file's format settles."""
+    settings = settings.model_copy(update=fixed)
     refuse_foreign(file)
     lines, is_all = _first_lines(file, settings.skip_lines)
     splitter = _splitter(file, lines, settings, known_ids)
@@ -173,6 +194,7 @@ def open_table(file: InputFile, settings: TextSettings, known_ids: NodeIds | Non
     table = TextTable(
         origin=file,
         settings=settings,
+        known=known_ids,
         sample=[],
         sample_is_all=is_all,
         separator=splitter.separator,
@@ -215,17 +237,24 @@ def _first_lines(file: InputFile, skipped: int) -> tuple[list[str], bool]:
 
 
 def read_or_ask(
-    path: Path,
+    source: Any,
     model: type[Settings],
     options: Options,
-    read: Callable[[InputFile, Settings], Result],
+    read: Callable[[Any, Settings], Result],
     describe: Callable[[Result], str],
     origin: str = "",
 ) -> Result:
-    """What `read` makes of a file. A question shows the first rows, and the `model`'s options that settle it."""
+    """What `read` makes of the file at a path, or of any other source as it is.
+
+    A question shows the first rows, and the `model`'s options that settle it.
+    """
+
+    def opened(settings: Settings) -> Any:
+        return InputFile.of(source, settings, origin) if isinstance(source, Path | str) else source
 
     def preview() -> str:
-        file = InputFile.of(path, settings := model(**options))
-        return open_table(file, settings).preview() if FORMATS[find_format(file, None)].is_table else ""
+        file = opened(settings := model(**options))
+        is_table = FORMATS[find_format(file, None)].is_table if isinstance(file, InputFile) else isinstance(file, Table)
+        return open_table(file, settings).preview() if is_table else ""
 
-    return try_answers(lambda how: read(InputFile.of(path, how, origin), how), model, options, describe, preview)
+    return try_answers(lambda settings: read(opened(settings), settings), model, options, describe, preview)

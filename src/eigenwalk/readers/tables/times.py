@@ -12,9 +12,8 @@ from eigenwalk.catalog.formats import ReadSettings
 from eigenwalk.core.errors import InputError
 from eigenwalk.readers.names import DATES
 from eigenwalk.readers.questions import Question
-from eigenwalk.readers.tables.numbers import is_number, mostly
+from eigenwalk.readers.tables.cells import PLACEHOLDERS, is_number, mostly
 from eigenwalk.readers.tables.table import Table
-from eigenwalk.readers.tables.values import PLACEHOLDERS
 
 Seconds = NDArray[np.float64]
 Place = Callable[[int], str]

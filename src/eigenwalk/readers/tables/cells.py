@@ -1,12 +1,34 @@
-"""Cells that do not mean what they spell: marks for a missing value, and ids that a program wrote as floats."""
+"""What the text of a cell stands for: a number as people write it, a date, a missing value, or an id as a float.
 
+Imports no numeric library.
+"""
+
+import math
 import re
-from collections.abc import Callable, Collection, Sequence
+import unicodedata
+from collections.abc import Callable, Collection, Iterable, Sequence
 from decimal import Decimal
 
 from eigenwalk.catalog.formats import MissingSettings
+from eigenwalk.core.errors import InputError
 from eigenwalk.readers.questions import Question, listed
 
+FLAGS = {"1": 1, "1.0": 1, "true": 1, "0": 0, "0.0": 0, "false": 0}
+_GROUPED = {
+    ".": re.compile(r"[-+]?[1-9]\d{0,2}([,' \u00a0\u202f’]\d{3})+(\.\d*)?"),
+    ",": re.compile(r"[-+]?[1-9]\d{0,2}([.' \u00a0\u202f’]\d{3})+(,\d*)?"),
+}
+_PLAIN = {mark: re.compile(rf"[-+]?(\d+[{mark}]?\d*|[{mark}]\d+)([eE][-+]?\d+)?") for mark in ".,"}
+# Wider than what is parsed, so that a column of "$5" or "12%" is refused by line and not passed over as text.
+_NUMBER_LIKE = re.compile(
+    r"\(?[-+−]?[$€£]?\s?(\.?\d[\d.,'’\s]*([eE][-+]?\d+)?|nan|inf|infinity)\s?[%$€£]?\)?-?", re.IGNORECASE
+)
+_DATE = re.compile(
+    r"\d{4}-\d\d?(-\d\d?)?([T ].*)?|\d{1,4}([-/.])\d\d?\3\d{2,4}([T ,].*)?|\d\d?[. ] ?\d\d?[.,] \d{4}.*"
+    r"|\d\d?:\d\d(:\d\d)?.*"
+    r"|(\d\d?[- ])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-,. ]+\d[-\d,: ]*",
+    re.IGNORECASE,
+)
 R_MISSING = "<NA>"
 """What R's bare NA among quoted text is read as."""
 ERROR_CELLS = ("#N/A", "#NV", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!")
@@ -19,7 +41,7 @@ _NEGATIVE = frozenset(f"-{number}{end}" for number in (1, 9, 99, 100, 999, 9999)
 _WHOLE = re.compile(r"(0|[1-9]\d*)(\.0+)?")
 _AS_FLOAT = re.compile(r"-?\d+\.0+|-?\d(\.\d+)?[eE]\+\d\d")
 _ROUNDED = re.compile(r"\d(\.\d{1,14})?E\+(1[1-9]|[2-9]\d)")
-_PLAIN = re.compile(r"0|-?[1-9]\d*")
+_INTEGER = re.compile(r"0|-?[1-9]\d*")
 Locate = Callable[[Collection[str]], object]
 """Says where the first of some cells is."""
 
@@ -31,6 +53,83 @@ def cell_text(value: object) -> str:
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace").strip()
     return "" if value is None else str(value).strip()
+
+
+def is_number(cell: str) -> bool:
+    return cell.isdecimal() or (bool(_NUMBER_LIKE.fullmatch(cell)) and not is_date(cell))
+
+
+def is_date(cell: str) -> bool:
+    return bool(_DATE.fullmatch(cell))
+
+
+def is_fraction(cell: str) -> bool:
+    """Whether it is a number and not a whole one."""
+    if cell.isdigit() or re.match(r"0\d", cell) or _GROUPED["."].fullmatch(cell):
+        return False
+    return any(_parse(cell, mark) % 1 > 0 for mark in ".,")
+
+
+def is_value(cell: str) -> bool:
+    return is_number(cell) or is_date(cell)
+
+
+def is_list(cell: str) -> bool:
+    """Whether it is several numbers: in brackets, or between commas or spaces in a way that no one number is."""
+    items = re.findall(r"[^\s,;|\[\]]+", cell[:200])
+    if cell.startswith("["):
+        return bool(items) and is_number(items[0])
+    is_one = any(math.isfinite(_parse(cell, mark)) for mark in ".,") or is_date(cell)
+    return len(items) > 1 and not is_one and all(_PLAIN["."].fullmatch(item) for item in items[:10])
+
+
+def is_word(cell: str) -> bool:
+    return cell not in PLACEHOLDERS and not is_value(cell)
+
+
+def mostly(test: Callable[[str], object], cells: Sequence[str]) -> bool:
+    """Whether at least half of the cells that hold a value pass. One bad cell must not change what a column is."""
+    filled = [cell for cell in cells if cell not in PLACEHOLDERS]
+    return bool(filled) and 2 * sum(bool(test(cell)) for cell in filled) >= len(filled)
+
+
+def parse_numbers(cells: Sequence[str], mark: str, place: Callable[[int], str], what: str, gaps: bool) -> list[float]:
+    """Finite numbers, or with `gaps` NaN for a missing one. `place` says where a cell is, and `what` names it."""
+    parsed = {cell: _parse(cell, mark) for cell in dict.fromkeys(cells)}
+    for cell, number in parsed.items():
+        if not (math.isfinite(number) or (gaps and cell in PLACEHOLDERS)):
+            cause = "is missing, or" if cell in PLACEHOLDERS else f"{cell[:40]!r} is"
+            raise InputError(f"{place(cells.index(cell))}: the {what} {cause} not a finite number")
+    return list(map(parsed.__getitem__, cells))
+
+
+def _parse(cell: str, mark: str) -> float:
+    if not _PLAIN[mark].fullmatch(cell):
+        cell = unicodedata.normalize("NFKC", cell).replace("−", "-")
+        if not (_GROUPED[mark].fullmatch(cell) or _PLAIN[mark].fullmatch(cell)):
+            return FLAGS.get(cell.lower(), math.nan)
+        cell = re.sub(rf"[^-+eE\d{mark}]", "", cell)
+    return float(cell.replace(",", "."))
+
+
+def evident_decimal(cells: Iterable[str]) -> str | None:
+    """The mark under which some cell is a number that is none under the other mark."""
+    for cell in cells:
+        if "," in cell or "." in cell:
+            fits = [mark for mark in ".," if math.isfinite(_parse(cell, mark))]
+            if len(fits) == 1:
+                return fits[0]
+    return None
+
+
+def decimal_by_separator(cells: Sequence[str], place: Callable[[int], str], separator: str) -> str:
+    """Spreadsheets write semicolons because the comma is the decimal mark. The other mark is a question."""
+    usual, other = ",." if separator == ";" else ".,"
+    for at, cell in enumerate(cells):
+        if other in cell and math.isfinite(_parse(cell, other)):
+            cause = f"{cell!r} may be {_parse(cell, '.'):.12g} or {_parse(cell, ','):.12g}"
+            raise Question(place(at), cause, {"decimal": "."}, {"decimal": ","}, ranked=False)
+    return usual
 
 
 def missing_marks(values: Collection[str], settings: MissingSettings, locate: Locate, *, of_ids: bool) -> set[str]:
@@ -86,7 +185,7 @@ def respelled(ids: Sequence[str], locate: Locate) -> dict[str, str]:
     if rounded := next(filter(_ROUNDED.fullmatch, ids), None):
         cause = f"a spreadsheet has rounded the id {rounded!r}, so it has lost digits and nodes may have merged"
         raise Question(locate({rounded}), f"{cause}. Save the column as text", {"ids": "text"}, ranked=False)
-    if not all(_PLAIN.fullmatch(node) or _AS_FLOAT.fullmatch(node) for node in ids):
+    if not all(_INTEGER.fullmatch(node) or _AS_FLOAT.fullmatch(node) for node in ids):
         return {}
     spelled = {node: number for node in ids if (number := as_number(node)) != node}
     plain = set(ids) - spelled.keys()
