@@ -18,10 +18,7 @@ def test_canonical_order_is_digits_by_length_then_other_text(numbers, texts):
         return (0, len(node), node) if node.isascii() and node.isdigit() else (1, 0, node)
 
     for nodes in (numbers, list({*numbers, *texts})):
-        for threshold in (0, 10**6):
-            with pytest.MonkeyPatch.context() as patch:
-                patch.setattr(build, "_WORTH_ARROW", threshold)
-                assert [nodes[at] for at in canonical_order(nodes)] == sorted(nodes, key=key)
+        assert [nodes[at] for at in canonical_order(nodes)] == sorted(nodes, key=key)
 
 
 @pytest.mark.parametrize("directed", [False, True])

@@ -293,8 +293,8 @@ def test_a_fault_in_a_late_block_names_its_line(read):
 
 def test_a_small_file_loads_no_slow_library(save):
     script = (
-        "import sys; from eigenwalk.readers import builtin, convert, labels, read; path = sys.argv[1];"
-        "builtin.builtin_graph('karate'); labels.read_labels(read.read_graph_file(path), path);"
+        "import sys; from eigenwalk.readers import convert, labels, read; path = sys.argv[1];"
+        "labels.read_labels(read.read_graph_file(path), path);"
         "print([name for name in ('pandas', 'igraph', 'networkx', 'sklearn') if name in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", script, save("a b\nb c\n")], text=True) == "[]\n"

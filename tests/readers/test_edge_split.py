@@ -30,7 +30,7 @@ def test_parts_keep_their_order_and_bring_their_own_nodes(tmp_path):
         ({"test": "2 10\n3 2\n"}, r"test.txt, row 2: \(3, 2\) is also a training edge"),
         ({"test": "2 10\n", "valid": "10 2\n"}, "also a validation edge"),
         ({"test": "2 10\n", "test_non_edges": "1 2\n"}, "test_non_edges.txt, row 1.*a training edge"),
-        ({"test": "2 10\n", "test_non_edges": np.full((4, 3, 2), 2)}, "for 4 edges, and there are 1"),
+        ({"test": "2 10\n", "test_non_edges": np.full((4, 3, 2), 2)}, "for 4 edges, but there are 1"),
         ({"test": "20 30\n40 50\n"}, "none of its ids"),
     ],
 )

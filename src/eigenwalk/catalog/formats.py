@@ -32,7 +32,7 @@ FORMATS = {
     "adjlist": FileFormat(f"{_READERS}.neighbour_lists:read_adjacency_list", (), (".adjlist", ".adj"), is_table=True),
     "sif": FileFormat(f"{_READERS}.neighbour_lists:read_sif", (), (".sif",)),
     "matrix": FileFormat(f"{_READERS}.matrices:read_matrix_table", is_table=True),
-    "mtx": FileFormat(f"{_READERS}.matrix_market:read_matrix_market", (), (".mtx",)),
+    "mtx": FileFormat(f"{_READERS}.matrices:read_matrix_market", (), (".mtx",)),
     "gml": FileFormat(f"{_READERS}.gml:read_gml", _NAMED, (".gml",)),
     "graphml": FileFormat(f"{_READERS}.xml_graphs:read_xml", _NAMED, (".graphml",)),
     "gexf": FileFormat(f"{_READERS}.xml_graphs:read_xml", _NAMED, (".gexf",)),

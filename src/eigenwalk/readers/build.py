@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy import sparse
@@ -15,8 +14,7 @@ from eigenwalk.core.errors import ImpossibleError, InputError
 from eigenwalk.core.graph import Graph, Labels, NodeValues, canonical_csr, first_times
 from eigenwalk.readers.names import spelled_alike
 from eigenwalk.readers.questions import Question, listed
-
-_WORTH_ARROW = 500_000
+from eigenwalk.readers.tables.table import text_column
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,11 +153,7 @@ def canonical_order(nodes: Sequence[str]) -> NDArray[np.intp]:
     digits = np.fromiter(map(str.isdigit, nodes), bool, len(nodes))
     if not text.isascii():
         digits &= np.fromiter(map(str.isascii, nodes), bool, len(nodes))
-    if len(nodes) < _WORTH_ARROW:
-        by_text = np.array(sorted(range(len(nodes)), key=nodes.__getitem__), np.intp)
-    else:
-        # UTF-8 bytes sort as their characters do.
-        by_text = pc.sort_indices(pa.array(nodes, pa.large_string())).to_numpy().astype(np.intp)
+    by_text = np.from_dlpack(pc.sort_indices(text_column(nodes))).astype(np.intp)  # UTF-8 sorts as its characters do.
     return by_text[np.argsort(np.where(digits, lengths, 2**62)[by_text], kind="stable")]
 
 
@@ -198,10 +192,8 @@ def with_nodes(graph: Graph, added: Mapping[str, bool]) -> Graph:
     """With further nodes that have no edges. Each is true if it is on the right side."""
     nodes = graph.nodes + list(added)
     order = canonical_order(nodes)
-    larger = _reordered(graph, pick(nodes, order), np.minimum(order, len(graph.nodes)))
-    return (
-        larger if graph.sides is None else replace(larger, sides=np.append(graph.sides, [*added.values()])[order] > 0)
-    )
+    sides = None if graph.sides is None else np.append(graph.sides, [*added.values()])[order] > 0
+    return replace(_reordered(graph, pick(nodes, order), np.minimum(order, len(graph.nodes))), sides=sides)
 
 
 def _reordered(graph: Graph, nodes: list[str], old: NDArray[np.intp]) -> Graph:

@@ -1,9 +1,8 @@
 """Take a graph from Python: networkx, igraph, a matrix or a data frame."""
 
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,7 +22,6 @@ from eigenwalk.readers.read import count_edges, settled
 from eigenwalk.readers.roles.layout import find_layout
 from eigenwalk.readers.tables.table import all_differ, frame_table, is_frame, reusable
 
-Reader = Callable[[Any, ReadSettings], Listing]
 _BESIDE = ("labels", "features", "node_split", "edge_split", "targets", "positives")
 
 
@@ -45,7 +43,7 @@ def as_graph(
     if isinstance(source, Graph):
         graph, order = _adjusted(source, settings), source.nodes
     else:
-        graph, order = _read(reusable(source), nodes, options)
+        graph, order = _read(reusable(source), None if nodes is None else list(map(str, nodes)), options)
     if not data:
         return graph
 
@@ -54,43 +52,37 @@ def as_graph(
     return attach(graph, order, data, joining or {})
 
 
-def _read(source: Any, nodes: Iterable[Any] | None, options: Options) -> tuple[Graph, list[str] | None]:
+def _read(source: Any, names: list[str] | None, options: Options) -> tuple[Graph, list[str] | None]:
     """The graph, and the source's own order of the nodes if it has one."""
-    kind, list_edges = _reader(source, nodes, ReadSettings(**options))
 
     def read(settings: ReadSettings) -> tuple[Graph, list[str] | None]:
-        listing = settled(list_edges(source, settings), settings, f"the {kind}")
-        graph = assemble(replace(listing, facts={"format": kind, **listing.facts}), settings, f"the {kind}")
-        return graph, None if listing.in_columns else listing.nodes
+        kind, listing = _listing(source, names, settings)
+        listing = settled(listing, kind, settings, f"the {kind}")
+        return assemble(listing, settings, f"the {kind}"), None if listing.in_columns else listing.nodes
 
-    preview = (lambda: frame_table(source, kind).preview()) if is_frame(source) else str
+    preview = (lambda: frame_table(source, "").preview()) if is_frame(source) else str
     return try_answers(read, ReadSettings, options, lambda found: count_edges(found[0]), preview)
 
 
-def _reader(source: Any, nodes: Iterable[Any] | None, settings: ReadSettings) -> tuple[str, Reader]:
-    """What messages call the source, and the function that lists its edges."""
-    if nodes is None and isinstance(source, np.ndarray) and settings.format != "matrix" and is_edge_array(source):
-        return "array of edges", partial(edge_array_listing, origin="the array of edges")
+def _listing(source: Any, names: list[str] | None, settings: ReadSettings) -> tuple[str, Listing]:
+    """What messages call the source, and its edges."""
+    if names is None and isinstance(source, np.ndarray) and settings.format != "matrix" and is_edge_array(source):
+        return "array of edges", edge_array_listing(source, settings, "the array of edges")
     if sparse.issparse(source) or isinstance(source, np.ndarray):
-        names = None if nodes is None else list(map(str, nodes))
         if names is not None and not (all_differ(names) and source.shape == (len(names), len(names))):
             raise InputError(f"`nodes` has {len(set(names)):,} different names for a matrix of shape {source.shape}")
-        return "matrix", partial(matrix_listing, origin="the matrix", rows=names, columns=names)
-    if _is_instance(source, "networkx", "Graph"):
-        return "networkx graph", _from_networkx
-    if _is_instance(source, "igraph", "Graph"):
-        return "igraph graph", _from_igraph
+        return "matrix", matrix_listing(source, settings, "the matrix", names, names)
+    for module, read in (("networkx", _from_networkx), ("igraph", _from_igraph)):
+        if module in sys.modules and isinstance(source, sys.modules[module].Graph):  # Who holds one has imported it.
+            directed = source.is_directed()
+            listing = read(source, Records(f"the {module} graph", settings))
+            return f"{module} graph", replace(listing, directed=directed, two_way=not directed)
     if is_frame(source):
-        return "data frame", _from_frame
+        return "data frame", _from_frame(source, settings)
     raise InputError(
         f"a {type(source).__name__} is not a graph. Give the result of read_graph, a networkx or igraph graph, "
         "a scipy or numpy matrix, or a data frame of edges"
     )
-
-
-def _is_instance(source: object, module: str, name: str) -> bool:
-    """Without importing the library: whoever holds one of its objects has imported it."""
-    return module in sys.modules and isinstance(source, getattr(sys.modules[module], name))
 
 
 def _adjusted(graph: Graph, settings: ReadSettings) -> Graph:
@@ -104,35 +96,28 @@ def _adjusted(graph: Graph, settings: ReadSettings) -> Graph:
     return largest_component(graph) if settings.component == "largest" else graph
 
 
-def _from_networkx(graph: Any, settings: ReadSettings) -> Listing:
-    records, directed = Records("the networkx graph", settings), graph.is_directed()
+def _from_networkx(graph: Any, records: Records) -> Listing:
     # A frame with a missing end gives networkx the node NaN, and perhaps several of them.
-    ids = {node: "" if _is_missing(node) else str(node) for node in graph}
+    ids = {
+        node: str(node) if isinstance(node, str) or str(node) not in ("nan", "<NA>", "NaT") else "" for node in graph
+    }
     named = {text: node for node, text in ids.items()}
-    for node, text in ids.items():
-        if text and named[text] is not node:
-            raise InputError(
-                f"the networkx graph: the nodes {node!r} and {named[text]!r} have the same id as text; relabel one"
-            )
     for node, values in graph.nodes(data=True):
-        if named[ids[node]] is node:
+        if (other := named[ids[node]]) is node:
             records.add_node(ids[node], _as_text(values))
+        elif ids[node]:
+            raise InputError(f"the networkx graph: the nodes {node!r} and {other!r} have the same id; relabel one")
     for source, target, values in graph.edges(data=True):
-        records.add_edge(ids[source], ids[target], _as_text(values), directed)
-    return replace(records.listing(), directed=directed, two_way=not directed)
+        records.add_edge(ids[source], ids[target], _as_text(values), None)
+    return records.listing()
 
 
-def _is_missing(node: object) -> bool:
-    return not isinstance(node, str) and str(node) in ("nan", "<NA>", "NaT")
-
-
-def _from_igraph(graph: Any, settings: ReadSettings) -> Listing:
-    records, directed = Records("the igraph graph", settings), graph.is_directed()
+def _from_igraph(graph: Any, records: Records) -> Listing:
     for vertex in graph.vs:
         records.add_node(str(vertex.index), _as_text(vertex.attributes()))
     for edge in graph.es:
-        records.add_edge(str(edge.source), str(edge.target), _as_text(edge.attributes()), directed)
-    return replace(records.listing(names_in=("name", "_nx_name")), directed=directed, two_way=not directed)
+        records.add_edge(str(edge.source), str(edge.target), _as_text(edge.attributes()), None)
+    return records.listing(names_in=("name", "_nx_name"))
 
 
 def _from_frame(frame: Any, settings: ReadSettings) -> Listing:

@@ -7,6 +7,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterable
+from contextlib import ExitStack
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
@@ -22,8 +23,7 @@ class Fetched(NamedTuple):
 
 def download(url: str, sha256: str, member: str | None, archives: str | Path) -> Fetched:
     """`sha256` is of the whole download, which is kept in the folder `archives`."""
-    archives = Path(archives)
-    sha256 = sha256.lower()
+    archives, sha256 = Path(archives), sha256.lower()
     logging.getLogger(__name__).info("fetching %s", url)
     archives.mkdir(parents=True, exist_ok=True)
     try:
@@ -38,10 +38,21 @@ def download(url: str, sha256: str, member: str | None, archives: str | Path) ->
 
 
 def save_download(destination: Path, fetched: Fetched) -> None:
-    if fetched.member is None:
-        shutil.copyfile(fetched.file, destination)
-    else:
-        _extract(fetched.file, fetched.member, destination, fetched.url)
+    """A member's bytes are copied; its name never becomes a path, and links are not followed."""
+    url, file, member = fetched
+    try:
+        with ExitStack() as stack:
+            if member is None:
+                source: Any = file.open("rb")
+            elif tarfile.is_tarfile(file):
+                tar = stack.enter_context(tarfile.open(file))
+                source = tar.extractfile(_find(member, (entry.name for entry in tar if entry.isfile()), url))
+            else:
+                archive = stack.enter_context(zipfile.ZipFile(file))
+                source = archive.open(_find(member, (name for name in archive.namelist() if name[-1] != "/"), url))
+            shutil.copyfileobj(stack.enter_context(source), stack.enter_context(destination.open("wb")))
+    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise InputError(f"{url}: `member:` needs a readable zip or tar archive ({error})") from None
 
 
 def _retrieve(url: str, sha256: str, archives: Path) -> Path:
@@ -66,29 +77,9 @@ def _retrieve(url: str, sha256: str, archives: Path) -> Path:
     return retrieve()
 
 
-def _extract(stored: Path, member: str, destination: Path, url: str) -> None:
-    """The member's bytes are copied; its name never becomes a path, and links are not followed."""
-    try:
-        if tarfile.is_tarfile(stored):
-            with tarfile.open(stored) as tar:
-                name = _find(member, (entry.name for entry in tar if entry.isfile()), url)
-                _copy(tar.extractfile(name), destination)
-        else:
-            with zipfile.ZipFile(stored) as archive:
-                name = _find(member, (entry.filename for entry in archive.infolist() if not entry.is_dir()), url)
-                _copy(archive.open(name), destination)
-    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise InputError(f"{url}: `member:` needs a readable zip or tar archive ({error})") from None
-
-
 def _find(member: str, names: Iterable[str], url: str) -> str:
     stored = {str(PurePosixPath(name)): name for name in names}
     if (wanted := str(PurePosixPath(member))) not in stored:
         alike = [name for name in stored if PurePosixPath(name).name == PurePosixPath(member).name]
         raise InputError(f"{url}: the archive has no member {member!r}, but has {listed(alike or list(stored))}")
     return stored[wanted]
-
-
-def _copy(source: Any, destination: Path) -> None:
-    with source, destination.open("wb") as file:
-        shutil.copyfileobj(source, file)

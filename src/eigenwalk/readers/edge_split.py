@@ -24,6 +24,8 @@ from eigenwalk.readers.tables.cells import NO_VALUE, cell_text
 from eigenwalk.readers.tables.table import Table
 from eigenwalk.readers.tables.text import open_table, read_or_ask
 
+Parts = Mapping[str, NDArray[np.object_]]
+"""The pairs of ids in each part of a split."""
 _EDGE = re.compile(r"\([^,]+,[^,]+\)")
 
 
@@ -47,9 +49,7 @@ def pairs_in_array(graph: Graph, array: NDArray[Any], origin: object, ids: str |
     if array.ndim == 2 and array.shape[0] == 2 != array.shape[1]:
         array = array.T
     if array.ndim not in (2, 3) or array.shape[-1] != 2 or not array.size or array.dtype.kind not in "iufU":
-        raise InputError(
-            f"{origin}: expected ids in the shape [m, 2] or [m, k, 2], not {array.dtype} {list(array.shape)}"
-        )
+        raise InputError(f"{origin}: expected ids in the shape [m, 2] or [m, k, 2], not {array.dtype} {array.shape}")
     return _as_nodes(graph, array, origin, ids)
 
 
@@ -67,23 +67,18 @@ def _as_nodes(graph: Graph, cells: NDArray[Any], file: object, spelling: str | N
 
 def _from_table(table: Table, settings: PairSettings) -> NDArray[Any]:
     if table.sample and table.width > 1 and all(map(_EDGE.fullmatch, table.sampled(0))):
-        return _from_lists(table)
+        # The layout of Neural Collaborative Filtering: `(user,item)`, and then the items that it is ranked against.
+        edges, *items = map(table.ids, range(table.width))
+        users = [edge[1:].partition(",")[0].strip() for edge in edges]
+        return np.array([[users, column] for column in items], np.dtypes.StringDType()).transpose(2, 0, 1)
     table = rows_of_pairs(table, settings)
     if table.width > 4 and not (table.names or settings.source or settings.target):
         cause = f"rows of {table.width} fields are no pairs. A row of one edge's non-edges starts with (user,item)"
         raise Question(table.origin, cause, {"source": 1, "target": 2}, ranked=False)
-    ends = end_columns(table, settings)
-    sources, targets = map(table.texts, ends)
+    sources, targets = map(table.texts, ends := end_columns(table, settings))
     if gaps := (NO_VALUE | {""}).intersection(sources + targets):
         raise InputError(f"{table.locate_cell(gaps, ends)}: an id is missing")
     return np.array([sources, targets], np.dtypes.StringDType()).T
-
-
-def _from_lists(table: Table) -> NDArray[Any]:
-    """The layout of Neural Collaborative Filtering: `(user,item)`, and then the items that it is ranked against."""
-    edges, *items = map(table.ids, range(table.width))
-    users = [edge[1:].partition(",")[0].strip() for edge in edges]
-    return np.array([[users, column] for column in items], np.dtypes.StringDType()).transpose(2, 0, 1)
 
 
 def read_with_split(path: Path, *, part_options: dict[str, dict[str, Any]], **options: Any) -> Graph:
@@ -94,30 +89,38 @@ def read_with_split(path: Path, *, part_options: dict[str, dict[str, Any]], **op
     return with_edge_split(graph, ids, files, path)
 
 
-def with_edge_split(
-    graph: Graph, ids: dict[str, NDArray[np.object_]], files: Mapping[str, object], path: object
-) -> Graph:
-    """From each part's pairs of ids. `files` and `path` are what messages call the parts and the graph."""
-    for part, pairs in ids.items():
-        if not part.endswith("non_edges") and set(graph.nodes).isdisjoint(pairs.ravel()):
-            raise InputError(f"{files[part]}: none of its ids is a node of {path}")
-        if lost := set(graph.dropped_nodes).intersection(pairs.ravel()):
-            raise InputError(f"{files[part]}: node {min(lost)!r} is outside `component: largest`; keep all components")
-    graph = _with_nodes(graph, ids)
+def with_edge_split(graph: Graph, ids: Parts, files: Mapping[str, object], path: object) -> Graph:
+    """`files` and `path` are what messages call the parts and the graph."""
+    graph = _with_nodes(graph, ids, files, path)
     number = np.vectorize({node: at for at, node in enumerate(graph.nodes)}.__getitem__, [np.int64])
+    trained_on = _codes(graph, np.column_stack(graph.adjacency.tocoo().coords))
     parts: dict[str, NDArray[np.integer]] = {}
     for part in [name for name in ("valid", "test") if name in ids]:
-        parts[part] = _edges(graph, number(ids[part]), parts.get("valid"), files[part], path)
+        if (edges := number(ids[part])).ndim != 2:
+            raise InputError(f"{files[part]}: edges have the shape [m, 2], not {list(edges.shape)}")
+        codes, earlier = _codes(graph, edges), _codes(graph, parts.get("valid", edges[:0]))
+        _refuse(graph, edges, np.isin(codes, trained_on), files[part], f"is also a training edge in {path}")
+        _refuse(graph, edges, edges[:, 0] == edges[:, 1], files[part], "is a self-loop")
+        _refuse(graph, edges, np.isin(codes, earlier), files[part], "is also a validation edge")
+        first = np.sort(np.unique(codes, return_index=True)[1])  # A file may list each edge both ways.
+        parts[part] = edges[first]
         if (name := f"{part}_non_edges") in ids:
-            parts[f"{part}_given"] = _non_edges(graph, number(ids[name]), len(ids[part]), files[name], path)
-            if parts[f"{part}_given"].ndim == 3:
-                parts[f"{part}_given"] = parts[f"{part}_given"][_first_of_each(graph, number(ids[part]))]
+            given, file = number(ids[name]), files[name]
+            if given.ndim == 3 and len(given) != len(edges):
+                raise InputError(f"{file}: lists of non-edges for {len(given):,} edges, but there are {len(edges):,}")
+            _refuse(graph, given, np.isin(_codes(graph, given), trained_on), file, f"is a training edge in {path}")
+            parts[f"{part}_given"] = given[first] if given.ndim == 3 else given
     return replace(graph, edge_split=parts)
 
 
-def _with_nodes(graph: Graph, ids: dict[str, NDArray[np.object_]]) -> Graph:
+def _with_nodes(graph: Graph, ids: Parts, files: Mapping[str, object], path: object) -> Graph:
     """A new node is on the side of the column that it stands in."""
     known = set(graph.nodes)
+    for part, pairs in ids.items():
+        if not part.endswith("non_edges") and known.isdisjoint(pairs.ravel()):
+            raise InputError(f"{files[part]}: none of its ids is a node of {path}")
+        if lost := set(graph.dropped_nodes).intersection(pairs.ravel()):
+            raise InputError(f"{files[part]}: node {min(lost)!r} is outside `component: largest`; keep all components")
     ends = ((node, end) for pairs in ids.values() for end in (1, 0) for node in pairs[..., end].flat)
     if not (added := {str(node): bool(end) for node, end in ends if node not in known}):
         return graph
@@ -130,40 +133,7 @@ def _codes(graph: Graph, pairs: NDArray[np.integer]) -> NDArray[np.integer]:
     return (pairs if graph.directed else np.sort(pairs, axis=-1)) @ [len(graph.nodes), 1]
 
 
-def _first_of_each(graph: Graph, pairs: NDArray[np.integer]) -> NDArray[np.intp]:
-    """A file may list each edge both ways."""
-    return np.sort(np.unique(_codes(graph, pairs), return_index=True)[1])
-
-
 def _refuse(graph: Graph, pairs: NDArray[np.integer], wrong: NDArray[np.bool_], file: object, what: str) -> None:
     if wrong.any():
-        ends = (graph.own_ids[node] for node in pairs[wrong][0])
-        place = np.argwhere(wrong)[0][0] + 1
-        raise InputError(
-            f"{file}, row {place}: ({', '.join(ends)}) {what}; that holds for {wrong.sum():,} of its pairs"
-        )
-
-
-def _trained_on(graph: Graph, pairs: NDArray[np.integer]) -> NDArray[np.bool_]:
-    return np.isin(_codes(graph, pairs), _codes(graph, np.column_stack(graph.adjacency.tocoo().coords)))
-
-
-def _edges(
-    graph: Graph, pairs: NDArray[np.integer], earlier: NDArray[np.integer] | None, file: object, training: object
-) -> NDArray[np.integer]:
-    if pairs.ndim != 2:
-        raise InputError(f"{file}: edges have the shape [m, 2], not {list(pairs.shape)}")
-    _refuse(graph, pairs, _trained_on(graph, pairs), file, f"is also a training edge in {training}")
-    _refuse(graph, pairs, pairs[:, 0] == pairs[:, 1], file, "is a self-loop")
-    if earlier is not None:
-        _refuse(graph, pairs, np.isin(_codes(graph, pairs), _codes(graph, earlier)), file, "is also a validation edge")
-    return pairs[_first_of_each(graph, pairs)]
-
-
-def _non_edges(
-    graph: Graph, pairs: NDArray[np.integer], edges: int, file: object, training: object
-) -> NDArray[np.integer]:
-    if pairs.ndim == 3 and len(pairs) != edges:
-        raise InputError(f"{file}: it has lists of non-edges for {len(pairs):,} edges, and there are {edges:,}")
-    _refuse(graph, pairs, _trained_on(graph, pairs), file, f"is a training edge in {training}")
-    return pairs
+        ends, row = ", ".join(graph.own_ids[node] for node in pairs[wrong][0]), np.argwhere(wrong)[0][0] + 1
+        raise InputError(f"{file}, row {row}: ({ends}) {what}; that holds for {wrong.sum():,} of its pairs")

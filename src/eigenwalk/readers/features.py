@@ -24,10 +24,8 @@ _FEWEST_COMPARED = 15
 
 def read_features(graph: Graph, path: Any, node_split: NodeSplits | None = None, **options: Any) -> Features:
     """A row for each node, joined by id. Without ids, row i is node "i". A sparse matrix stays sparse."""
-    known = NodeIds.of(graph)
-    withheld = [
-        key for each in (graph.labels, node_split or graph.node_split, graph.targets) if each for key in each.columns
-    ]
+    known, answers = NodeIds.of(graph), (graph.labels, node_split or graph.node_split, graph.targets)
+    withheld = [key for each in answers if each for key in each.columns]
 
     def read(source: InputFile | Table | NodeNumbers, settings: FeatureSettings) -> Features:
         found = read_node_numbers(source, known, settings, withheld)

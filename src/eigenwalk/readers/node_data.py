@@ -51,10 +51,8 @@ def attach(graph: Graph, order: Order, data: Mapping[str, Any], options: Options
         found = read(graph, source, **own)
         graph = graph.with_features(found) if what == "features" else replace(graph, **{what: found})
     if data.keys() & {"labels", "targets"} and "features" not in data and graph.features is not None:
-        own = {"columns": options.get("columns")}  # The new labels may be among the features that the graph has.
-        return replace(
-            graph, features=read_features(graph, NodeNumbers("features", graph.nodes, graph.features), **own).values
-        )
+        earlier = NodeNumbers("features", graph.nodes, graph.features)  # The new labels may be among them.
+        return replace(graph, features=read_features(graph, earlier, columns=options.get("columns")).values)
     return graph
 
 

@@ -29,9 +29,11 @@ Masks = Mapping[str, tuple[list[str], NDArray[np.bool_]]]
 def read_node_split(graph: Graph, path: Path | Table | Masks | None, **options: Any) -> NodeSplits:
     """From masks, from columns of masks or of parts, or from any labels whose classes are the parts."""
     source = path or attribute_table(graph, options.get("attribute"), "node_split")
-    return read_or_ask(
-        source, NodeSplitSettings, options, partial(_read, graph), lambda found: counted(len(found.parts), "split")
-    )
+    return read_or_ask(source, NodeSplitSettings, options, partial(_read, graph), _count)
+
+
+def _count(found: NodeSplits) -> str:
+    return counted(len(found.parts), "split")
 
 
 def _read(graph: Graph, source: InputFile | Table | Masks, settings: NodeSplitSettings) -> NodeSplits:

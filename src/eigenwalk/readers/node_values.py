@@ -88,7 +88,5 @@ def _joined(graph: Graph, given: dict[str, float], origin: object, read_as: str)
     if not given:
         raise InputError(f"{origin}: every value is missing")
     rows = NodeIds.of(graph).rows(list(given), origin)[: len(graph.nodes)]
-    inside = set(graph.nodes)
-    return NodeValues(
-        np.append([*given.values()], np.nan)[rows], [node for node in given if node not in inside], read_as
-    )
+    values, inside = np.append([*given.values()], np.nan)[rows], set(graph.nodes)
+    return NodeValues(values, [node for node in given if node not in inside], read_as)

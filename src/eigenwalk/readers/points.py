@@ -64,7 +64,7 @@ def _read_table(file: InputFile, settings: _Settings) -> Graph:
     names = numbered(len(points)) if ids is None else table.ids(ids, distinct=True)
     if names[-1].lower() in ("total", "sum") and settings.skip_footer is None:
         raise Question(table.locate(-1), "the last row may hold the totals", {"skip_footer": 1}, {"skip_footer": 0})
-    facts = table.facts | {
+    facts: dict[str, int | str] = {
         "columns": table.titles(range(table.width)),
         "id_column": "row numbers" if ids is None else table.title(ids),
         "id_position": 0 if ids is None else ids + 1,
@@ -74,7 +74,13 @@ def _read_table(file: InputFile, settings: _Settings) -> Graph:
     order, rest = canonical_order(names), sorted(set(range(table.width)) - {ids, *axes})
     attributes = {table.title(at): [cell or None for cell in pick(table.texts(at), order)] for at in rest}
     no_edges = sparse.csr_array((len(names), len(names)))
-    return Graph(pick(names, order), no_edges, attributes=attributes, points=points[order], loading=facts)
+    return Graph(
+        pick(names, order),
+        no_edges,
+        attributes=attributes,
+        points=points[order].astype(np.float64),
+        loading=table.facts | facts,
+    )
 
 
 def _starts_with_serials(table: Table, axes: list[int]) -> bool:

@@ -49,18 +49,16 @@ def _read_file(file: InputFile, settings: ReadSettings) -> Graph:
             raise InputError(f"{file}: `{option}: {value}` does not apply to the format {name}")
     listing = load_function(declared.reader)(open_table(file, settings) if declared.is_table else file, settings)
     pa.default_memory_pool().release_unused()  # The table is gone, and the graph needs its memory.
-    facts = {"format": name, **listing.facts} | ({"encoding": file.encoding} if file.encoding else {})
-    return assemble(settled(replace(listing, facts=facts), settings, file), settings, file)
+    return assemble(settled(listing.noting(encoding=file.encoding or ""), name, settings, file), settings, file)
 
 
-def settled(listing: Listing, settings: ReadSettings, origin: object) -> Listing:
+def settled(listing: Listing, kind: str, settings: ReadSettings, origin: object) -> Listing:
     """The edges of a file or of a Python object, with their final ids and sides."""
     # Tables have been through this. In other sources an id is what it says, unless an option says otherwise.
     is_due = settings.ids == "numbers" or settings.missing or "" in listing.nodes
     if is_due and listing.labels is None and listing.sides is None:
         listing = with_clean_ids(listing, settings, lambda _: origin)
-    if settings.time_format:
-        listing = replace(listing, facts=listing.facts | {"time_format": settings.time_format})
+    listing = replace(listing, facts={"format": kind} | listing.facts).noting(time_format=settings.time_format or "")
     return settle_sides(listing, settings, origin)
 
 
@@ -85,11 +83,12 @@ def _with_node_list(graph: Graph, file: InputFile, settings: NodeSettings) -> Gr
     listed = dict.fromkeys(nodes)
     if table.width > 1:  # One column may list the isolated nodes alone.
         known.positions(nodes, file)
-    graph = with_nodes(
-        graph, _sides_of([node for node in listed if node not in known.exact], graph, listed, settings, file)
-    )
+    added = [node for node in listed if node not in known.exact]
+    if graph.prefixed and not all(node.startswith(SIDE_PREFIXES) for node in added):
+        raise Question(file, "nothing says on which side its nodes are", {"side": "left"}, {"side": "right"})
+    graph = with_nodes(graph, _sides_of(added, graph, listed, settings.side))
     attributes = dict(graph.attributes)
-    for at in (at for at in range(table.width) if at != column and (table.name(at) or any(table.sampled(at)))):
+    for at in (at for at in range(table.width) if at != column and (table.name(at) or table.is_filled(at))):
         values: dict[str, str] = {}
         for row, (node, cell) in enumerate(zip(nodes, table.texts(at), strict=True)):
             if values.setdefault(node, cell) != cell:
@@ -99,13 +98,9 @@ def _with_node_list(graph: Graph, file: InputFile, settings: NodeSettings) -> Gr
     return replace(graph, attributes=dict(sorted(attributes.items())), loading=graph.loading | counts)
 
 
-def _sides_of(
-    added: list[str], graph: Graph, listed: Mapping[str, None], settings: NodeSettings, file: InputFile
-) -> dict[str, bool]:
+def _sides_of(added: list[str], graph: Graph, listed: Mapping[str, None], side: str | None) -> dict[str, bool]:
     """New nodes go to the side that their prefix or `side:` names, or else to that of the other listed ones."""
-    if not graph.prefixed:
-        others = set() if graph.sides is None else set(graph.sides[[node in listed for node in graph.nodes]])
-        return dict.fromkeys(added, settings.side == "right" if settings.side else others == {True})
-    if not all(node.startswith(SIDE_PREFIXES) for node in added):
-        raise Question(file, "nothing says on which side its nodes are", {"side": "left"}, {"side": "right"})
-    return {node: node.startswith(SIDE_PREFIXES[1]) for node in added}
+    if graph.prefixed:
+        return {node: node.startswith(SIDE_PREFIXES[1]) for node in added}
+    others = set() if graph.sides is None else set(graph.sides[[node in listed for node in graph.nodes]])
+    return dict.fromkeys(added, side == "right" if side else others == {True})

@@ -12,7 +12,7 @@ from eigenwalk.readers.files import check_size
 from eigenwalk.readers.formats.matrices import read_matrix_table
 from eigenwalk.readers.names import IDS
 from eigenwalk.readers.questions import Question, count_fields, listed
-from eigenwalk.readers.roles.edges import DIRECTION_WORDS, EdgeColumns, edge_columns
+from eigenwalk.readers.roles.edges import DIRECTION_WORDS, Roles, edge_columns, role_facts
 from eigenwalk.readers.roles.header import with_header
 from eigenwalk.readers.roles.layout import find_layout, long_rows
 from eigenwalk.readers.sides import ends_of
@@ -42,21 +42,20 @@ def read_edge_index(table: Table, settings: ReadSettings) -> Listing:
 
 def read_edge_list(table: Table, settings: ReadSettings) -> Listing:
     table = rows_of_pairs(table, settings)
-    columns = edge_columns(table, settings)
-    ends = [columns.source, columns.target]
-    if settings.ids is None and all(re.fullmatch(r"[(\[][^)\]]+", cell) for cell in table.sampled(columns.source)):
+    roles = edge_columns(table, settings)
+    ends = [roles["source"], roles["target"]]
+    if settings.ids is None and all(re.fullmatch(r"[(\[][^)\]]+", cell) for cell in table.sampled(ends[0])):
         first = listed([table.sampled(at)[0] for at in ends])
         raise InputError(f"{table.origin}: the ends are written differently, as in {first}. Save them without brackets")
-    if settings.missing is None:
-        table = replace(table, fewest_cells=max(ends) + 1)
-    listing = read_edges(table, columns, settings)
-    _ask_about_first_row(listing, table, settings)
-    _ask_about_last_rows(listing, table, settings)
-    listing = _with_node_rows(listing, table, columns)
+    table = replace(table, fewest_cells=max(ends) + 1 if settings.missing is None else 0)
+    listing = read_edges(table, roles, settings)
+    if isinstance(table, TextTable):
+        _ask_about_first_row(listing, table)
+        _ask_about_last_rows(listing, table, settings)
+    listing = _with_node_rows(listing, table, roles)
     listing = with_clean_ids(listing, settings, lambda cells: table.locate_cell(cells, ends))
     check_values(listing, table, settings)
-    directed = listing.directed or any(map(_DIRECTED.match, table.comments))
-    return replace(listing, directed=directed, facts=table.facts | columns.facts(table) | listing.facts)
+    return replace(listing, directed=listing.directed or any(map(_DIRECTED.match, table.comments)))
 
 
 def rows_of_pairs(table: Table, settings: PairSettings) -> Table:
@@ -72,20 +71,19 @@ def rows_of_pairs(table: Table, settings: PairSettings) -> Table:
     return table
 
 
-def read_edges(table: Table, columns: EdgeColumns, settings: ReadSettings) -> Listing:
+def read_edges(table: Table, roles: Roles, settings: ReadSettings) -> Listing:
     """Every row as it stands. A missing weight or time is NaN."""
     check_size(table.origin, edges=len(table.lines))
-    words = [] if columns.direction is None else table.texts(columns.direction)
-    arcs = np.array([DIRECTION_WORDS.get(word.lower(), False) for word in words], bool)
-    return Listing(
-        *table.numbered_ids(columns.source, columns.target),
-        weights=None if columns.weight is None else table.numbers([columns.weight], "weight", gaps=True)[:, 0],
-        directed=bool(arcs.any()),
-        two_way=~arcs if arcs.any() else False,
-        times=None if columns.time is None else read_times(table, columns.time, settings),
+    listing = Listing(
+        *table.numbered_ids(roles["source"], roles["target"]),
+        weights=table.numbers([roles["weight"]], "weight", gaps=True)[:, 0] if "weight" in roles else None,
+        times=read_times(table, roles["time"], settings) if "time" in roles else None,
         in_columns=True,
-        rows=np.arange(len(table.lines), dtype=np.int32) if len(columns.used) > 2 else None,
+        rows=np.arange(len(table.lines), dtype=np.int32) if len(roles) > 2 else None,
     )
+    words = table.texts(roles["direction"]) if "direction" in roles else []
+    arcs = np.array([DIRECTION_WORDS.get(word.lower(), False) for word in words], bool)
+    return listing.with_arcs(arcs).noting(**role_facts(table, roles))
 
 
 def with_clean_ids(listing: Listing, settings: ReadSettings, locate: Locate) -> Listing:
@@ -98,11 +96,11 @@ def with_clean_ids(listing: Listing, settings: ReadSettings, locate: Locate) -> 
         raise InputError(f"{locate(broken)}: an id runs over several lines; check the quotation marks")
     if marks := missing_marks(listing.nodes, settings, locate, of_ids=True):
         whole = listing.renamed(dict.fromkeys(marks))
-        listing = replace(whole, facts=whole.facts | {"missing_ends": len(listing.sources) - len(whole.sources)})
+        listing = whole.noting(missing_ends=len(listing.sources) - len(whole.sources))
     if settings.ids == "numbers":
         return listing.renamed({node: as_number(node) for node in listing.nodes})
     if settings.ids is None and ("+" in text or ".0" in text) and (numbers := respelled(listing.nodes, locate)):
-        return replace(listing.renamed(numbers), facts=listing.facts | {"ids_written_out": len(numbers)})
+        return listing.renamed(numbers).noting(ids_written_out=len(numbers))
     return listing
 
 
@@ -116,20 +114,19 @@ def check_values(listing: Listing, table: Table, settings: ReadSettings) -> None
         raise InputError(f"{place(int(np.argmax(gaps)))}: the time is missing")
 
 
-def _ask_about_first_row(listing: Listing, table: Table, settings: ReadSettings) -> None:
+def _ask_about_first_row(listing: Listing, table: TextTable) -> None:
     """Some files start with their numbers of nodes and edges. In a tiny graph such a match is chance."""
     line, first = table.sample[0][0], list(filter(None, table.sample[0][1]))
     edges, nodes = len(listing.sources) - 1, len(listing.nodes)
-    if not table.separator or table.names or settings.header is not None:
-        return
-    if edges > 20 and first[-1] == str(edges) and first[0] in map(str, range(nodes - 2, nodes + 1)):
+    may_be_sizes = edges > 20 and not table.names and table.settings.header is None
+    if may_be_sizes and first[-1] == str(edges) and first[0] in map(str, range(nodes - 2, nodes + 1)):
         cause = f"{listed(first)} may be the numbers of nodes and edges that follow, or an edge"
         raise Question(table.place(line), cause, {"skip_lines": line}, {"header": False})
 
 
-def _ask_about_last_rows(listing: Listing, table: Table, settings: ReadSettings) -> None:
+def _ask_about_last_rows(listing: Listing, table: TextTable, settings: ReadSettings) -> None:
     """A footer, or a row of totals, has ids that come nowhere else. It stands apart, or lacks an end."""
-    if not isinstance(table, TextTable) or settings.skip_footer is not None or len(listing.sources) < 3:
+    if settings.skip_footer is not None or len(listing.sources) < 3:
         return
     ends = int(listing.sources[-1]), int(listing.targets[-1])
     cells = [listing.nodes[end] for end in ends]
@@ -142,9 +139,9 @@ def _ask_about_last_rows(listing: Listing, table: Table, settings: ReadSettings)
         raise Question(place, cause, {"skip_footer": count}, {"skip_footer": 0})
 
 
-def _with_node_rows(listing: Listing, table: Table, columns: EdgeColumns) -> Listing:
+def _with_node_rows(listing: Listing, table: Table, roles: Roles) -> Listing:
     """Neo4j exports nodes and edges as one table, in which a node's row has an id and no ends."""
-    free = [at for at in range(table.width) if at not in columns.used]
+    free = [at for at in range(table.width) if at not in roles.values()]
     named = table.named(IDS, free)
     if not named or "" not in listing.nodes:
         return listing
@@ -161,5 +158,5 @@ def _with_node_rows(listing: Listing, table: Table, columns: EdgeColumns) -> Lis
         for at, texts in cells.items()
         if any(texts)
     }
-    listing = replace(listing, nodes=nodes, attributes=attributes, facts={"node_rows": len(rows)}).only(~of_nodes)
+    listing = replace(listing, nodes=nodes, attributes=attributes).noting(node_rows=len(rows)).only(~of_nodes)
     return listing if np.logical_or(*ends_of(listing))[nothing] else listing.renamed({"": None})

@@ -14,6 +14,7 @@ from eigenwalk.readers.formats.edge_list import check_values, read_edges
 from eigenwalk.readers.questions import Question
 from eigenwalk.readers.roles.edges import edge_columns
 from eigenwalk.readers.sides import keep_apart
+from eigenwalk.readers.tables.table import Table
 from eigenwalk.readers.tables.text import open_text
 
 
@@ -28,32 +29,22 @@ def read_konect(file: InputFile, settings: ReadSettings) -> Listing:
         raise InputError(f"{file}: no edges")
     structure, kind = banner.groups()
     table = replace(table, names=["source", "target", "weight", "time", *[""] * table.width][: table.width])
-    has_events = kind == "dynamic" and table.width > 2
-    columns = edge_columns(table, _as_declared(settings, kind, table.width))
-    listing = replace(read_edges(table, columns, settings), directed=structure == "asym", in_columns=False)
+    # The third column of a dynamic network says what happened, and the fourth when.
+    declared = settings
+    if has_events := kind == "dynamic" and table.width > 2:
+        declared = settings.model_copy(update={"weight": 3, "time": 4 if table.width > 3 else settings.time})
+    elif settings.weight is None:
+        declared = settings.model_copy(update={"weight": 3 if table.width > 2 and kind != "unweighted" else False})
+    listing = read_edges(table, edge_columns(table, declared), settings)
+    listing = replace(listing, directed=structure == "asym", in_columns=False)
     listing = keep_apart(listing) if structure == "bip" else listing
     if has_events:
-        listing = _last_state(listing)
-        listing = replace(listing, times=listing.times if settings.time else None)
-        columns = replace(columns, weight=None, time=columns.time if settings.time else None)
+        listing = _last_state(listing, with_times=bool(settings.time))
     elif kind == "positive" and settings.weight is None and listing.weights is None:
         # Each row is one of several parallel edges, so that a pair's weight is their number.
         listing = replace(listing, weights=np.ones(len(listing.sources)))
     check_values(listing, table, settings)
-    if kind in ("weighted", "multiweighted") and listing.weights is not None:
-        if not listing.weights.all():
-            place = table.locate(int(np.argmin(listing.weights)))
-            raise Question(place, "a rating of 0 is an edge, but a weight of 0 is none", {"weight": False})
-        listing = _mean_ratings(listing)
-    return replace(listing, facts=table.facts | columns.facts(table) | listing.facts)
-
-
-def _as_declared(settings: ReadSettings, kind: str, width: int) -> ReadSettings:
-    """With the columns that the banner gives a meaning. Those of a dynamic network say what happened, and when."""
-    if kind == "dynamic" and width > 2:
-        return settings.model_copy(update={"weight": 3, "time": 4 if width > 3 else settings.time})
-    weight = 3 if width > 2 and kind != "unweighted" else False
-    return settings.model_copy(update={"weight": weight}) if settings.weight is None else settings
+    return _mean_ratings(listing, table) if kind in ("weighted", "multiweighted") else listing
 
 
 def _pairs(listing: Listing) -> NDArray[np.int64]:
@@ -63,23 +54,24 @@ def _pairs(listing: Listing) -> NDArray[np.int64]:
     return first * len(listing.nodes) + second
 
 
-def _last_state(listing: Listing) -> Listing:
+def _last_state(listing: Listing, with_times: bool) -> Listing:
     """Rows add an edge with +1 and remove it with −1. The graph is what remains."""
-    assert listing.weights is not None
-    latest_first = np.argsort(
-        np.zeros(len(listing.sources)) if listing.times is None else listing.times, kind="stable"
-    )[::-1]
-    pairs = _pairs(listing)
+    pairs, adds = _pairs(listing), np.asarray(listing.weights) > 0
+    latest_first = np.argsort(np.zeros(len(pairs)) if listing.times is None else listing.times, kind="stable")[::-1]
     distinct, last = np.unique(pairs[latest_first], return_index=True)
-    remaining = distinct[listing.weights[latest_first[last]] > 0]
-    removed = ~np.isin(pairs, remaining)
-    kept = replace(listing, removed=removed).only(removed | (listing.weights > 0))
-    return replace(kept, weights=None, facts={"edges_removed": len(distinct) - len(remaining)})
+    remaining = distinct[adds[latest_first[last]]]
+    removed, unused = ~np.isin(pairs, remaining), ["weight_column"] + ["time_column"] * (not with_times)
+    facts = {name: fact for name, fact in listing.facts.items() if name not in unused}
+    listing = replace(listing, removed=removed, weights=None, times=listing.times if with_times else None, facts=facts)
+    return listing.only(removed | adds).noting(edges_removed=len(distinct) - len(remaining))
 
 
-def _mean_ratings(listing: Listing) -> Listing:
+def _mean_ratings(listing: Listing, table: Table) -> Listing:
     """Ratings lie on an interval scale, where a sum means nothing. Repeats are added later, so each gets its share."""
-    _, pair, counts = np.unique(_pairs(listing), return_inverse=True, return_counts=True)
-    if listing.weights is None or counts.max() == 1:
+    if listing.weights is None:
         return listing
-    return replace(listing, weights=listing.weights / counts[pair], facts={"ratings_averaged": int((counts > 1).sum())})
+    if not listing.weights.all():
+        place = table.locate(int(np.argmin(listing.weights)))
+        raise Question(place, "a rating of 0 is an edge, but a weight of 0 is none", {"weight": False})
+    _, pair, counts = np.unique(_pairs(listing), return_inverse=True, return_counts=True)
+    return replace(listing, weights=listing.weights / counts[pair]).noting(ratings_averaged=int((counts > 1).sum()))

@@ -53,9 +53,7 @@ def open_labels(source: InputFile | Table, known: NodeIds, settings: ClassSettin
     if layout == "libsvm" or (layout is None and is_libsvm(source)):
         classes = read_libsvm(source)[1]
         rows = zip(known.number_rows(len(classes), settings, source), classes, strict=True)
-        return pair_table(
-            [(node, cell_text(each)) for node, labels in rows for each in labels], source, "LIBSVM by row"
-        )
+        return pair_table([(node, cell_text(each)) for node, given in rows for each in given], source, "LIBSVM by row")
     raw = open_table(source, settings, known)
     if layout == "gmt" or (not (layout or settings.separator) and _holds_phrases(raw, known)):
         raw = open_text(source, settings, known, separator="tab")

@@ -16,11 +16,9 @@ from eigenwalk.readers.files import InputFile
 from eigenwalk.readers.formats.records import Records
 from eigenwalk.readers.names import IDS, fold, named_ends
 from eigenwalk.readers.questions import listed
-from eigenwalk.readers.tables.rows import Splitter
 from eigenwalk.readers.tables.table import Table
 from eigenwalk.readers.tables.text import TextTable, open_text
 
-# The dictionary is Python source, but it is only searched, never evaluated.
 _ITEM = re.compile(r"""['"]([^'"]+)['"]: (?:np\.\w+\()?('[^']*'|"[^"]*"|\[[^\]]*\]|\([^)]*\)|[^,})]+)""")
 
 
@@ -74,10 +72,13 @@ def read_networkx_edges(file: InputFile, settings: ReadSettings) -> Listing:
     records = Records(file, settings)
     for line, text in file.lines():
         match = NETWORKX_LINE.fullmatch(text)
-        if not text.strip() or (text.startswith("#") and not match):
-            continue
-        if not match or len(ends := Splitter(file, text[match.end(1)]).cells(match[1])) != 2:
+        if match and len(ends := match[1].split(text[match.end(1)].strip(" ") or None)) == 2:
+            records.add_edge(ends[0].strip(), ends[1].strip(), _attributes(match[2]), False, line)
+        elif match or (text.strip() and not text.startswith("#")):
             raise InputError(f"{file}, line {line}: {text[:60]!r} is not two ids and a dictionary")
-        attributes = {name: value.strip("'\"") for name, value in _ITEM.findall(match[2])}
-        records.add_edge(ends[0], ends[1], attributes, False, line)
     return records.listing()
+
+
+def _attributes(dictionary: str) -> dict[str, str]:
+    """It is Python source, but it is only searched, never evaluated."""
+    return {name: value.strip("'\"") for name, value in _ITEM.findall(dictionary)}

@@ -20,7 +20,7 @@ from eigenwalk.readers.formats.arrays import (
     load_arrays,
     two_dimensional,
 )
-from eigenwalk.readers.formats.matrix_market import read_market
+from eigenwalk.readers.formats.matrices import read_market
 from eigenwalk.readers.join import NodeIds
 from eigenwalk.readers.names import IDS, ROW_NUMBERS
 from eigenwalk.readers.questions import Options, Question

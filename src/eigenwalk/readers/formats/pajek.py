@@ -74,7 +74,7 @@ def _sections(file: InputFile) -> Iterator[tuple[Row, Iterator[Row]]]:
 
 def _add_edges(records: Records, rows: Iterable[Row], are_lists: bool, are_arcs: bool) -> None:
     for line, cells in rows:
-        if cells[0].endswith(":"):  # That is the number of a relation.
+        if cells[0][-1:] == ":":  # That is the number of a relation.
             del cells[0]
         if are_lists:
             for target in cells[1:]:
@@ -82,7 +82,7 @@ def _add_edges(records: Records, rows: Iterable[Row], are_lists: bool, are_arcs:
         elif len(cells) < 2:
             raise InputError(f"{records.place(line)}: 1 field, but an edge needs two")
         else:
-            has_weight = len(cells) > 2 and not _DRAWING.match(cells[2])
+            has_weight = len(cells) > 2 and not (cells[2][:1].isalpha() and _DRAWING.match(cells[2]))
             records.add_edge(cells[0], cells[1], {"weight": cells[2]} if has_weight else {}, are_arcs, line)
 
 

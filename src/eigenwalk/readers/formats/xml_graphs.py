@@ -15,6 +15,7 @@ from eigenwalk.readers.questions import Question
 from eigenwalk.readers.roles.edges import DIRECTION_WORDS
 
 Tags = dict[str, str]
+_ARCS = {"true": True, "1": True, "false": False, "0": False}
 
 
 def read_xml(file: InputFile, settings: ReadSettings) -> Listing:
@@ -105,9 +106,7 @@ class _Reader:
         elif tag == "graph" and self.directed is None:
             self.directed = "directed" in (tags.get("edgedefault"), tags.get("defaultedgetype"))
         elif tag in ("graph", "hyperedge"):
-            raise self._refusal(
-                "hyperedges are not supported" if tag != "graph" else "a second graph; keep one per file"
-            )
+            raise self._refusal("a second graph; keep one per file" if tag == "graph" else "a hyperedge is no pair")
         self.declaring = kinds, title
 
     def _end(self, name: str) -> None:
@@ -122,11 +121,7 @@ class _Reader:
                 self.has_igraph_ids = self.has_igraph_ids and bool(re.fullmatch(r"n\d+", tags["id"]))
                 self.records.add_node(tags["id"], values, line)
             else:  # networkx also writes an attribute of the user's as `type`, if it is called so.
-                is_arc = (
-                    tags["directed"] in ("true", "1")
-                    if "directed" in tags
-                    else DIRECTION_WORDS.get(tags.get("type", ""))
-                )
+                is_arc = _ARCS.get(tags.get("directed", ""), DIRECTION_WORDS.get(tags.get("type", "")))
                 self.records.add_edge(tags["source"], tags["target"], values, is_arc, line)
 
     def _store_text(self) -> None:

@@ -6,7 +6,6 @@ assigns a role: it only rules a column out, or raises a question.
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from itertools import combinations
 
 from eigenwalk.catalog.formats import PairSettings, ReadSettings
@@ -30,39 +29,26 @@ POINTS_ADVICE = "If each row is a point, give the file as `points:` in a study"
 _MOST_COLUMNS = 200
 _YEAR_OR_LONG = re.compile(r"(19|20)\d\d(\.0)?|\d{7,}(\.\d*)?|.*[eE]\+?0?9")
 Pair = tuple[int, int]
+Roles = dict[str, int]
+"""The column of each role that has one: source, target, weight, time, and Gephi's direction of each edge."""
 
 
-@dataclass(frozen=True)
-class EdgeColumns:
-    source: int
-    target: int
-    weight: int | None = None
-    direction: int | None = None
-    """Gephi's Type column, which says of each edge whether it is directed."""
-    time: int | None = None
-
-    @property
-    def used(self) -> list[int]:
-        return [at for at in (self.source, self.target, self.weight, self.direction, self.time) if at is not None]
-
-    def facts(self, table: Table) -> dict[str, int | str]:
-        roles = {"source": self.source, "target": self.target, "weight": self.weight, "time": self.time}
-        facts: dict[str, int | str] = {
-            f"{role}_column": table.title(at) for role, at in roles.items() if at is not None
-        }
-        return facts | ({"unused_columns": unused} if (unused := table.unused(self.used)) else {})
+def edge_columns(table: Table, settings: ReadSettings) -> Roles:
+    roles = {role: table.find(given, role) for role in ("weight", "time") if (given := getattr(settings, role))}
+    source, target = end_columns(table, settings, taken=roles.values())
+    free = [at for at in range(min(table.width, _MOST_COLUMNS)) if at not in (source, target, roles.get("time"))]
+    third = target + 1 if target == source + 1 else None
+    if settings.weight is None and (weight := weight_column(table, free, third)) is not None:
+        roles["weight"] = weight
+    for at in table.named(["type"], free):
+        if mostly(lambda cell: cell.lower() in DIRECTION_WORDS, table.sampled(at)):
+            roles.setdefault("direction", at)
+    return {"source": source, "target": target} | roles
 
 
-def edge_columns(table: Table, settings: ReadSettings) -> EdgeColumns:
-    weight = table.find(settings.weight, "weight") if settings.weight else None
-    time = None if settings.time is None else table.find(settings.time, "time")
-    source, target = end_columns(table, settings, taken=(weight, time))
-    free = [at for at in range(min(table.width, _MOST_COLUMNS)) if at not in (source, target, time)]
-    if settings.weight is None:
-        weight = weight_column(table, free, third=target + 1 if target == source + 1 else None)
-    types = [at for at in free if fold(table.name(at)) == "type"]
-    directions = [at for at in types if mostly(lambda cell: cell.lower() in DIRECTION_WORDS, table.sampled(at))]
-    return EdgeColumns(source, target, weight, directions[0] if directions else None, time)
+def role_facts(table: Table, roles: Roles) -> dict[str, int | str]:
+    titles = {f"{role}_column": table.title(at) for role, at in roles.items() if role != "direction"}
+    return {**table.facts, **titles, "unused_columns": table.unused(roles.values())}
 
 
 def end_columns(table: Table, settings: PairSettings, taken: Collection[int | None] = ()) -> Pair:
@@ -86,7 +72,7 @@ def end_columns(table: Table, settings: PairSettings, taken: Collection[int | No
 
 def _possible_ends(table: Table, free: list[int]) -> list[int]:
     """Those that no name gives another role. The last two columns left are the ends, whatever they are called."""
-    filled = [at for at in free if any(table.sampled(at)) and (table.name(at) or not table.names)]
+    filled = [at for at in free if table.is_filled(at) and (table.name(at) or not table.names)]
     others = table.named(NO_ENDS, filled) if _names(table) else []
     return next(each for each in ([at for at in filled if at not in others], filled, free) if len(each) > 1)
 
@@ -158,7 +144,7 @@ def weight_column(table: Table, free: Sequence[int], third: int | None = None) -
     described = table.named(NO_WEIGHTS, free)
     values = [at for at in free if at not in described and mostly(is_value, table.sampled(at)[:200])]
     # A sheet whose formulas were never computed has an empty column.
-    strengths = table.named(STRENGTHS, values or [at for at in free if not any(table.sampled(at))])
+    strengths = table.named(STRENGTHS, values or [at for at in free if not table.is_filled(at)])
     if len(strengths) == 1:
         return strengths[0]
     if not values:

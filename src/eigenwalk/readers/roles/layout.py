@@ -42,7 +42,7 @@ def find_layout(table: Table, settings: ReadSettings) -> str:
 def matrix_columns(table: Table) -> tuple[int | None, list[int], list[int]]:
     """The column that names the rows if any does, the columns of entries, and those of words or row numbers."""
     width = table.width
-    while width > 1 and not table.name(width - 1) and not any(table.sampled(width - 1)):
+    while width > 1 and not table.name(width - 1) and not table.is_filled(width - 1):
         width -= 1  # Each line ends in a separator.
     top = replace(table, sample=table.sample[:20])
     words = [at for at in range(width) if mostly(is_word, top.sampled(at))]

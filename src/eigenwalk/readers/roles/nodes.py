@@ -17,7 +17,7 @@ _MOST_COLUMNS = 20
 
 
 def nodes_of_rows(table: Table, known: NodeIds, settings: RowSettings) -> tuple[list[str], int | None, list[int]]:
-    """Each row's node as the graph spells it, the column of ids if there is one, and the columns that options choose."""
+    """Each row's node as the graph spells it, the column of ids if there is one, and those that options choose."""
     if not table.sample:
         raise InputError(f"{table.origin}: no rows")
     chosen = [1] if table.made_from else [table.find(each, "column") for each in settings.chosen]
@@ -128,7 +128,7 @@ def point_ids(table: Table, choice: Column | None, taken: Collection[int]) -> in
 def label_columns(table: Table, ids: int | None, layout: str | None) -> list[int]:
     """The one that holds the labels, or several of 0 and 1 that each stand for a class."""
     others = [at for at in range(table.width) if at != ids]
-    free = [at for at in others if not table.named(ROW_NUMBERS, [at]) and any(table.sampled(at))] or others
+    free = [at for at in others if not table.named(ROW_NUMBERS, [at]) and table.is_filled(at)] or others
     splits = {*split_columns(table), *table.named(SPLITS, free)} if len(free) > 1 else ()
     free = [at for at in free if at not in splits] or free
     is_unnamed = layout is None and not table.named(LABELS, free)

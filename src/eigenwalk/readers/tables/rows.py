@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
@@ -22,6 +22,7 @@ SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "whitesp
 COMMENT = re.compile(rf"^[ \t]*(?!({'|'.join(map(re.escape, ERROR_CELLS))})(?!\w))[#%]", re.MULTILINE)
 COMMENT_AMONG_TAGS = re.compile(r"^[ \t]*[#%](?![^\s#%])", re.MULTILINE)
 """Where ids start with # or %, as hashtags do, a comment needs a space after its mark."""
+_WIDE = 200
 _QUOTED = re.compile(r'"[^"]*"')
 _QUOTED_START = re.compile(r'"(?<![^\t\n]")[^"\t\n]*" *[^\s"]')
 """A cell such as `"Weird Al" Yankovic`, between tabs in a file that does not quote its cells."""
@@ -38,6 +39,9 @@ class Splitter:
     def rows(self, first_line: int, text: str) -> Iterator[Row]:
         """The rows of a block of text that are neither empty nor comments."""
         lines = enumerate(text.split("\n"), first_line)
+        if self.separator == WHITESPACE and not (self.spaced_ids or any(mark in text for mark in '"#%')):
+            yield from ((number, cells) for number, line in lines if (cells := line.split()))
+            return
         following = (line for _, line in lines)
         for number, line in lines:
             if not self.comment.match(line) and any(cells := self.cells(line, following)):
@@ -68,7 +72,7 @@ class Splitter:
             return text.count('"') % 2 == 0
         return len(self.separator) == 1 and not (self.separator == "\t" and _QUOTED_START.search(text))
 
-    def columns(self, text: str, width: int) -> list[Any] | None:
+    def columns(self, text: str, width: int) -> Callable[[int], Any] | None:
         """The same cells as Arrow columns, many times faster. None unless each line is one row of this width."""
         has_quotes, separator = '"' in text, self.separator
         if self.spaced_ids or (("#" in text or "%" in text) and (self.comment.search(text) or " # " in text)):
@@ -79,10 +83,23 @@ class Splitter:
             text = _single_spaced(text)
         elif separator == "::":
             text, separator = text.replace("::", "\1"), "\1"
+        if width > _WIDE and not has_quotes:
+            return _split(text, separator, width)
         columns = _read_csv(text, separator, width)
         # Arrow takes a quotation mark behind a space for part of the cell.
         keeps_quotes = has_quotes and any(pc.any(pc.starts_with(cells, '"')).as_py() for cells in columns)
-        return columns if columns and not keeps_quotes else None
+        return columns.__getitem__ if columns and not keeps_quotes else None
+
+
+def _split(text: str, separator: str, width: int) -> Callable[[int], Any] | None:
+    """Arrow's reader reserves the size of the whole text for each column, which would be gigabytes."""
+    rows = pc.split_pattern(pa.array(text[:-1].split("\n"), pa.string()), separator)
+
+    def column(at: int) -> Any:
+        return pc.utf8_trim_whitespace(pc.list_element(rows, at))
+
+    is_regular = pc.list_value_length(rows).unique().to_pylist() == [width]
+    return column if is_regular and pc.min(pc.binary_length(column(0))).as_py() else None
 
 
 def _read_csv(text: str, separator: str, width: int) -> list[Any]:

@@ -120,7 +120,7 @@ class Table:
     def unused(self, used: Collection[int | None]) -> str:
         """The other columns, for the line that says how the table was read."""
         others = sorted(set(range(self.width)).difference(used))
-        return self.titles([at for at in others if self.name(at) or (not self.names and any(self.sampled(at)))])
+        return self.titles([at for at in others if self.name(at) or (not self.names and self.is_filled(at))])
 
     def read_as(self, ids: int | None, columns: Sequence[int]) -> str:
         """How a table of nodes was read."""
@@ -162,6 +162,9 @@ class Table:
 
     def sampled(self, column: int) -> list[str]:
         return [cells[column] if column < len(cells) else "" for _, cells in self.sample]
+
+    def is_filled(self, column: int) -> bool:
+        return any(cells[column] for _, cells in self.sample if column < len(cells))
 
     def holds_flags(self, columns: Sequence[int]) -> bool:
         return all(cell.lower() in FLAGS for at in reversed(columns) for cell in self.sampled(at)[:200] if cell)

@@ -47,7 +47,7 @@ class TextTable(Table):
     """The header's line, if it can come again only because a second file was appended."""
 
     def column(self, at: int) -> Any:
-        return self._whole[0][at]
+        return pa.chunked_array([column(at) for column in self._whole[0]])
 
     def texts(self, at: int) -> list[str]:
         return self.column(at).to_pylist()
@@ -88,18 +88,18 @@ class TextTable(Table):
             yield line, rows.mark_bare_na(text, self.separator) if self.quoted and "NA" in text else text
 
     @cached_property
-    def _whole(self) -> tuple[list[Any], Any]:
-        """The columns, and the number of each row's line."""
+    def _whole(self) -> tuple[list[Callable[[int], Any]], Any]:
+        """For each block the function that gives its columns, and the number of each row's line."""
         blocks, lines = [], []
         for first, text in self._blocks():
-            if columns := self.splitter.columns(text, self.width):
-                lines.append(np.arange(first, first + len(columns[0]), dtype=np.int32))
+            if column := self.splitter.columns(text, self.width):
+                lines.append(np.arange(first, first + len(column(0)), dtype=np.int32))
             else:
                 numbers, cells = self._irregular_rows(first, text)
-                columns = [text_column(cells[at :: self.width]).chunk(0) for at in range(self.width)]
+                column = [text_column(cells[at :: self.width]).chunk(0) for at in range(self.width)].__getitem__
                 lines.append(np.array(numbers, np.int32))
-            blocks.append(columns)
-        return list(map(pa.chunked_array, zip(*blocks, strict=True))), np.concatenate(lines)
+            blocks.append(column)
+        return blocks, np.concatenate(lines)
 
     def _irregular_rows(self, first_line: int, text: str) -> tuple[list[int], list[str]]:
         """Their lines, and `width` cells of each."""
@@ -250,7 +250,7 @@ def read_or_ask(
     """
 
     def opened(settings: Settings) -> Any:
-        return InputFile.of(source, settings, origin) if isinstance(source, Path | str) else source
+        return InputFile.of(Path(source), settings, origin) if isinstance(source, Path | str) else source
 
     def preview() -> str:
         file = opened(settings := model(**options))
