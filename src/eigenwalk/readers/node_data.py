@@ -36,24 +36,25 @@ def attach(graph: Graph, order: Order, data: Mapping[str, Any], options: Options
         origins = {part: f"edge_split.{part}" for part in data["edge_split"]}
         ids = {part: pairs_in_array(graph, _pairs(data["edge_split"][part], at), at) for part, at in origins.items()}
         graph = with_edge_split(graph, ids, origins, "the graph")
-    for what, (read, model, convert) in _KINDS.items():
-        if (given := data.get(what)) is None:
-            continue
-        own = {name: value for name, value in options.items() if name in model.model_fields}
-        own |= {name: None for name in _FOR_OTHERS.get(what, ()) if name in own}
-        if is_frame(given):
-            source = _table(graph, given, own, what)
-        elif isinstance(given, str) and "attribute" in model.model_fields:
-            source, own["attribute"] = None, given
-        else:
-            source = convert(graph, order, given, what)
-            own |= {"split": own.get("split") or False} if what == "labels" else {}
-        found = read(graph, source, **own)
+    for what in filter(data.__contains__, _KINDS):
+        found = _read(graph, order, data[what], options, what)
         graph = graph.with_features(found) if what == "features" else replace(graph, **{what: found})
     if data.keys() & {"labels", "targets"} and "features" not in data and graph.features is not None:
         earlier = NodeNumbers("features", graph.nodes, graph.features)  # The new labels may be among them.
         return replace(graph, features=read_features(graph, earlier, columns=options.get("columns")).values)
     return graph
+
+
+def _read(graph: Graph, order: Order, given: Any, options: Options, what: str) -> Any:
+    read, model, convert = _KINDS[what]
+    own = {name: options[name] for name in (options.keys() & model.model_fields).difference(_FOR_OTHERS.get(what, ()))}
+    if is_frame(given):
+        return read(graph, _table(graph, given, own, what), **own)
+    if isinstance(given, str) and "attribute" in model.model_fields:
+        return read(graph, None, attribute=given, **own)
+    if what == "labels":  # In Python several labels are a list, so a text is one.
+        own["split"] = own.get("split") or False
+    return read(graph, convert(graph, order, given, what), **own)
 
 
 def _labels(graph: Graph, order: Order, given: Any, what: str) -> Table:

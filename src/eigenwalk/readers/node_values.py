@@ -15,7 +15,7 @@ from eigenwalk.readers.files import InputFile
 from eigenwalk.readers.formats.label_files import attribute_table, open_nodes
 from eigenwalk.readers.join import NodeIds
 from eigenwalk.readers.names import ROW_NUMBERS, TARGETS
-from eigenwalk.readers.questions import Question, listed
+from eigenwalk.readers.questions import Question
 from eigenwalk.readers.roles.header import with_header
 from eigenwalk.readers.roles.nodes import id_column, is_measure, nodes_of_rows
 from eigenwalk.readers.tables.cells import FLAGS, parse_numbers
@@ -42,18 +42,13 @@ def _count(found: NodeValues) -> str:
 def _targets(graph: Graph, source: InputFile | Table, settings: TargetSettings) -> NodeValues:
     table = open_nodes(source, known := NodeIds.of(graph), settings)
     nodes, ids, chosen = nodes_of_rows(table, known, settings)
-    others = [at for at in range(table.width) if at != ids]
-    free = [at for at in others if not table.named(ROW_NUMBERS, [at]) and is_measure(table, at)] or others[-1:]
-    if len(columns := chosen or table.named(TARGETS, free) or free) > 1:
-        cause = f"any of the columns {listed([table.title(at) for at in columns])} may hold the targets"
-        raise Question(table.origin, cause, *({"column": table.choice(at)} for at in columns), ranked=False)
+    free = list(filter(partial(is_measure, table), table.others(ids, *table.named(ROW_NUMBERS))))
+    if len(columns := chosen or table.named(TARGETS, free) or free or table.others(ids)[-1:]) > 1:
+        raise table.ask_which(columns, "targets", "column")
     marks = settings.marks  # A negative number is a target like any other, unless `missing` names it.
     cells = ["" if cell in marks else cell for cell in table.texts(columns[0])]
     values = parse_numbers(cells, table.decimal_mark(columns, cells), table.locate, "target", gaps=True)
-    given: dict[str, float] = {}
-    for row, (node, value) in enumerate(zip(nodes, values, strict=True)):
-        if not math.isnan(value) and given.setdefault(node, value) != value:
-            raise InputError(f"{table.locate(row)}: {node!r} is listed again with another target")
+    given = table.by_id(nodes, ((row, value) for row, value in enumerate(values) if not math.isnan(value)))
     return replace(_joined(graph, given, table.origin, table.read_as(ids, columns)), columns=(table.key(columns[0]),))
 
 
@@ -62,7 +57,7 @@ def _positives(graph: Graph, source: InputFile | Table, settings: NodeSettings) 
     if not table.sample:
         raise InputError(f"{table.origin}: no positives")
     column = 0 if table.made_from else id_column(table, known, settings.id_column) or 0
-    for at in (at for at in range(table.width) if at != column and settings.id_column is None):
+    for at in table.others(column) if settings.id_column is None else ():
         if {FLAGS.get(cell.lower()) for cell in table.texts(at) if cell} == {0, 1}:
             cause = f"column {table.title(at)} marks some rows as false, but each row is a positive. Delete those"
             raise Question(table.origin, cause, {"id_column": table.choice(column)}, ranked=False)
@@ -74,11 +69,11 @@ def _open_positives(source: InputFile | Table, known: NodeIds, settings: NodeSet
     """Lines that differ in length hold several ids each, or else one with spaces in it."""
     if not isinstance(table := open_table(source, settings, known), TextTable):
         return table
-    rows = [list(filter(None, cells)) for _, cells in table.sample]
-    is_ragged = len(set(map(len, rows))) > 1
-    if is_ragged and table.separator == WHITESPACE and not any(cell in known for row in rows for cell in row[1:]):
+    rows = table.filled_rows
+    is_ragged, has_more_ids = len(set(map(len, rows))) > 1, any(row[-1] in known for row in rows if row[1:])
+    if is_ragged and not has_more_ids and table.separator == WHITESPACE:
         return open_text(table.origin, settings, known, separator="tab")
-    if not settings.header and (len(rows) == 1 or (is_ragged and any(row[-1] in known for row in rows if row[1:]))):
+    if not settings.header and (len(rows) == 1 or (is_ragged and has_more_ids)):
         ids = [cell for _, cells in table.ragged_rows() for cell in cells]
         return array_table([ids], None, source, made_from="every cell is an id")
     return table

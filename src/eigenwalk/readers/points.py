@@ -65,13 +65,13 @@ def _read_table(file: InputFile, settings: _Settings) -> Graph:
     if names[-1].lower() in ("total", "sum") and settings.skip_footer is None:
         raise Question(table.locate(-1), "the last row may hold the totals", {"skip_footer": 1}, {"skip_footer": 0})
     facts: dict[str, int | str] = {
-        "columns": table.titles(range(table.width)),
+        "columns": table.titles(table.others()),
         "id_column": "row numbers" if ids is None else table.title(ids),
         "id_position": 0 if ids is None else ids + 1,
         "coordinates": table.titles(axes),
     }
     facts |= {"unused_columns": unused} if (unused := table.unused([ids, *labels, *axes])) else {}
-    order, rest = canonical_order(names), sorted(set(range(table.width)) - {ids, *axes})
+    order, rest = canonical_order(names), table.others(ids, *axes)
     attributes = {table.title(at): [cell or None for cell in pick(table.texts(at), order)] for at in rest}
     no_edges = sparse.csr_array((len(names), len(names)))
     return Graph(

@@ -88,12 +88,10 @@ def _with_node_list(graph: Graph, file: InputFile, settings: NodeSettings) -> Gr
         raise Question(file, "nothing says on which side its nodes are", {"side": "left"}, {"side": "right"})
     graph = with_nodes(graph, _sides_of(added, graph, listed, settings.side))
     attributes = dict(graph.attributes)
-    for at in (at for at in range(table.width) if at != column and (table.name(at) or table.is_filled(at))):
-        values: dict[str, str] = {}
-        for row, (node, cell) in enumerate(zip(nodes, table.texts(at), strict=True)):
-            if values.setdefault(node, cell) != cell:
-                raise InputError(f"{table.locate(row)}: {node!r} is listed again with other values")
-        attributes[table.title(at)] = [values.get(node) or None for node in graph.nodes]
+    for at in table.others(column):
+        if table.name(at) or table.is_filled(at):
+            values = table.by_id(nodes, enumerate(table.texts(at)))
+            attributes[table.title(at)] = [values.get(node) or None for node in graph.nodes]
     counts = {"nodes_added": len(graph.nodes) - len(known.nodes), "nodes_not_listed": len(graph.nodes) - len(listed)}
     return replace(graph, attributes=dict(sorted(attributes.items())), loading=graph.loading | counts)
 

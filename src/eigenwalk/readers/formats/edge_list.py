@@ -141,7 +141,7 @@ def _ask_about_last_rows(listing: Listing, table: TextTable, settings: ReadSetti
 
 def _with_node_rows(listing: Listing, table: Table, roles: Roles) -> Listing:
     """Neo4j exports nodes and edges as one table, in which a node's row has an id and no ends."""
-    free = [at for at in range(table.width) if at not in roles.values()]
+    free = table.others(*roles.values())
     named = table.named(IDS, free)
     if not named or "" not in listing.nodes:
         return listing

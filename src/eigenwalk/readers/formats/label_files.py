@@ -1,7 +1,8 @@
 """Labels in any layout as a table: a node's labels on one line, a community on one line, arrays, LIBSVM and JSON."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import product
 from typing import Any
 
 from eigenwalk.catalog.formats import ClassSettings, TextSettings
@@ -55,40 +56,51 @@ def open_labels(source: InputFile | Table, known: NodeIds, settings: ClassSettin
         rows = zip(known.number_rows(len(classes), settings, source), classes, strict=True)
         return pair_table([(node, cell_text(each)) for node, given in rows for each in given], source, "LIBSVM by row")
     raw = open_table(source, settings, known)
+    return _from_text(raw, known, settings, layout) if isinstance(raw, TextTable) and raw.sample else raw
+
+
+def _from_text(raw: TextTable, known: NodeIds, settings: ClassSettings, layout: str | None) -> Table:
     if layout == "gmt" or (not (layout or settings.separator) and _holds_phrases(raw, known)):
-        raw = open_text(source, settings, known, separator="tab")
+        raw = open_text(raw.origin, settings, known, separator="tab")
     table = with_header(raw)
-    if isinstance(raw, TextTable) and table.names is None and raw.width == 2 and raw.sample[0][1] == ["x"]:
+    if not table.names and raw.width == 2 and raw.sample[0][1] == ["x"]:
         table = raw.without(1)  # R heads a saved vector so.
     if (layout := layout or _find_layout(table, known, settings)) in ("table", "indicators"):
         return table
     has_header = settings.header or (layout == "lists" and table.names)
     lines = [cells for _, cells in (table if has_header else raw).ragged_rows()]
-    return pair_table(_from_lines(lines, layout, known), source, layout)
+    return pair_table(list(_from_lines(lines, layout, known)), raw.origin, layout)
 
 
 def _holds_phrases(table: Table, known: NodeIds) -> bool:
     """Without ids, each line is one label, which may have several words."""
-    has_ids = any(cell in known or is_number(cell) for _, cells in table.sample for cell in cells)
-    return table.separator == WHITESPACE and not (has_ids or all_differ(table.sampled(0)))
+    return table.separator == WHITESPACE and not (_has_ids(table.filled_rows, known) or table.is_distinct(0))
+
+
+def _has_ids(rows: Iterable[list[str]], known: NodeIds) -> bool:
+    return any(cell in known or is_number(cell) for cells in rows for cell in cells)
 
 
 def _find_layout(table: Table, known: NodeIds, settings: ClassSettings) -> str:
     """A table, unless its rows differ in length or are full of nodes."""
-    rows = [list(filter(None, cells)) for _, cells in table.sample]
-    if settings.chosen or settings.id_column or settings.row_ids is not None or max(map(len, rows), default=0) <= 2:
+    rows, lengths = table.filled_rows, set(map(len, table.filled_rows))
+    if settings.chosen or settings.id_column or settings.row_ids is not None or lengths <= {1, 2}:
         return "table"
-    is_described = not any(cell in known or is_number(cell) for cells in rows for cell in cells[:2])
-    if table.separator == "\t" and is_described and mostly(known.__contains__, [c for row in rows for c in row[2:]]):
+    if table.separator == "\t" and _holds_named_sets(rows, known):
         return "gmt"
     if table.names and table.width > 2:
         return "table"
-    is_ragged, is_named_so = len(set(map(len, rows))) > 1, ".cmty" in str(table.origin).lower()
     others = [cell for cells in rows for cell in cells[1:]]
     all_nodes = sum(map(known.__contains__, others)) > 0.9 * len(others) and set(others) != {"0", "1"}
-    if all_nodes and (is_named_so or all_differ(others)):
+    if all_nodes and (".cmty" in str(table.origin).lower() or all_differ(others)):
         return "communities"
-    return _ragged_layout(table, others, all_nodes) if is_ragged else "table"
+    return _ragged_layout(table, others, all_nodes) if len(lengths) > 1 else "table"
+
+
+def _holds_named_sets(rows: list[list[str]], known: NodeIds) -> bool:
+    """Whether each row is a name and a description, and then nodes."""
+    members = [cell for cells in rows for cell in cells[2:]]
+    return not _has_ids((cells[:2] for cells in rows), known) and mostly(known.__contains__, members)
 
 
 def _ragged_layout(table: Table, others: list[str], all_nodes: bool) -> str:
@@ -105,33 +117,38 @@ def _ragged_layout(table: Table, others: list[str], all_nodes: bool) -> str:
     raise Question(table.place(line), cause, *({"format": each} for each in layouts), ranked=all_nodes)
 
 
-def _from_lines(lines: list[list[str]], layout: str, known: NodeIds) -> Pairs:
-    if layout == "lists":
-        return [(node, label) for node, *labels in lines for label in labels if label]
-    if layout == "gmt":  # A set's name, its description and its members.
-        return [(node, cells[0]) for cells in lines for node in cells[2:] if node]
+def _from_lines(lines: list[list[str]], layout: str, known: NodeIds) -> Iterator[tuple[str, str]]:
     # Each line of SNAP's `.circles` starts with the community's name.
     are_named = not any(cells[0] in known or cells[0].isdigit() for cells in lines)
-    groups = [(cells[0], cells[1:]) if are_named else (str(at), cells) for at, cells in enumerate(lines)]
-    return [(node, name) for name, members in groups for node in members if node]
+    for number, (first, *others) in enumerate(lines):
+        if layout == "lists":
+            yield from product([first], filter(None, others))
+        elif layout == "gmt":  # A set's name, its description and its members.
+            yield from product(filter(None, others[1:]), [first])
+        elif are_named:
+            yield from product(filter(None, others), [first])
+        else:
+            yield from product(filter(None, [first, *others]), [str(number)])
 
 
 def _from_json(file: InputFile) -> Pairs:
-    """A list of communities, as CDlib writes under `communities`, or an object from ids to a label or labels."""
     try:
-        found: Any = json.loads(file.text(), parse_int=str, parse_float=str)
+        pairs = _json_pairs(json.loads(file.text(), parse_int=str, parse_float=str))
     except json.JSONDecodeError as error:
         raise InputError(f"{file}, line {error.lineno}: not valid JSON ({error.msg})") from None
     except RecursionError:
         raise InputError(f"{file}: the JSON is nested too deeply") from None
-    match found:
-        case {"communities": [*groups]} | [*groups] if all(isinstance(members, list) for members in groups):
-            pairs = [(node, str(at)) for at, members in enumerate(groups) for node in members]
-        case dict() if not isinstance(found.get("communities"), list):
-            lists = ((node, value if isinstance(value, list) else [value]) for node, value in found.items())
-            pairs = [(node, label) for node, labels in lists for label in labels if label not in (None, "")]
-        case _:
-            pairs = []
     if not (pairs and all(isinstance(node, str) and isinstance(label, str | bool) for node, label in pairs)):
         raise InputError(f"{file}: expected a list of communities, or an object that gives each id its labels")
     return [(node, label if isinstance(label, str) else json.dumps(label)) for node, label in pairs]
+
+
+def _json_pairs(found: Any) -> list[tuple[Any, Any]]:
+    """From a list of communities, as CDlib writes under `communities`, or an object from ids to a label or labels."""
+    match found:
+        case {"communities": [*groups]} | [*groups] if all(isinstance(members, list) for members in groups):
+            return [pair for at, members in enumerate(groups) for pair in product(members, [str(at)])]
+        case dict():
+            lists = ((node, value if isinstance(value, list) else [value]) for node, value in found.items())
+            return [(node, label) for node, labels in lists for label in labels if label not in (None, "")]
+    return []

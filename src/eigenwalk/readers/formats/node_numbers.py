@@ -61,22 +61,30 @@ def read_node_numbers(
 def _open(file: InputFile, known: NodeIds, settings: VectorSettings) -> Table | NodeNumbers:
     layout = getattr(settings, "format", None)
     if layout == "libsvm" or (layout is None and is_libsvm(file)):
-        values, classes = read_libsvm(file)
-        firsts = [cell_text(each[0]) if each else "" for each in classes]
-        if settings.row_ids is None and all_differ(firsts) and any(cell in known for cell in firsts):
-            return NodeNumbers(file, firsts, values, "LIBSVM by the ids in place of classes")
-        return NodeNumbers(file, None, values, "LIBSVM by row, without its classes")
+        return _from_libsvm(file, known, settings)
     if file.name.suffix == ".mtx" or b"%matrixmarket" in file.start[:20].lower():
         return NodeNumbers(file, None, read_market(file, settings), "a matrix by row")
     if holds_arrays(file):
-        variables = load_arrays(file)
-        named = [name for name in _VECTOR_NAMES if name in variables]
-        name = choose_array(variables, settings.matrix, named[:1] or two_dimensional(variables) or [*variables], file)
-        values = variables.pop(name)
-        ids = find_ids(variables, file, values.shape[0]) if values.ndim else None
-        return NodeNumbers(file, ids, values, f"array {name} by {'id' if ids else 'row'}")
+        return _from_arrays(file, settings)
     table = open_table(file, settings, known)
     return _without_shape(table, known) if isinstance(table, TextTable) and table.sample else table
+
+
+def _from_libsvm(file: InputFile, known: NodeIds, settings: VectorSettings) -> NodeNumbers:
+    values, classes = read_libsvm(file)
+    firsts = [cell_text(each[0]) if each else "" for each in classes]
+    if settings.row_ids is None and all_differ(firsts) and any(cell in known for cell in firsts):
+        return NodeNumbers(file, firsts, values, "LIBSVM by the ids in place of classes")
+    return NodeNumbers(file, None, values, "LIBSVM by row, without its classes")
+
+
+def _from_arrays(file: InputFile, settings: VectorSettings) -> NodeNumbers:
+    variables = load_arrays(file)
+    named = [name for name in _VECTOR_NAMES if name in variables]
+    name = choose_array(variables, settings.matrix, named[:1] or two_dimensional(variables) or list(variables), file)
+    values = variables.pop(name)
+    ids = find_ids(variables, file, values.shape[0]) if values.ndim else None
+    return NodeNumbers(file, ids, values, f"array {name} by {'id' if ids else 'row'}")
 
 
 def _from_table(table: Table, known: NodeIds, settings: VectorSettings, withheld: Collection[str]) -> NodeNumbers:
@@ -103,20 +111,24 @@ def _id_column(table: Table, known: NodeIds, settings: VectorSettings, labels: l
         return column
     is_named = settings.id_column is not None or table.named(IDS | ROW_NUMBERS, [column])
     has_ids = is_named or not is_measure(table, column)
-    may_be_long = isinstance(settings, FeatureSettings) and settings.format is None and table.width <= 3
-    if may_be_long and not table.holds_flags(range(table.width)) and all(cell in known for cell in cells[:20]):
-        place = table.place(next(line for at, (line, _) in enumerate(table.sample) if cells[at] in cells[:at]))
-        cause = "an id repeats, which is a fault unless each row is a node, one of its features and perhaps a value"
-        answers: list[Options] = [{"format": "long"}] if has_ids else [{"format": "long"}, {"row_ids": 0}]
-        by_row = table.sample_is_all and known.first_row_id(len(cells)) is not None
-        raise Question(place, cause, *(answers[::-1] if by_row else answers), ranked=not has_ids)
+    if isinstance(settings, FeatureSettings) and settings.format is None and table.width <= 3:
+        _ask_about_long(table, cells, known, bool(has_ids))
     return column if has_ids or len(set(cells)) > 0.9 * len(cells) else None
+
+
+def _ask_about_long(table: Table, ids: list[str], known: NodeIds, are_surely_ids: bool) -> None:
+    if all(cell in known for cell in ids[:20]) and not table.holds_flags(table.others()):
+        place = table.place(next(line for at, (line, _) in enumerate(table.sample) if ids[at] in ids[:at]))
+        cause = "an id repeats, which is a fault unless each row is a node, one of its features and perhaps a value"
+        answers: list[Options] = [{"format": "long"}] if are_surely_ids else [{"format": "long"}, {"row_ids": 0}]
+        by_row = table.sample_is_all and known.first_row_id(len(ids)) is not None
+        raise Question(place, cause, *(answers[::-1] if by_row else answers), ranked=not are_surely_ids)
 
 
 def _from_long_table(table: Table, known: NodeIds, settings: VectorSettings) -> NodeNumbers:
     """Features are numbered from 0, or else named. Without a third column each has the value 1."""
     ids = 0 if settings.id_column is None else table.find(settings.id_column, "id_column")
-    others = [at for at in range(table.width) if at != ids]
+    others = table.others(ids)
     if len(others) not in (1, 2):
         raise InputError(f"{table.origin}: `format: long` takes a node, a feature and perhaps a value in each row")
     nodes, rows = np.unique(table.ids(ids), return_inverse=True)

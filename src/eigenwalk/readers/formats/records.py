@@ -84,7 +84,7 @@ class Records:
         time = None if settings.time is None else table.find(str(settings.time), "time")
         weight = table.find(str(settings.weight), "weight") if settings.weight else None
         if settings.weight is None:  # These formats write true and false as 1 and 0, which are no weights.
-            named = table.named(WEIGHTS | STRENGTHS, free := [at for at in range(table.width) if at != time])
+            named = table.named(WEIGHTS | STRENGTHS, free := table.others(time))
             weight = weight_column(table, [at for at in free if at in named or not table.holds_flags([at])])
         facts: dict[str, int | str] = {"unused_columns": table.unused([weight, time])}
         if time is not None:

@@ -36,13 +36,12 @@ Roles = dict[str, int]
 def edge_columns(table: Table, settings: ReadSettings) -> Roles:
     roles = {role: table.find(given, role) for role in ("weight", "time") if (given := getattr(settings, role))}
     source, target = end_columns(table, settings, taken=roles.values())
-    free = [at for at in range(min(table.width, _MOST_COLUMNS)) if at not in (source, target, roles.get("time"))]
+    free = table.others(source, target, roles.get("time"))[:_MOST_COLUMNS]
     third = target + 1 if target == source + 1 else None
     if settings.weight is None and (weight := weight_column(table, free, third)) is not None:
         roles["weight"] = weight
-    for at in table.named(["type"], free):
-        if mostly(lambda cell: cell.lower() in DIRECTION_WORDS, table.sampled(at)):
-            roles.setdefault("direction", at)
+    for at in table.holding(lambda cell: cell.lower() in DIRECTION_WORDS, table.named(["type"], free))[:1]:
+        roles["direction"] = at
     return {"source": source, "target": target} | roles
 
 
@@ -52,22 +51,17 @@ def role_facts(table: Table, roles: Roles) -> dict[str, int | str]:
 
 
 def end_columns(table: Table, settings: PairSettings, taken: Collection[int | None] = ()) -> Pair:
-    source = None if settings.source is None else table.find(settings.source, "source")
-    target = None if settings.target is None else table.find(settings.target, "target")
-    free = [at for at in range(min(table.width, _MOST_COLUMNS)) if at not in taken]
-    if len(free) < 2 or ({source, target} - {None}) & set(taken):
-        raise InputError(f"{table.origin}: the two ends need columns of their own, apart from `weight:` and `time:`")
+    given = {end: table.find(choice, end) for end in ("source", "target") if (choice := getattr(settings, end))}
+    free = table.others(*taken)[:_MOST_COLUMNS]
+    if len(free) < 2 or len({*given.values()}.difference(taken)) < len(given):
+        raise InputError(f"{table.origin}: `source:` and `target:` need a column each, apart from weights and times")
     possible = _possible_ends(table, free)
-    if source is None and target is None:
+    if not given:
         return _by_name(table, possible) or _by_shape(table, possible, settings)
+    # An end that no option names is where it would be without one, or else in the first column that is left.
     usual = [*(named_ends(_names(table)) or ()), *possible]
-    if source is None:
-        source = next(at for at in usual if at != target)
-    if target is None:
-        target = next(at for at in (usual[1], *usual) if at != source)
-    if source == target:
-        raise InputError(f"{table.origin}: `source:` and `target:` are the same column")
-    return source, target
+    source = given.get("source", next(at for at in usual if at != given.get("target")))
+    return source, given.get("target", next(at for at in (usual[1], *usual) if at != source))
 
 
 def _possible_ends(table: Table, free: list[int]) -> list[int]:
@@ -97,16 +91,16 @@ def _by_name(table: Table, possible: list[int]) -> Pair | None:
 
 def _by_shape(table: Table, possible: list[int], settings: PairSettings) -> Pair:
     """The first two columns that hold neither fractions nor dates."""
-    cells = {at: table.sampled(at) for at in possible[:20]}
-    fractions = [at for at in cells if settings.ids is None and mostly(is_fraction, cells[at][:200])]
+    possible = possible[:20]
+    fractions = table.holding(is_fraction, possible) if settings.ids is None else []
     if len(fractions) > 1 and fractions[0] in possible[:2]:
-        cause = f"the columns {listed([table.title(at) for at in fractions], 4)} hold fractions, as coordinates do"
+        cause = f"the columns {listed(list(map(table.title, fractions)), 4)} hold fractions, as coordinates do"
         raise PointsError(table.origin, f"{cause}. {POINTS_ADVICE}", {"ids": "text"})
-    ids = [at for at in cells if at not in fractions and not mostly(is_date, cells[at][:200])]
-    ids = ids if len(ids) > 1 else list(cells)
-    if rivals := _rival_ends({at: set(cells[at]) - {""} for at in ids[:6]}):
+    ids = sorted(set(possible).difference(fractions, table.holding(is_date, possible)))
+    ids = ids if len(ids) > 1 else possible
+    if rivals := _rival_ends({at: set(table.sampled(at)) - {""} for at in ids[:6]}):
         raise _ask_about_ends(table, [*rivals[:2], (ids[0], ids[1])])
-    if not table.names and len(ids) > 2 and _holds_more_ends(*(cells[at] for at in ids[:3])):
+    if not table.names and len(ids) > 2 and _holds_more_ends(*map(table.sampled, ids[:3])):
         raise _ask_about_ends(table, [(ids[0], ids[1]), (ids[0], ids[2])])
     return ids[0], ids[1]
 
@@ -141,8 +135,7 @@ def weight_column(table: Table, free: Sequence[int], third: int | None = None) -
     """The one that is named so, or without names the `third` of three. Any other numbers are a question."""
     if named := table.named(WEIGHTS, free):
         return named[0]
-    described = table.named(NO_WEIGHTS, free)
-    values = [at for at in free if at not in described and mostly(is_value, table.sampled(at)[:200])]
+    values = table.holding(is_value, sorted(set(free).difference(table.named(NO_WEIGHTS, free))))
     # A sheet whose formulas were never computed has an empty column.
     strengths = table.named(STRENGTHS, values or [at for at in free if not table.is_filled(at)])
     if len(strengths) == 1:

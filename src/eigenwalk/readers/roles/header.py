@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from eigenwalk.readers.names import CONVENTIONAL, IDS, WEIGHTS, are_default_names, counts_up, fold, named_ends
 from eigenwalk.readers.questions import Question, listed
-from eigenwalk.readers.tables.cells import is_number, is_value, is_word, mostly
+from eigenwalk.readers.tables.cells import is_number, is_value, is_word
 from eigenwalk.readers.tables.rows import WHITESPACE
 from eigenwalk.readers.tables.table import Table, all_differ
 from eigenwalk.readers.tables.text import TextTable
@@ -76,19 +76,22 @@ def _heads_edges(table: TextTable, body: Table) -> bool:
     """Also of a matrix, and of points. A row whose ids come again is data."""
     first = table.sample[0][1]
     columns = named_ends(first) or (0, 1)
-    ids = {cell for at in columns for cell in body.sampled(at)}
-    again = [first[at] in ids for at in columns if at < len(first)]
-    if len(again) < 2 or all(again):
+    ids = {*body.sampled(columns[0]), *body.sampled(columns[1])}
+    if len(first) < 2 or all(again := [first[at] in ids for at in columns]):
         return False
     if _heads_numbers(first, body) or (_is_conventional(first, body) and not any(again)):
         return True
     if named_ends(first):  # Below node1 and node2 may come node2 and node3.
         raise _ask(table, likelier=not first[0][-1:].isdigit())
-    if is_word(first[0]) and len(ids) > 1 and all(map(is_number, body.sampled(0))) and (len(first) > 3 or not again[1]):
+    if len(ids) > 1 and _is_word_above_numbers(first[0], body) and (len(first) > 3 or not again[1]):
         raise _ask(table, likelier=True)  # A title such as "Network 2020", or a pivot's corner beside numbered items.
     if any(again) or _is_like_others(first, body) or _is_first_edge(table, body):
         return False
     raise _ask(table, likelier=set(map(_form, first[:2])).isdisjoint(map(_form, body.sampled(0))))
+
+
+def _is_word_above_numbers(corner: str, body: Table) -> bool:
+    return is_word(corner) and all(map(is_number, body.sampled(0)))
 
 
 def _is_first_edge(table: TextTable, body: Table) -> bool:
@@ -110,7 +113,7 @@ def _is_conventional(first: list[str], body: Table) -> bool:
 
 def _heads_numbers(first: list[str], body: Table) -> bool:
     """Whether only words stand above the columns of numbers and dates."""
-    cells = [cell for at, cell in enumerate(first[:_MOST_COLUMNS]) if mostly(is_value, body.sampled(at)[:50])]
+    cells = [first[at] for at in body.holding(is_value, range(min(len(first), _MOST_COLUMNS)), rows=50)]
     return any(map(is_word, cells)) and not any(map(is_value, cells))
 
 
@@ -139,7 +142,7 @@ def _rows_above_names(table: Table) -> int:
 
 def _lone_rows(table: TextTable) -> int:
     """Leading rows of one cell, or of a sentence between spaces, or headings with a gap above a row of names."""
-    filled = [sum(map(bool, cells)) for _, cells in table.sample]
+    filled = list(map(len, table.filled_rows))
     usual = Counter(reversed(filled)).most_common(1)[0][0]
     for at, ((line, cells), (following_line, following)) in enumerate(pairwise(table.sample[: _MOST_TITLE_ROWS + 2])):
         is_lone = filled[at] == 1 < usual and cells[0]

@@ -1,6 +1,6 @@
 """How a table is laid out: an edge or a node in each row, a matrix, two long rows, or lists of any length."""
 
-from dataclasses import replace
+from itertools import chain
 
 from eigenwalk.catalog.formats import ReadSettings
 from eigenwalk.core.errors import InputError
@@ -20,39 +20,43 @@ Rows = list[tuple[str, ...]]
 
 def find_layout(table: Table, settings: ReadSettings) -> str:
     """A key of FORMATS."""
-    if settings.source or settings.target or settings.weight or settings.time:
+    if any((settings.source, settings.target, settings.weight, settings.time)):
         return "edgelist"
     if _runs_sideways(table):
         return "edge_index"
-    table = with_header(table)
-    _refuse_ragged(table)
-    if len(table.sample) < 2 or table.width < 3 or named_ends(table.names or []):
-        return "edgelist"
+    _refuse_ragged(table := with_header(table))
+    has_ends = len(table.sample) < 2 or table.width < 3 or named_ends(table.names or [])
+    return "matrix" if not has_ends and _is_matrix(table, settings) else "edgelist"
+
+
+def _is_matrix(table: Table, settings: ReadSettings) -> bool:
     named, entries, others = matrix_columns(table)
     # Three columns without names of their own are also what weighted edges have.
     is_small = len(entries) <= 3 and (not table.names or are_default_names(table.names))
     if _header_names_rows(table, named or 0) and not is_small:
-        return "matrix"
-    if others or len(entries) < 3 or (named is not None and not all_differ(table.sampled(named))):
-        return "edgelist"
+        return True
+    if others or len(entries) < 3 or (named is not None and not table.is_distinct(named)):
+        return False
     rows = list(zip(*map(table.sampled, entries), strict=True))
-    return "matrix" if _is_square(table, rows, is_small) else _rectangle_layout(table, rows[:200], settings)
+    return _is_square(table, rows, is_small) or (not table.named(MEASURES) and _is_pivot(table, rows[:200], settings))
 
 
 def matrix_columns(table: Table) -> tuple[int | None, list[int], list[int]]:
     """The column that names the rows if any does, the columns of entries, and those of words or row numbers."""
-    width = table.width
-    while width > 1 and not table.name(width - 1) and not table.is_filled(width - 1):
-        width -= 1  # Each line ends in a separator.
-    top = replace(table, sample=table.sample[:20])
-    words = [at for at in range(width) if mostly(is_word, top.sampled(at))]
-    named = next((at for at in (*words, 0) if _header_names_rows(table, at)), None)
-    corner, *names = table.names or ["0"]
-    heads_numbers = is_word(corner) and all(map(is_number, names))
-    if named is None and (0 in words or not corner or heads_numbers or fold(corner) in IDS):
-        named = 0
+    columns = table.others()
+    while len(columns) > 1 and not (table.name(columns[-1]) or table.is_filled(columns[-1])):
+        columns.pop()  # Each line ends in a separator.
+    words = table.holding(is_word, columns, rows=20)
+    named = _row_names(table, words)
     others = {*words, *(table.named(ROW_NUMBERS, [0]) if named else ())} - {named}
-    return named, sorted(set(range(width)) - {named} - others), [at for at in range(width) if at in others]
+    return named, sorted(set(columns) - {named, *others}), [at for at in columns if at in others]
+
+
+def _row_names(table: Table, words: list[int]) -> int | None:
+    """The column whose cells the header names, or else a first one that holds words or stands below a corner."""
+    corner, *names = table.names or ["0"]
+    has_corner = not corner or fold(corner) in IDS or (is_word(corner) and all(map(is_number, names)))
+    return next((at for at in (*words, 0) if _header_names_rows(table, at)), 0 if has_corner or 0 in words else None)
 
 
 def _header_names_rows(table: Table, column: int) -> bool:
@@ -61,8 +65,8 @@ def _header_names_rows(table: Table, column: int) -> bool:
 
 
 def _refuse_ragged(table: Table) -> None:
-    lengths = {sum(map(bool, cells)) for _, cells in table.sample}
-    if table.names is None and len(lengths) > 2 and all_differ(table.sampled(0)) and table.separator:
+    lengths = set(map(len, table.filled_rows))
+    if table.names is None and len(lengths) > 2 and table.is_distinct(0) and table.separator:
         line, cells = next(row for row in table.sample if len(row[1]) != table.width or not all(row[1]))
         cause = f"{count_fields(cells)}, and other lines differ in length too. Each may be a node and its neighbours"
         raise Question(table.place(line), cause, {"format": "adjlist"}, _AS_EDGES, _AS_MATRIX)
@@ -109,24 +113,22 @@ def _is_square(table: Table, rows: Rows, is_small: bool) -> bool:
     return is_hollow or (size > 3 and is_symmetric) or size > _WIDER_THAN_EDGES
 
 
-def _rectangle_layout(table: Table, rows: Rows, settings: ReadSettings) -> str:
-    """Other numbers are edges if their first two columns can be the ends. Else they may be a matrix."""
-    if table.named(MEASURES, range(table.width)):
-        return "edgelist"
-    fractions = settings.ids is None and all(mostly(is_fraction, [row[at] for row in rows]) for at in (0, 1))
-    flags = {cell for row in rows for cell in row} <= {"", "0", "0.0", "1", "1.0"}
+def _is_pivot(table: Table, rows: Rows, settings: ReadSettings) -> bool:
+    """Numbers that form no square are edges if their first two columns can be the ends. Else they may be two sides."""
+    fractions = settings.ids is None and all(mostly(is_fraction, cells) for cells in list(zip(*rows, strict=True))[:2])
+    flags = set(chain(*rows)) <= {"", "0", "0.0", "1", "1.0"}
     has_no_ends = fractions or flags or _names_two_sides(table)
     if has_no_ends and settings.bipartite:
-        return "matrix"
+        return True
     if fractions:
         cause = f"a table of fractions that is not square. {POINTS_ADVICE}. Its rows and columns may also be two sides"
         raise PointsError(table.origin, cause, _AS_MATRIX)
     # As edges, the rows of a matrix would often be self-loops, since its entries repeat.
     if has_no_ends or len(rows[0]) > _WIDER_THAN_EDGES or 5 * sum(row[0] == row[1] for row in rows) > len(rows) > 4:
-        as_lists = [{"format": "adjlist"}] if not table.names and all_differ(table.sampled(0)) else []
+        as_lists = [{"format": "adjlist"}] if not table.names and table.is_distinct(0) else []
         cause = "it may be a matrix, or a table of edges"
         raise Question(table.origin, cause, {"format": "matrix"}, _AS_EDGES, *as_lists)
-    return "edgelist"
+    return False
 
 
 def _names_two_sides(table: Table) -> bool:

@@ -9,7 +9,7 @@ from eigenwalk.catalog.formats import Column, RowSettings
 from eigenwalk.core.errors import InputError
 from eigenwalk.readers.join import NodeIds
 from eigenwalk.readers.names import IDS, KINDS, LABELS, NO_PART, ROW_NUMBERS, SPLITS, counts_up, part_named
-from eigenwalk.readers.questions import Options, Question, listed
+from eigenwalk.readers.questions import Options, Question
 from eigenwalk.readers.tables.cells import FLAGS, PLACEHOLDERS, is_fraction, is_list, is_number, is_word, mostly
 from eigenwalk.readers.tables.table import Table, all_differ
 
@@ -29,24 +29,33 @@ def nodes_of_rows(table: Table, known: NodeIds, settings: RowSettings) -> tuple[
 
 
 def _ids_beside_classes(table: Table, known: NodeIds, settings: RowSettings, taken: list[int]) -> int | None:
+    """None if the rows have no ids. Failing a name, an option and known ids, the first column holds them."""
     if settings.row_ids is not None or table.width == max(len(taken), 1):
         return None
-    # The labels of points take the ids that the points took from the same table.
-    is_of_points = known.facts.get("columns") == table.titles(range(table.width))
-    if settings.id_column is None and is_of_points and (taken or table.width > int(known.facts["dimensions"])):
+    if settings.id_column is not None:
+        return table.find(settings.id_column, "id_column")
+    if _is_of_points(table, known, bool(taken)):
         return position - 1 if (position := int(known.facts["id_position"])) else None
-    ids = id_column(table, known, settings.id_column, taken)
-    if ids is not None and (settings.id_column is not None or table.named(IDS, [ids])):
+    if (ids := id_column(table, known, None, taken)) is not None and table.named(IDS, [ids]):
         return ids
-    if len(table.sample) > 4 and table.holds_flags(range(table.width)):
+    if len(table.sample) > 4 and table.holds_flags(table.others()):
         return None
-    ids = min(set(range(table.width)).difference(taken)) if ids is None else ids
-    cells = table.sampled(ids)
-    unlike_ids = 2 * len({cell for cell in cells if cell in known}) < len(cells)
+    ids = table.others(*taken)[0] if ids is None else ids
+    unlike_ids = 2 * _nodes_in(table, ids, known) < len(table.sample)
     if unlike_ids and (first := known.first_row_id(len(table.lines))) is not None:
         cause = f"there is a row for each node, and column {table.title(ids)} may not hold ids"
         raise Question(table.origin, cause, {"row_ids": first}, {"id_column": table.choice(ids)}, ranked=False)
     return ids
+
+
+def _is_of_points(table: Table, known: NodeIds, is_chosen: bool) -> bool:
+    """Whether the graph's points came from this table. The labels then take the same ids."""
+    is_alike = known.facts.get("columns") == table.titles(table.others())
+    return is_alike and (is_chosen or table.width > int(known.facts["dimensions"]))
+
+
+def _nodes_in(table: Table, column: int, known: NodeIds) -> int:
+    return sum(map(known.__contains__, set(table.sampled(column))))
 
 
 def _row_ids(table: Table, known: NodeIds, settings: RowSettings) -> list[str]:
@@ -72,21 +81,21 @@ def id_column(table: Table, known: NodeIds, choice: Column | None, taken: Collec
     """The column that holds the graph's ids, if any does. A conventional name goes first."""
     if choice is not None:
         return table.find(choice, "id_column")
-    free = [at for at in range(table.width) if at not in taken and not table.named(LABELS, [at])]
+    free = table.others(*taken, *table.named(LABELS))
     named = sorted({*_named_ids(table, free), *table.named(known.column_names, free)})
     # Past the first column, numbered classes and measures would pass for ids too, but they repeat.
-    others = [at for at in free[:_MOST_COLUMNS] if at == 0 or _is_key(table.sampled(at), numbers=not named)]
-    found = {at: sum(map(known.__contains__, set(table.sampled(at)))) for at in named + others}
-    if fitting := [at for at, count in found.items() if count and 2 * count >= max(found.values())]:
-        return _best_ids(table, [at for at in fitting if at in named] or fitting)
+    keys = [at for at in free[:_MOST_COLUMNS] if at == 0 or _is_key(table.sampled(at), numbers=not named)]
+    found = {at: _nodes_in(table, at, known) for at in named + keys}
+    enough = max([1, *found.values()]) / 2
+    if fitting := [at for at in named if found[at] >= enough] or [at for at in keys if found[at] >= enough]:
+        return _best_ids(table, *fitting)
     # A first column whose cells all differ holds ids, even if the first rows are about other nodes.
-    is_first = 0 in free and all_differ(table.sampled(0)) and _is_key(table.sampled(0))
-    return min(named, default=0 if is_first else None)
+    return min(named, default=0 if 0 in free and table.is_distinct(0) and _is_key(table.sampled(0)) else None)
 
 
 def _named_ids(table: Table, columns: Sequence[int]) -> list[int]:
     kinds = table.named(KINDS, columns)
-    return [at for at in table.named(IDS, columns) if at not in kinds or all_differ(table.sampled(at))]
+    return [at for at in table.named(IDS, columns) if at not in kinds or table.is_distinct(at)]
 
 
 def _is_key(cells: list[str], numbers: bool = True) -> bool:
@@ -96,65 +105,61 @@ def _is_key(cells: list[str], numbers: bool = True) -> bool:
     return not is_list(top[0]) and (mostly(is_word, top) or is_whole)
 
 
-def _best_ids(table: Table, fitting: list[int]) -> int:
+def _best_ids(table: Table, first: int, *others: int) -> int:
     """The first. Row numbers fit any numbered graph, so beside another column of ids they are a question."""
-    first, cells = fitting[0], table.sampled(fitting[0])
-    others = [at for at in fitting[1:] if all_differ(table.sampled(at))]
-    is_index = bool(table.named(ROW_NUMBERS, [first]))
-    if is_index and len(cells) > 10 and (copies := [at for at in others if table.sampled(at) == cells]):
-        return copies[0]
-    rivals = [at for at in others if table.sampled(at) != cells]
-    rivals = rivals if counts_up(cells) else [at for at in rivals if is_index and not counts_up(table.sampled(at))]
+    cells, is_index = table.sampled(first), bool(table.named(ROW_NUMBERS, [first]))
+    rivals = []
+    for at in filter(table.is_distinct, others):
+        if (other := table.sampled(at)) == cells:
+            if is_index and len(cells) > 10:
+                return at  # The index is a copy, and only this one has a name.
+        elif counts_up(cells) or (is_index and not counts_up(other)):
+            rivals.append(at)
     if rivals and (table.names or table.width > 2):
-        columns = [*rivals, first]
-    elif first and not table.names:
-        columns = [first, 0]
-    else:
-        return first
-    cause = f"any of the columns {listed([table.title(at) for at in columns])} may hold the ids of the nodes"
-    raise Question(table.origin, cause, *({"id_column": table.choice(at)} for at in columns))
+        raise table.ask_which([*rivals, first], "ids of the nodes", "id_column", ranked=True)
+    if first and not table.names:
+        raise table.ask_which([first, 0], "ids of the nodes", "id_column", ranked=True)
+    return first
 
 
 def point_ids(table: Table, choice: Column | None, taken: Collection[int]) -> int | None:
     """Points bring their own ids: under a conventional name, or in a first column that is no coordinate."""
     if choice is not None:
         return table.find(choice, "id_column")
-    named = _named_ids(table, [at for at in range(table.width) if at not in taken])
-    if named or 0 in taken or not all_differ(table.sampled(0)):
+    named = _named_ids(table, table.others(*taken))
+    if named or 0 in taken or not table.is_distinct(0):
         return min(named, default=None)
     return 0 if table.named(ROW_NUMBERS, [0]) or not is_measure(table, 0) else None
 
 
 def label_columns(table: Table, ids: int | None, layout: str | None) -> list[int]:
     """The one that holds the labels, or several of 0 and 1 that each stand for a class."""
-    others = [at for at in range(table.width) if at != ids]
-    free = [at for at in others if not table.named(ROW_NUMBERS, [at]) and table.is_filled(at)] or others
-    splits = {*split_columns(table), *table.named(SPLITS, free)} if len(free) > 1 else ()
-    free = [at for at in free if at not in splits] or free
+    free = list(filter(table.is_filled, table.others(ids, *table.named(ROW_NUMBERS)))) or table.others(ids)
+    if len(free) > 1:
+        free = sorted(set(free).difference(split_columns(table), table.named(SPLITS))) or free
     is_unnamed = layout is None and not table.named(LABELS, free)
     if len(free) == 1 or layout == "indicators" or (is_unnamed and table.holds_flags(free)):
         return free
-    return [_column_of_classes(table, free)]
-
-
-def _column_of_classes(table: Table, free: list[int]) -> int:
-    """A column whose values all differ holds names, as Gephi's Label does, and one of a single value a remark."""
-    # The first rows of a sorted file may all be of one class.
-    repeating = [at for at in free if _repeats(table.sampled(at), fewest=1 + table.sample_is_all)] or free
-    # The citation graphs of LINQS have their class behind the numbers.
-    words = [at for at in free if not is_measure(table, at)] if len(free) > 10 else []
-    for candidates in (table.named(LABELS, repeating), repeating, words if words == free[-1:] else []):
+    # A column whose values all differ holds names, as Gephi's Label does, and one of a single value a remark.
+    repeating = [at for at in free if _repeats(table, at)] or free
+    for candidates in (table.named(LABELS, repeating), repeating, _behind_numbers(table, free)):
         if len(candidates) == 1:
-            return candidates[0]
-    cause = f"any of the columns {listed(list(map(table.title, repeating)))} may hold the labels"
+            return candidates
+    question = table.ask_which(repeating, "labels", "column")
     by_line = [] if table.names else [{"format": "lists"}, {"format": "communities"}]
-    answers = [{"column": table.choice(at)} for at in repeating[::-1][: 5 - len(by_line)]]
-    raise Question(table.origin, cause, *answers, *by_line, ranked=False)
+    question.answers = (*question.answers[::-1][: 5 - len(by_line)], *by_line)
+    raise question
 
 
-def _repeats(cells: Sequence[str], fewest: int) -> bool:
-    filled = list(filter(None, cells))
-    return fewest <= len(set(filled)) < 0.9 * len(filled)
+def _repeats(table: Table, column: int) -> bool:
+    """The first rows of a sorted file may all be of one class."""
+    filled = list(filter(None, table.sampled(column)))
+    return 1 + table.sample_is_all <= len(set(filled)) < 0.9 * len(filled)
+
+
+def _behind_numbers(table: Table, free: list[int]) -> list[int]:
+    """The last column, if it is the only one of words among many, as the class is in the citation graphs of LINQS."""
+    return free[-1:] if len(free) > 10 and [at for at in free if not is_measure(table, at)] == free[-1:] else []
 
 
 def flags_in(table: Table, columns: list[int]) -> NDArray[np.bool_]:
@@ -181,8 +186,7 @@ def split_columns(table: Table) -> list[int]:
 
 def is_measure(table: Table, column: int) -> bool:
     """Whether a column holds numbers, true and false, or lists of numbers."""
-    cells = [row[column] for _, row in table.sample[:200] if column < len(row)]
-    return any(mostly(_is_measured, part) for part in (cells[:20], cells))
+    return any(table.holding(_is_measured, [column], rows) for rows in (20, 200))
 
 
 def _is_measured(cell: str) -> bool:
@@ -197,7 +201,6 @@ def measure_columns(table: Table, chosen: Sequence[Column] | None, taken: Collec
             raise InputError(f"{table.origin}: `columns:` lists the column of the ids or of the labels")
         return columns
     # A column of numbered classes would hand every method the answer, so its name alone keeps it out.
-    every = range(table.width)
-    reserved = {*taken, *_named_ids(table, every), *table.named(LABELS | SPLITS | ROW_NUMBERS, every)}
-    reserved.update(at for at in every if "mask" in table.name(at).lower() and part_named(table.name(at)))
-    return [at for at in every if at not in reserved and is_measure(table, at)]
+    masks = [at for at in table.others() if "mask" in table.name(at).lower() and part_named(table.name(at))]
+    reserved = [*_named_ids(table, table.others()), *table.named(LABELS | SPLITS | ROW_NUMBERS), *masks]
+    return [at for at in table.others(*taken, *reserved) if is_measure(table, at)]

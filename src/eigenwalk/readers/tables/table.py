@@ -18,8 +18,8 @@ from eigenwalk.catalog.formats import Column
 from eigenwalk.core.errors import InputError
 from eigenwalk.readers.files import InputFile, check_size
 from eigenwalk.readers.names import are_default_names, fold
-from eigenwalk.readers.questions import listed
-from eigenwalk.readers.tables.cells import FLAGS, cell_text, is_list, parse_numbers
+from eigenwalk.readers.questions import Question, listed
+from eigenwalk.readers.tables.cells import FLAGS, cell_text, is_list, mostly, parse_numbers
 from eigenwalk.readers.tables.rows import Row
 
 SAMPLE_ROWS = 1000
@@ -107,20 +107,35 @@ class Table:
         if self.names is None:
             raise InputError(f"{place} is a name, but there is no header; give the column's number")
         matches = [at for at, name in enumerate(self.names) if name == choice]
-        if not (matches := matches or self.named([fold(choice)], range(self.width))):
+        if not (matches := matches or self.named([fold(choice)])):
             raise InputError(f"{place} is not among {listed(self.names)}")
         if len(matches) > 1:
             raise InputError(f"{self.origin}: several columns are named {choice!r}; give `{option}:` a number")
         return matches[0]
 
-    def named(self, names: Container[str], among: Iterable[int]) -> list[int]:
-        """The columns that have one of these conventional names."""
-        return [at for at in among if fold(self.names[at]) in names] if self.names else []
+    def others(self, *taken: int | None) -> list[int]:
+        """The columns apart from these."""
+        return sorted(set(range(self.width)).difference(taken))
 
-    def unused(self, used: Collection[int | None]) -> str:
+    def named(self, names: Container[str], among: Iterable[int] | None = None) -> list[int]:
+        """The columns that have one of these conventional names."""
+        columns = range(self.width) if among is None else among
+        return [at for at in columns if fold(self.names[at]) in names] if self.names else []
+
+    def holding(self, test: Callable[[str], object], among: Iterable[int], rows: int = 200) -> list[int]:
+        """The columns whose first cells mostly pass the test."""
+        return [at for at in among if mostly(test, self.sampled(at, rows))]
+
+    def is_distinct(self, column: int) -> bool:
+        return all_differ(self.sampled(column))
+
+    def ask_which(self, columns: Sequence[int], what: str, option: str, ranked: bool = False) -> Question:
+        cause = f"any of the columns {listed(list(map(self.title, columns)))} may hold the {what}"
+        return Question(self.origin, cause, *({option: self.choice(at)} for at in columns), ranked=ranked)
+
+    def unused(self, used: Iterable[int | None]) -> str:
         """The other columns, for the line that says how the table was read."""
-        others = sorted(set(range(self.width)).difference(used))
-        return self.titles([at for at in others if self.name(at) or (not self.names and self.is_filled(at))])
+        return self.titles(list(filter(self.name if self.names else self.is_filled, self.others(*used))))
 
     def read_as(self, ids: int | None, columns: Sequence[int]) -> str:
         """How a table of nodes was read."""
@@ -160,14 +175,19 @@ class Table:
         name = self.name(column)
         return name if name and not name.isdigit() and (self.names or []).count(name) == 1 else column + 1
 
-    def sampled(self, column: int) -> list[str]:
-        return [cells[column] if column < len(cells) else "" for _, cells in self.sample]
+    def sampled(self, column: int, rows: int | None = None) -> list[str]:
+        return [cells[column] if column < len(cells) else "" for _, cells in self.sample[:rows]]
+
+    @cached_property
+    def filled_rows(self) -> list[list[str]]:
+        """The sample without its empty cells."""
+        return [list(filter(None, cells)) for _, cells in self.sample]
 
     def is_filled(self, column: int) -> bool:
         return any(cells[column] for _, cells in self.sample if column < len(cells))
 
     def holds_flags(self, columns: Sequence[int]) -> bool:
-        return all(cell.lower() in FLAGS for at in reversed(columns) for cell in self.sampled(at)[:200] if cell)
+        return all(cell.lower() in FLAGS for at in reversed(columns) for cell in self.sampled(at, 200) if cell)
 
     def ids(self, column: int, distinct: bool = False) -> list[str]:
         """The cells of a column, of which none may be empty."""
@@ -180,6 +200,14 @@ class Table:
             earlier = self.locate(first_row[ids[row]]).rpartition(", ")[2]
             raise InputError(f"{self.locate(row)}: the id {ids[row]!r} was already used on {earlier}")
         return ids
+
+    def by_id(self, ids: Sequence[str], values: Iterable[tuple[int, Any]]) -> dict[str, Any]:
+        """From rows and their values. An id may come again, but only with the same value."""
+        found: dict[str, Any] = {}
+        for row, value in values:
+            if found.setdefault(ids[row], value) != value:
+                raise InputError(f"{self.locate(row)}: {ids[row]!r} is listed again with another value")
+        return found
 
     def numbered_ids(self, source: int, target: int) -> tuple[list[str], NDArray[np.int32], NDArray[np.int32]]:
         """The distinct ids of two columns, and each row's two as positions among them."""

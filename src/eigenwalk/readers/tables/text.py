@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, islice
@@ -157,7 +157,7 @@ class TextTable(Table):
         while len(names) > max(rest.width, 1) and not names[-1]:
             names = names[:-1]
         # The last name may stand for several columns, as `features` does. Ids that all differ may be R's row names.
-        has_more = len(names) > 3 and all(rest.sampled(len(names))) and not all_differ(rest.sampled(0))
+        has_more = len(names) > 3 and all(rest.sampled(len(names))) and not rest.is_distinct(0)
         if has_more and fold(names[-1]) not in CONVENTIONAL:
             names = names + [f"{names[-1]} {at + 2}" for at in range(rest.width - len(names))]
         return replace(rest, names=names, start=line + 1 + sum(name.count("\n") for name in names))
@@ -209,18 +209,21 @@ def open_text(file: InputFile, settings: TextSettings, known_ids: NodeIds | None
 
 
 def _splitter(file: InputFile, lines: list[str], settings: TextSettings, known: NodeIds | None) -> Splitter:
-    """Ids start with # if a second cell does, where it cannot open a comment, or if the graph has such a node."""
     plain, tagged = ([line for line in lines if re.match(start, line)] for start in (r"\s*[^\s#%]", r"\s*[#%]\w"))
     if settings.separator or file.is_workbook:
         separator = SEPARATORS[settings.separator or "tab"]
     else:
         separator = rows.find_separator(plain if len(plain) > 1 or len(tagged) < 2 else plain + tagged, known)
     splitter = Splitter(file, separator, spaced_ids=known.spaced if known and separator == WHITESPACE else frozenset())
-    seconds = ("".join(splitter.cells(line)[1:2]) for line in plain + tagged if "#" in line)
-    has_tags = any(re.fullmatch(r"#\w[\w-]*", cell) for cell in seconds)
-    has_tags = has_tags or any(splitter.cells(line)[0] in (known or ()) for line in tagged)
-    among_tags = has_tags if settings.comments is None else not settings.comments
+    among_tags = _has_tags(splitter, plain, tagged, known or ()) if settings.comments is None else not settings.comments
     return replace(splitter, comment=COMMENT_AMONG_TAGS) if among_tags else splitter
+
+
+def _has_tags(splitter: Splitter, plain: list[str], tagged: list[str], known: Container[str]) -> bool:
+    """Ids start with # if a second cell does, where it cannot open a comment, or if the graph has such a node."""
+    seconds = ("".join(splitter.cells(line)[1:2]) for line in plain + tagged if "#" in line)
+    firsts = (splitter.cells(line)[0] for line in tagged)
+    return any(re.fullmatch(r"#\w[\w-]*", cell) for cell in seconds) or any(cell in known for cell in firsts)
 
 
 def _first_lines(file: InputFile, skipped: int) -> tuple[list[str], bool]:
