@@ -1,9 +1,8 @@
 """Text formats whose lines vary in length: adjacency lists, Cytoscape's SIF and networkx's edge dictionaries."""
 
 import re
-from array import array
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Iterable
 from itertools import count
 
 import numpy as np
@@ -16,6 +15,7 @@ from eigenwalk.readers.files import InputFile
 from eigenwalk.readers.formats.records import Records
 from eigenwalk.readers.names import IDS, fold, named_ends
 from eigenwalk.readers.questions import listed
+from eigenwalk.readers.tables.rows import Row
 from eigenwalk.readers.tables.table import Table
 from eigenwalk.readers.tables.text import TextTable, open_text
 
@@ -28,19 +28,14 @@ def read_adjacency_list(table: Table, settings: ReadSettings) -> Listing:
     colons = all(cell.endswith(":") for cell in table.sampled(0))
     if any(cells[-1].endswith("}") for _, cells in table.sample):
         raise InputError(f"{table.origin}: networkx's multiline adjacency list is not supported; export it as GraphML")
-    return _listing(table, lambda _, cells: [cells[0].removesuffix(":") if colons else cells[0], *cells[1:]])
+    rows = table.ragged_rows()
+    return _listing(table, ((at, [node.removesuffix(":"), *rest]) for at, (node, *rest) in rows) if colons else rows)
 
 
 def read_sif(file: InputFile, settings: ReadSettings) -> Listing:
     """Each line is a node, a relation and any number of targets. One tab anywhere makes tabs the separator."""
     table = open_text(file, settings, separator=settings.separator or ("tab" if "\t" in file.text() else "whitespace"))
-
-    def without_relation(line: int, cells: list[str]) -> list[str]:
-        if len(cells := list(filter(None, cells))) == 2:
-            raise InputError(f"{table.place(line)}: {listed(cells)} is not a node, a relation and its targets")
-        return cells[:1] + cells[2:]
-
-    return _listing(_below_names(table, settings), without_relation)
+    return _listing(table, _below_names(table, settings).ragged_rows(), has_relations=True)
 
 
 def _below_names(table: Table, settings: ReadSettings) -> Table:
@@ -53,18 +48,22 @@ def _below_names(table: Table, settings: ReadSettings) -> Table:
     return table.without(bool(is_named and below.isdisjoint(first)))
 
 
-def _listing(table: Table, nodes_of: Callable[[int, list[str]], list[str]]) -> Listing:
-    """`nodes_of` a line's number and its cells are a node and then its neighbours."""
+def _listing(table: Table, rows: Iterable[Row], has_relations: bool = False) -> Listing:
     index: defaultdict[str, int] = defaultdict(count().__next__)
-    sources, targets = array("i"), array("i")
-    for line, cells in table.ragged_rows():
-        node, *neighbours = nodes_of(line, cells)
-        if not node:
+    number, numbers, starts = index.__getitem__, list[int](), list[int]()
+    for line, cells in rows:
+        if not cells[0]:
             raise InputError(f"{table.place(line)}: the first field, the node, is empty")
-        source = index[node]
-        targets.extend(map(index.__getitem__, filter(None, neighbours)))
-        sources.extend([source] * (len(targets) - len(sources)))
-    return Listing(list(index), np.asarray(sources), np.asarray(targets), in_columns=True)
+        cells = cells if all(cells) else list(filter(None, cells))
+        if has_relations:
+            if len(cells) == 2:
+                raise InputError(f"{table.place(line)}: {listed(cells)} is not a node, a relation and its targets")
+            del cells[1:2]
+        starts.append(len(numbers))
+        numbers += map(number, cells)
+    nodes = np.array(numbers, np.int32)
+    sources = np.repeat(nodes[starts], np.diff([*starts, len(nodes)]) - 1)
+    return Listing(list(index), sources, np.delete(nodes, starts), in_columns=True)
 
 
 def read_networkx_edges(file: InputFile, settings: ReadSettings) -> Listing:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from eigenwalk.catalog.formats import ReadSettings
@@ -24,15 +25,19 @@ _DRAWING = re.compile(r"(?!nan|inf)[a-z]", re.IGNORECASE)
 
 
 def read_pajek(file: InputFile, settings: ReadSettings) -> Listing:
-    sections = _sections(file)
-    nodes, first_mode = _vertices(*next(sections, ((1, [""]), iter(()))), file)
-    records, has_matrix = Records(file, settings), False
+    splitter, records, has_matrix = Splitter(file, WHITESPACE), Records(file, settings), False
+    sections = _sections(file.text(), splitter)
+    heading, line, text = next(sections, ([""], 1, ""))
+    nodes, first_mode = _vertices((line, heading), splitter.rows(line + 1, text), file)
     for node, attributes in nodes.items():
         records.add_node(node, attributes)
-    for (line, (keyword, *title)), rows in sections:
+    for (keyword, *title), line, text in sections:
+        rows = splitter.rows(line + 1, text)
         if keyword == "*matrix":
             has_matrix = True
             _add_entries(records, list(rows), first_mode or len(nodes), len(nodes) - first_mode, first_mode, line)
+        elif keyword in ("*edges", "*arcs") and (plain := _plain_edges(text, len(nodes), splitter)):
+            records.add_edges(*plain, is_arc=keyword == "*arcs", at=line + 1)
         elif keyword in ("*edges", "*arcs", "*edgeslist", "*arcslist"):
             _add_edges(records, rows, keyword.endswith("list"), keyword.startswith("*arcs"))
         elif keyword in _NODE_VALUES and len(values := [cell for _, row in rows for cell in row]) == len(nodes):
@@ -59,17 +64,31 @@ def _vertices(heading: Row, rows: Iterable[Row], file: InputFile) -> tuple[dict[
     return nodes, first_mode
 
 
-def _sections(file: InputFile) -> Iterator[tuple[Row, Iterator[Row]]]:
-    """Each heading, with its keyword in lower case, and the rows below it."""
-    splitter, line, heading = Splitter(file, WHITESPACE), 0, (1, [""])
-    for at, section in enumerate(re.split(r"\n[ \t]*(?=\*)", "\n" + file.text())):
-        rows, line = splitter.rows(line, section), line + section.count("\n") + 1
-        first, (keyword, *title) = next(rows) if at else heading
+def _sections(text: str, splitter: Splitter) -> Iterator[tuple[list[str], int, str]]:
+    """Each heading, with its keyword in lower case, its line, and the text below it."""
+    above, *sections = re.split(r"\n[ \t]*(?=\*)", "\n" + text)
+    heading, line = [""], above.count("\n") + 1
+    for section in sections:
+        first, _, below = section.partition("\n")
+        keyword, *title = splitter.cells(first)
         # The values of a partition or a vector stand below a heading *Vertices of their own.
-        if keyword.lower() != "*vertices" or heading[1][0] not in _NODE_VALUES + _UNUSED:
-            heading = first, [keyword.lower(), *title]
-        if at and heading[1][0] != "*network":
-            yield heading, rows
+        if keyword.lower() != "*vertices" or heading[0] not in _NODE_VALUES + _UNUSED:
+            heading = [keyword.lower(), *title]
+        if heading[0] != "*network":
+            yield heading, line, below
+        line += section.count("\n") + 1
+
+
+def _plain_edges(text: str, size: int, splitter: Splitter) -> tuple[NDArray[np.int32], list[str]] | None:
+    """Their ends from 0 and any weights, in bulk. None if the lines hold anything else."""
+    width = len(text.partition("\n")[0].split())
+    if width not in (2, 3) or not (column := splitter.columns(text.rstrip() + "\n", width)):
+        return None
+    try:
+        ends = np.column_stack([np.from_dlpack(column(at).cast("int32")) for at in (0, 1)]) - 1
+    except ValueError:
+        return None
+    return (ends, column(2).to_pylist() if width > 2 else []) if 0 <= ends.min() <= ends.max() < size else None
 
 
 def _add_edges(records: Records, rows: Iterable[Row], are_lists: bool, are_arcs: bool) -> None:

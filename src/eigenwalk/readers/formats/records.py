@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import count, repeat
 
 import numpy as np
+from numpy.typing import NDArray
 
 from eigenwalk.catalog.formats import ReadSettings
 from eigenwalk.core.errors import InputError
@@ -47,6 +48,14 @@ class Records:
         self._ends.append(self._index[target])
         self._places.append(at)
         self._arcs.append(_UNSTATED if is_arc is None else is_arc)
+
+    def add_edges(self, ends: NDArray[np.int32], weights: list[str], is_arc: bool, at: int) -> None:
+        """Those of consecutive lines, as pairs of positions among the nodes."""
+        if weights:
+            self._edge_values["weight"].update(enumerate(weights, len(self._arcs)))
+        self._ends.frombytes(ends.tobytes())
+        self._places.extend(range(at, at + len(ends)))
+        self._arcs.extend([is_arc] * len(ends))
 
     def listing(self, names_in: Sequence[str] = (), directed: bool = False) -> Listing:
         """Nodes are called by the first attribute of `names_in` that tells them all apart, else by their ids.

@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Sequence
 from decimal import Decimal
+from functools import lru_cache
 
 from eigenwalk.catalog.formats import MissingSettings
 from eigenwalk.core.errors import InputError
@@ -83,6 +84,7 @@ def is_list(cell: str) -> bool:
     return len(items) > 1 and not is_one and all(_PLAIN["."].fullmatch(item) for item in items[:10])
 
 
+@lru_cache(4096)
 def is_word(cell: str) -> bool:
     return cell not in PLACEHOLDERS and not is_value(cell)
 

@@ -39,9 +39,13 @@ class Splitter:
     def rows(self, first_line: int, text: str) -> Iterator[Row]:
         """The rows of a block of text that are neither empty nor comments."""
         lines = enumerate(text.split("\n"), first_line)
-        if self.separator == WHITESPACE and not (self.spaced_ids or any(mark in text for mark in '"#%')):
-            yield from ((number, cells) for number, line in lines if (cells := line.split()))
-            return
+        if not (self.spaced_ids or any(mark in text for mark in '"#%')):  # Then a line needs only to be cut.
+            if self.separator == WHITESPACE:
+                return ((at, cells) for at, line in lines if (cells := line.split()))
+            return ((at, cells) for at, line in lines if any(cells := [*map(str.strip, line.split(self.separator))]))
+        return self._quoted_rows(lines)
+
+    def _quoted_rows(self, lines: Iterator[tuple[int, str]]) -> Iterator[Row]:
         following = (line for _, line in lines)
         for number, line in lines:
             if not self.comment.match(line) and any(cells := self.cells(line, following)):
