@@ -233,6 +233,8 @@ def test_a_missing_file_is_refused(tmp_path):
             {"12": 1, "23": 1, "32": 1},
         ),
         ("graph [ edge [ source 1 target 2 seen 1 ] edge [ source 2 target 3 seen 0 ] ]", {"12": 1, "23": 1}),
+        ("graph[edge[source 1 target 2]] # the end of it", {"12": 1}),
+        ("*Vertices 3\n*Arcs\n1 2\n*Arcs\n2 3 2.5\n\n*Edges\n", {"12": 1, "23": 2.5}),
         ("graph [ edge [ source 1 target 2 weight NP.FLOAT64(2.5) ] ]", {"12": 2.5}),
         (
             "graph [ edge [\n source Jon Snow\n target a b c\n ] edge [\n source 1 target 2\n] ]",

@@ -8,6 +8,7 @@ import pytest
 from scipy import sparse
 
 import eigenwalk
+from eigenwalk.readers.features import read_features
 from eigenwalk.readers.questions import Question
 
 RANDOM = np.random.default_rng(0)
@@ -68,7 +69,7 @@ def test_a_column_that_may_hold_the_ids_is_not_passed_over_for_the_index():
     assert (eigenwalk.as_graph(EDGES, features=frame, id_column="account").features[:, 0] == NOISE).all()
 
 
-@pytest.mark.parametrize("form", [np.asarray, np.ndarray.tolist, sparse.csr_array, sparse.coo_matrix, pd.DataFrame])
+@pytest.mark.parametrize("form", [np.asarray, np.ndarray.tolist, sparse.dok_array, sparse.coo_matrix, pd.DataFrame])
 def test_a_matrix_of_indicators_in_any_form(form):
     labels = eigenwalk.as_graph(EDGES, labels=form(np.eye(4, dtype=int)[np.arange(40) % 4])).labels
     assert (labels.classes, labels.first_class.tolist()) == (list("0123"), [0, 1, 2, 3] * 10)
@@ -94,3 +95,13 @@ def test_classes_that_are_spelled_alike_are_named(from_files):
 def test_a_word_that_may_name_ids_is_a_feature_where_its_values_repeat():
     words = pd.DataFrame(RANDOM.integers(0, 3, (40, 3)), columns=["paper", "gene", "test"])
     assert (eigenwalk.as_graph(EDGES, features=words).features == words.to_numpy()).all()
+
+
+@pytest.mark.parametrize("width", [3, 300])
+def test_named_columns_behind_those_that_pandas_has_numbered(from_files, save, width):
+    values = RANDOM.integers(0, 2, (40, width))
+    text = pd.DataFrame(values).assign(id=range(40), label=CLASSES)[::-1].to_csv(index=False)
+    graph = from_files(text, column=None)
+    assert (graph.features == values).all() and (graph.labels.first_class == CLASSES).all()
+    by_row = save(pd.DataFrame(values).assign(kind=np.array(["a", "b"])[CLASSES]).to_csv(index=False), "rows.csv")
+    assert (read_features(graph, by_row).values == values).all()

@@ -37,7 +37,7 @@ def read_features(graph: Graph, path: Any, node_split: NodeSplits | None = None,
             _refuse_leak(_copies_of_labels(values, graph.labels) if graph.labels else [], "label", found)
             _refuse_leak(_copies_of_targets(values, graph.targets) if graph.targets else [], "target", found)
         elif found.columns is None:
-            numbers = array_table([], [""] * values.shape[1], found.origin)
+            numbers = array_table([[""]] * values.shape[1], None, found.origin)
             values = values[:, [numbers.find(each, "columns") for each in settings.columns]]
         return Features(values, found.read_as)
 

@@ -116,7 +116,7 @@ def _positives(graph: Graph, order: Order, given: Any, what: str) -> Table:
     if isinstance(given, str | Mapping):
         raise InputError(f"{what}: give a list of ids, or a mask")
     values = given if isinstance(given, pd.Series | np.ndarray) else list(given)
-    is_mask = all(isinstance(each, bool | np.bool_) for each in values)
+    is_mask = len(values) and all(isinstance(each, bool | np.bool_) for each in values)
     ids = list(compress(*_by_id(graph, order, values, what))) if is_mask else _texts(graph, values)
     return array_table([ids], None, what, made_from="given in Python")
 
@@ -139,7 +139,7 @@ def _pairs(given: Any, origin: str) -> NDArray[Any]:
 
 
 def _by_id(graph: Graph, order: Order, given: Any, what: str) -> tuple[list[str], Any]:
-    if isinstance(given, Mapping):
+    if isinstance(given, Mapping) and not sparse.issparse(given):
         return _texts(graph, given), list(given.values())
     if isinstance(given, pd.Series):
         return _texts(graph, given.index), given.tolist()

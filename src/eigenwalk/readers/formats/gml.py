@@ -18,8 +18,8 @@ _MORE_PAIRS = r" (?:id|label|name|source|target|value|weight|directed) | #|(?: [
 _SPACED_ID = rf"(?:(?<=id )|(?<=source )|(?<=target )){_WORD}(?!{_MORE_PAIRS})(?: {_WORD})+(?=[ \t]*$)"
 """Gephi leaves ids without quotes, spaces and all, and ends the line after each."""
 _GAP = r"\s*+(?:#.*\s*+)*+"
-_PAIR = re.compile(rf'{_GAP}(?:((?=[^\W\d]){_WORD}){_GAP}(\[|"[^"]*"|{_SPACED_ID}|{_WORD})|(\]|\S+))', re.MULTILINE)
-"""A key and its value, or else a closing bracket or a fault."""
+_PAIR = re.compile(rf'{_GAP}(?:((?=[^\W\d]){_WORD}){_GAP}(\[|"[^"]*"|{_SPACED_ID}|{_WORD})|(\]|\S+)|\Z)', re.MULTILINE)
+"""A key and its value, or else a closing bracket, a fault or the end."""
 _NUMPY_NUMBER = re.compile(r"NP\.\w+\((.*)\)")
 _LIST_START = "_networkx_list_start"
 _ARCS = {"1": True, "true": True, "0": False, "false": False}
@@ -60,8 +60,8 @@ def _blocks(text: str, place: Callable[[int], str]) -> Iterator[tuple[int, int, 
         elif other == "]" and outer:
             fields, (at, key, pairs) = _fields(pairs), outer.pop()
             yield at, len(outer), key, fields
-        else:
-            raise InputError(f"{place(found.start(3))}: expected a GML key and its value, found {other[:40]!r}")
+        elif other:
+            raise InputError(f"{place(found.start(3))}: {other[:40]!r} is no key with a value, or a quote is left open")
     if outer:
         raise InputError(f"{place(len(text) - 1)}: the file ends in the middle of the graph")
 

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Container
 from contextlib import suppress
 from dataclasses import replace
-from itertools import pairwise
+from itertools import filterfalse, pairwise, takewhile
 
 from eigenwalk.readers.names import CONVENTIONAL, IDS, WEIGHTS, are_default_names, counts_up, fold, named_ends
 from eigenwalk.readers.questions import Question, listed
-from eigenwalk.readers.tables.cells import is_number, is_value, is_word
+from eigenwalk.readers.tables.cells import is_number, is_value, is_word, mostly
 from eigenwalk.readers.tables.rows import WHITESPACE
 from eigenwalk.readers.tables.table import Table, all_differ
 from eigenwalk.readers.tables.text import TextTable
@@ -66,10 +66,22 @@ def _heads_nodes(table: Table, body: Table, known: Container[str]) -> bool:
     if first == ["0", "1"] and "0" in (ids := body.sampled(0)) and all_differ(ids) and len(ids) > 2:
         raise _ask(table, likelier=True)
     if first[0] in known:
-        return False
+        return _names_added_columns(first, body)
     if _is_conventional(first, body) or _heads_numbers(first, body) or (len(first) > 2 and counts_up(first[1:])):
         return True
     return len(first) > 1 and not _is_like_others(first, body)
+
+
+def _names_added_columns(first: list[str], body: Table) -> bool:
+    """pandas numbers the columns of an array, and those that are added have names: 0,1,2,id,label."""
+    numbers = list(takewhile(str.isdecimal, first))
+    if len(numbers) < 2 or not counts_up(numbers):
+        return False
+    words = [at for at, cell in enumerate(first) if is_word(cell) and cell not in body.sampled(at)]
+    # A word among other words that all differ is a node's name, and after 0,1 it may be a class of one node.
+    is_long = len(numbers) > 2 or not mostly(str.isdecimal, body.sampled(0))
+    heads = [*body.holding(is_value, words), *filterfalse(body.is_distinct, words)] if is_long else []
+    return bool(heads) or any(fold(first[at]) in CONVENTIONAL for at in words)
 
 
 def _heads_edges(table: TextTable, body: Table) -> bool:
