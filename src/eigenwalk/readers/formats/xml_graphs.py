@@ -74,7 +74,7 @@ class _Reader:
         if (tag := name.rpartition(":")[2]) in ("edge", "node"):
             self.items.append((tag, tags, self.defaults[tag].copy(), self.parser.CurrentLineNumber))
             self.periods = {}
-        elif self.items:
+        elif self.items and tag != "hyperedge":
             self._start_value(tag, tags)
         else:
             self._start_declaration(tag, tags)
