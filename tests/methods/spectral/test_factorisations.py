@@ -12,7 +12,7 @@ from spectral_inputs import graph_of, groups, weighted
 
 import eigenwalk
 from eigenwalk.core.scaling import unit_rows
-from eigenwalk.methods.spectral import walk_matrix
+from eigenwalk.methods.spectral import prone, walk_matrix
 from eigenwalk.methods.spectral.coarsening import coarsen
 
 
@@ -121,3 +121,11 @@ def test_netmf_converges_on_weights_of_many_magnitudes():
         weights = edges * np.exp(30 * np.random.default_rng(seed).normal(size=edges.shape))
         found = eigenwalk.embed(graph_of(weights + weights.T), "netmf", dim=8)
         assert found.details["residual"] < 4e-3 * abs(found.eigenvalues[0])
+
+
+def test_prone_on_a_large_graph_agrees_with_double_precision(monkeypatch):
+    graph = graph_of(nx.powerlaw_cluster_graph(3200, 3, 0.5, seed=0))
+    found = eigenwalk.embed(graph, "prone", dim=20, threads=2).vectors
+    assert np.array_equal(found, eigenwalk.embed(graph, "prone", dim=20, threads=1).vectors)
+    monkeypatch.setattr(prone, "TIGHT_BELOW", np.inf)
+    assert_same_geometry(found, eigenwalk.embed(graph, "prone", dim=20).vectors, 1e-5)

@@ -156,3 +156,25 @@ def test_a_clique_whose_spectrum_is_one_point(size):
     clique = graph_of(1 - np.eye(size))
     assert eigenwalk.fiedler(clique)[0] == pytest.approx(size)
     assert_allclose(plain(clique, 20).eigenvalues, size / (size - 1))
+
+
+@pytest.mark.parametrize(
+    "side",
+    [
+        sparse.random_array((300, 700), density=0.03, rng=0),
+        sparse.block_diag([sparse.random_array((rows, 400), density=0.03, rng=rows) for rows in (200, 350)]),
+        sparse.random_array((30, 900), density=0.3, rng=0),
+        sparse.diags_array(0.5 ** np.arange(400).clip(0, 30)) @ sparse.random_array((400, 400), density=0.03, rng=0),
+        sparse.eye_array(600) + sparse.eye_array(600, k=1),
+    ],
+    ids=["random", "two components", "a small side", "too steep to square", "a path"],
+)
+def test_the_pairs_of_a_two_sided_matrix_are_the_singular_values_of_one_side(side):
+    both = sparse.block_array([[None, side], [side.T, None]], format="csr")
+    pairs = largest_eigenpairs(Problem(both, left=side.shape[0]), 12, seed=0, threads=1)
+    expected = np.linalg.svd(side.toarray(), compute_uv=False)[:12]
+    assert_allclose(pairs.values, expected, rtol=1e-8)
+    residuals = np.linalg.norm(both @ pairs.vectors - pairs.vectors * pairs.values, axis=0)
+    assert_allclose(pairs.residuals, residuals, atol=1e-12)
+    assert residuals.max() < 2e-8 * expected[0]
+    assert_allclose(pairs.vectors.T @ pairs.vectors, np.eye(12), atol=1e-6)

@@ -4,7 +4,10 @@ import numpy as np
 
 from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.graph import Graph
-from eigenwalk.methods.propagation.steps import by_degrees, stepping, symmetrised, weights_of
+from eigenwalk.methods.propagation.steps import by_degrees, symmetrised, weights_of
+from eigenwalk.methods.spectral.solver.block_matrix import BlockMatrix, padded
+from eigenwalk.methods.spectral.solver.panel_kernels import order_rows
+from eigenwalk.methods.spectral.solver.pieces import threaded_map
 
 
 def fastrp(
@@ -29,14 +32,21 @@ def fastrp(
         steps = chosen["chosen_steps"] = int(np.clip(round(0.75 * distance**2), 4, 32))
     scale = np.where(linked, weights.sum(axis=1), 1) ** degree_exponent * linked
     coins = np.random.default_rng(seed).integers(2, size=(len(scale), dim), dtype=np.int8)
-    block = (2 * coins - 1) * (scale / scale.max(initial=1e-300)).astype(np.float32)[:, None]
-    vectors = np.zeros_like(block)
-    with stepping(by_degrees(weights, 1, 0), threads) as step:
-        for power in range(1, steps + 1):
-            block = step(block)
-            if share := {steps - 1: 1.0, steps: last_weight}.get(power):
-                lengths = np.sqrt(np.einsum("ij,ij->i", block, block))
-                vectors += block * (share / np.where(lengths > 0, lengths, np.inf))[:, None]
+    matrix = by_degrees(weights, 1, 0)
+    order = order_rows(matrix.indptr)
+    block = padded(
+        (2 * coins[order] - 1) * (scale / scale.max(initial=1e-300))[order, None].astype(np.float32), np.float32
+    )
+    with threaded_map(threads) as run:
+        laid_out = BlockMatrix(matrix, order, np.float32, run)
+        laid_out.multiply(block, block, steps - 1)
+        last = laid_out.times(block)
+    for power, weight in ((block, float(steps > 1)), (last, last_weight)):
+        lengths = np.sqrt(np.einsum("ij,ij->i", power, power))
+        power *= (weight / np.where(lengths > 0, lengths, np.inf))[:, None]
+    block += last
+    vectors = last if last.shape[1] == dim else np.empty((len(last), dim), np.float32)
+    vectors[order] = block[:, :dim]
     vectors -= (vectors.sum(axis=0, dtype=np.float64) / max(1, linked.sum())).astype(np.float32)
     vectors[graph.isolated] = 0
     return Embedding(graph.nodes, vectors, graph.isolated, notes=symmetrised(graph), details=chosen)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from eigenwalk.core.graph import Graph
-from eigenwalk.methods.spectral.solver.block_matrix import BlockMatrix
+from eigenwalk.methods.spectral.solver.block_matrix import BlockMatrix, padded
 from eigenwalk.methods.spectral.solver.pieces import threaded_map
 
 Block = NDArray[Any]
@@ -18,14 +18,11 @@ Block = NDArray[Any]
 @contextmanager
 def stepping(matrix: sparse.csr_array, threads: int, dtype: Any = np.float32) -> Iterator[Callable[[Block], Block]]:
     """Yields a function that multiplies a block by the matrix. Its result does not depend on the threads."""
-    size = matrix.shape[0]
     with threaded_map(threads) as run:
-        laid_out = BlockMatrix(matrix, (np.zeros(size), 0.0), np.arange(size, dtype=np.int32), dtype, run)
+        laid_out = BlockMatrix(matrix, np.arange(matrix.shape[0], dtype=np.int32), dtype, run)
 
         def step(block: Block) -> Block:
-            spare = -block.shape[1] % laid_out.lanes
-            padded = np.ascontiguousarray(np.pad(block, ((0, 0), (0, spare))) if spare else block, dtype)
-            return laid_out.times(padded)[:, : block.shape[1]]
+            return laid_out.times(padded(block, dtype))[:, : block.shape[1]]
 
         yield step
 

@@ -101,7 +101,7 @@ class LinkedPart:
         # The modularity matrix divides by the volume, which is smaller without those components.
         share = self.degrees[~self.small_components].sum() / self.degrees.sum()
         subtract = None if problem.subtract is None else problem.subtract[kept] / np.sqrt(share)
-        rest = solve(Problem(problem.matrix[kept][:, kept], subtract))
+        rest = solve(Problem(problem.matrix[kept][:, kept], subtract, left=int(kept[: problem.left].sum())))
         pairs.vectors[~kept], pairs.vectors[kept] = 0, rest.vectors
         return Eigenpairs(rest.values, pairs.vectors, rest.residuals)
 

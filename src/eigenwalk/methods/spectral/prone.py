@@ -1,5 +1,8 @@
 """ProNE: a sparse factorisation, then spectral propagation."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 from scipy.special import iv
@@ -8,11 +11,14 @@ from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.graph import Graph
 from eigenwalk.methods.spectral.elbow import choose_dim, pairs_needed
 from eigenwalk.methods.spectral.linked import Dim, LinkedPart, scale_by_root, with_values, without_rounding
-from eigenwalk.methods.spectral.solver.pieces import slices, threaded_map
+from eigenwalk.methods.spectral.solver.filters import TIGHT_BELOW
+from eigenwalk.methods.spectral.solver.pieces import Block, slices, threaded_map
 from eigenwalk.methods.spectral.solver.problem import Floats, Problem
 
-_COLUMNS_PER_PIECE = 32
+_COLUMNS_PER_PIECE = 16
 _TAPER = 2 / 3
+
+Product = Callable[[Block], Block]
 
 
 def prone(graph: Graph, *, seed: int, threads: int, dim: Dim | None, steps: int, mu: float, theta: float) -> Embedding:
@@ -39,7 +45,7 @@ def prone(graph: Graph, *, seed: int, threads: int, dim: Dim | None, steps: int,
     part.check_dim(dim)
     logs = _log_ratios(part)
     # The eigenvectors of [[0, F], [Fᵀ, 0]] are F's left singular vectors above its right ones.
-    both_sides = Problem(sparse.block_array([[None, logs], [logs.T, None]], format="csr"))
+    both_sides = Problem(sparse.block_array([[None, logs], [logs.T, None]], format="csr"), left=part.size)
     pairs = part.largest_pairs(both_sides, pairs_needed(dim, part.size), seed, threads)
     values, details = without_rounding(pairs), pairs.describe(1.0)
     values = values[: choose_dim(part, dim, values, pairs.vectors, True, seed, threads)]
@@ -47,9 +53,9 @@ def prone(graph: Graph, *, seed: int, threads: int, dim: Dim | None, steps: int,
     vectors = _unit_rows(vectors)
     del pairs
     if steps > 1:
-        _propagate(part.weights, vectors, steps, mu, theta, threads)
+        rounding = _propagate(part.weights, vectors, steps, mu, theta, threads)
         squares, axes = np.linalg.eigh(vectors.T @ vectors)
-        values = np.sqrt(np.where(squares > 1e-13 * squares[-1], squares, 0))[::-1]
+        values = np.sqrt(np.where(squares > max(1e-13, (100 * rounding) ** 2) * squares[-1], squares, 0))[::-1]
         vectors = _unit_rows(vectors @ (axes[:, ::-1] / np.sqrt(np.where(values > 0, values, np.inf))))
     if asked is None:
         vectors *= (len(values) / np.arange(1, len(values) + 1)) ** _TAPER
@@ -74,20 +80,41 @@ def _unit_rows(vectors: Floats) -> Floats:
     return vectors / np.where(lengths > 1e-12 * lengths.max(), lengths, np.inf)[:, None]
 
 
-def _propagate(weights: sparse.csr_array, vectors: Floats, steps: int, mu: float, theta: float, threads: int) -> None:
+def _propagate(weights: sparse.csr_array, vectors: Floats, steps: int, mu: float, theta: float, threads: int) -> float:
+    """Filter the vectors in place, and return the relative rounding error of the products."""
     identity = sparse.eye_array(weights.shape[0])
     looped = sparse.csr_array(weights / weights.data.mean() + identity)
     centred = sparse.csr_array((1 - mu) * identity - looped / looped.sum(axis=1)[:, None])
-    coefficients = 2 * iv(np.arange(steps), theta) * (-1.0) ** np.arange(steps)
+    coefficients = (2 * iv(np.arange(steps), theta) * (-1.0) ** np.arange(steps)).tolist()
+    order, dtype, square, spread = _products(centred, looped)
 
     def filter_columns(columns: slice) -> None:
-        start = previous = np.ascontiguousarray(vectors[:, columns])
-        current = 0.5 * (centred @ (centred @ start)) - start
+        start = previous = np.zeros((len(order), _COLUMNS_PER_PIECE), dtype)
+        width = columns.stop - columns.start
+        start[:, :width] = vectors[order, columns]
+        current = 0.5 * square(start) - start
         filtered = coefficients[0] / 2 * start + coefficients[1] * current
         for coefficient in coefficients[2:]:
-            previous, current = current, centred @ (centred @ current) - 2 * current - previous
+            previous, current = current, square(current) - 2 * current - previous
             filtered += coefficient * current
-        vectors[:, columns] = looped @ (start - filtered)
+        vectors[order, columns] = spread(start - filtered)[:, :width]
 
     with threaded_map(threads) as run:
         list(run(filter_columns, slices(vectors.shape[1], _COLUMNS_PER_PIECE)))
+    return float(np.finfo(dtype).eps)
+
+
+def _products(centred: sparse.csr_array, looped: sparse.csr_array) -> tuple[Block, Any, Product, Product]:
+    """An order of the rows and a precision, in which to multiply by `centred` twice and by `looped`.
+
+    On a large graph, single precision is finer than the solver's tolerance. A small one should not wait for numba.
+    """
+    if (size := looped.shape[0]) < TIGHT_BELOW:
+        return np.arange(size), np.float64, lambda block: centred @ (centred @ block), looped.dot
+
+    from eigenwalk.methods.spectral.solver.block_matrix import BlockMatrix
+    from eigenwalk.methods.spectral.solver.panel_kernels import order_rows
+
+    order = order_rows(looped.indptr)
+    squared = BlockMatrix(centred, order, np.float32, map, factor=centred)
+    return order, np.float32, squared.times, BlockMatrix(looped, order, np.float32, map).times

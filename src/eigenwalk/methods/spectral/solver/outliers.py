@@ -25,7 +25,7 @@ def rightmost_subspace(matrix: sparse.csr_array, guesses: Floats, rng: np.random
     # How far the first column may outgrow the last in one round, as a logarithm.
     dtype, tolerance, growth = (np.float64, 1e-9, 20.0) if size < 2 * TIGHT_BELOW else (np.float32, 5e-4, 11.0)
     order = order_rows(matrix.indptr)
-    product = BlockMatrix(matrix, (np.zeros(size), 0.0), order, dtype, run)
+    product = BlockMatrix(matrix, order, dtype, run)
     block, spare = (aligned_block(size, width, dtype) for _ in range(2))
     block[:] = random_block(size, width, rng)
     # Each entry of the lower half is the root of a node's excess degree. Those degrees set the radius of the disc.
@@ -39,7 +39,7 @@ def rightmost_subspace(matrix: sparse.csr_array, guesses: Floats, rng: np.random
     first, steps, done, next_check = onward.max() + shift, 4, 0, 36
     residual = np.inf
     while done < MOST_STEPS:
-        product.power(block, shift, 1 / first, steps)
+        product.multiply(block, block, steps, shift, 1 / first)
         block, spare, lengths = _orthonormalise(block, spare, run)
         done += steps
         first, spread = first * lengths.max() ** (1 / steps), np.log(lengths.max() / lengths.min()) / steps

@@ -9,6 +9,7 @@ from eigenwalk.kernels.cache_line import add, filled, load, multiply_add, prefet
 from eigenwalk.kernels.compile import kernel
 
 Array = NDArray[Any]
+Csr = tuple[Array, Array, Array]
 
 LOOKAHEAD = 32
 """How many entries ahead the product prefetches. The column indices must be padded by as many."""
@@ -41,13 +42,16 @@ def order_rows(indptr: Array) -> Array:
 
 
 @kernel
-def renumber(csr: tuple[Array, Array, Array], order: Array, renumbered: tuple[Array, Array, Array]) -> None:
-    """Copy a matrix with row and column order[i] in place i. Entries that would make denormal numbers become 0."""
+def renumber(csr: Csr, order: Array, columns: Array, renumbered: Csr) -> None:
+    """Copy a matrix with row order[i] and column columns[i] in place i.
+
+    Entries that would make denormal numbers become 0.
+    """
     indptr, indices, values = csr
     new_indptr, new_indices, new_values = renumbered
-    place = np.empty_like(order)
-    for row in range(len(order)):
-        place[order[row]] = row
+    place = np.empty_like(columns)
+    for column in range(len(columns)):
+        place[columns[column]] = column
     at = np.uint64(0)
     new_indptr[0] = 0
     for row in range(len(order)):
@@ -82,7 +86,8 @@ def overlap(direction: Array, panel: Array, out: Array) -> None:
 
 @kernel
 def advance(
-    csr: tuple[Array, Array, Array],
+    csr: Csr,
+    source: Array,
     direction: Array,
     weight: float,
     overlaps: Array,
@@ -92,7 +97,7 @@ def advance(
     current: Array,
     other: Array,
 ) -> None:
-    """other = scale·(M + shifts)·current + keep·other, where M = csr + weight·direction·directionᵀ.
+    """other = scale·(csr·source + (weight·direction·directionᵀ + shifts)·current) + keep·other.
 
     `shifts` has one value per column. `overlaps` holds directionᵀ·current on entry, and directionᵀ·other on return.
     """
@@ -101,7 +106,7 @@ def advance(
     pull = multiply_add(filled(current, weight), load(overlaps, 0), zero)
     shift, scaling, keeping = load(shifts, 0), filled(current, scale), filled(current, keep)
     one, two, three, four, ahead = np.uint64(1), np.uint64(2), np.uint64(3), np.uint64(4), np.uint64(LOOKAHEAD)
-    far = len(current) > _ROWS_IN_CACHE
+    far = len(source) > _ROWS_IN_CACHE
     total = zero
     for start in range(0, len(current), _ROWS_PER_PARTIAL_SUM):
         partial = zero
@@ -112,16 +117,16 @@ def advance(
             while entry + three < stop:
                 if far:
                     for later in range(4):
-                        prefetch_line(current, indices[entry + ahead + np.uint64(later)])
-                a = multiply_add(filled(current, values[entry]), load(current, indices[entry]), a)
-                b = multiply_add(filled(current, values[entry + one]), load(current, indices[entry + one]), b)
-                c = multiply_add(filled(current, values[entry + two]), load(current, indices[entry + two]), c)
-                d = multiply_add(filled(current, values[entry + three]), load(current, indices[entry + three]), d)
+                        prefetch_line(source, indices[entry + ahead + np.uint64(later)])
+                a = multiply_add(filled(current, values[entry]), load(source, indices[entry]), a)
+                b = multiply_add(filled(current, values[entry + one]), load(source, indices[entry + one]), b)
+                c = multiply_add(filled(current, values[entry + two]), load(source, indices[entry + two]), c)
+                d = multiply_add(filled(current, values[entry + three]), load(source, indices[entry + three]), d)
                 entry += four
             while entry < stop:
                 if far:
-                    prefetch_line(current, indices[entry + ahead])
-                a = multiply_add(filled(current, values[entry]), load(current, indices[entry]), a)
+                    prefetch_line(source, indices[entry + ahead])
+                a = multiply_add(filled(current, values[entry]), load(source, indices[entry]), a)
                 entry += one
             along = filled(current, direction[row])
             product = multiply_add(shift, load(current, row), multiply_add(along, pull, add(add(a, b), add(c, d))))

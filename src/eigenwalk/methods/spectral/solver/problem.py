@@ -24,6 +24,10 @@ class Problem:
     """A known eigenvector (one on each connected component), which is left out of the answer."""
     lower_bound: float | None = None
     """A lower bound on the spectrum, which saves estimating one. Give it only if it is usually close."""
+    left: int = 0
+    """If the matrix is [[0, F], [Fᵀ, 0]], the number of F's rows. The solver then works on the smaller F·Fᵀ."""
+    factor: sparse.csr_array | None = None
+    """Stands to the right of `matrix`, in a product such as F·Fᵀ that would be too large to form."""
 
     def __post_init__(self) -> None:
         assert self.subtract is None or self.trivial is None, "the kernels have room for one rank-one term"
@@ -38,7 +42,7 @@ class Problem:
         return (np.zeros(self.size), 0.0) if self.subtract is None else (self.subtract, -1.0)
 
     def times(self, vectors: Floats) -> Floats:
-        product = self.matrix @ vectors
+        product = self.matrix @ (vectors if self.factor is None else self.factor @ vectors)
         if self.subtract is not None:
             product -= np.multiply.outer(self.subtract, self.subtract @ vectors)
         return product

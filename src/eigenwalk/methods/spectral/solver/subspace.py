@@ -7,7 +7,9 @@ Rounds run in single precision while that can still reach the tolerance; the ans
 
 import logging
 import time
+from contextlib import suppress
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -25,7 +27,7 @@ from eigenwalk.methods.spectral.solver.filters import (
 )
 from eigenwalk.methods.spectral.solver.panel_kernels import order_rows
 from eigenwalk.methods.spectral.solver.pieces import Map
-from eigenwalk.methods.spectral.solver.problem import ConvergenceError, Eigenpairs, Problem
+from eigenwalk.methods.spectral.solver.problem import ConvergenceError, Eigenpairs, Floats, Problem
 from eigenwalk.methods.spectral.solver.ritz import final_pairs, random_block, rayleigh_ritz
 
 MOST_ROUNDS = 100
@@ -36,12 +38,29 @@ _CROWDED = 1e-2
 
 For comparison, the spectrum of a mesh begins at about norm/nodes.
 """
+_LEAST_SQUARE = 1e-4
 _MOST_SINGLE_ROUNDS = 14
 _SINGLE_PRECISION_RESIDUAL = 5e-6
 
 
 def iterate_subspace(problem: Problem, count: int, seed: int, run: Map) -> Eigenpairs:
+    if problem.left:
+        with suppress(ConvergenceError):
+            return _through_squares(problem, count, seed, run)
     return _Iteration(problem, count, np.random.default_rng(seed), run).solve()
+
+
+def _through_squares(problem: Problem, count: int, seed: int, run: Map) -> Eigenpairs:
+    """The eigenpairs of [[0, F], [Fᵀ, 0]] from those of F·Fᵀ: σ with [u, Fᵀu/σ]/√2, for σ² with u."""
+    left = problem.left
+    if min(left, problem.size - left) < 3 * count + 32:
+        raise ConvergenceError("one side has too few nodes to fill a block")
+    forward, backward = problem.matrix[:left, left:], problem.matrix[left:, :left]
+    squared = iterate_subspace(Problem(forward, factor=backward), count, seed, run)
+    values, vectors = np.sqrt(squared.values), np.empty((problem.size, count))
+    np.divide(squared.vectors, np.sqrt(2), out=vectors[:left])
+    np.divide(backward @ vectors[:left], values, out=vectors[left:])
+    return Eigenpairs(values, vectors, squared.residuals / values / np.sqrt(2))
 
 
 class _Iteration:
@@ -61,7 +80,7 @@ class _Iteration:
         self.low, self.norm = self.bounds.low, max(-self.bounds.low, self.bounds.high, self.top)
         # Deflation: the trivial eigenvalue is moved to the bottom of the spectrum, where the filter damps it.
         self.rank_one = problem.rank_one if trivial is None else (trivial, self.low - self.top)
-        self.matrix = BlockMatrix(problem.matrix, self.rank_one, self.order, np.float32, run)
+        self.matrix = self._laid_out(np.float32)
         self.block = random_block(problem.size, self.width, rng)
         self.spare = aligned_block(problem.size, self.width, np.float32)
         self.products = 0
@@ -91,7 +110,7 @@ class _Iteration:
             slow = self.products > BAND_AFTER_PRODUCTS and self.problem.subtract is None
             if self.single and (rounding_limits or slow or rounds >= _MOST_SINGLE_ROUNDS):
                 self._switch_to_double()
-            if self.products > MOST_PRODUCTS:
+            if self.products > MOST_PRODUCTS or (slow and self.problem.factor is not None):  # A product has no band.
                 break
             if time.monotonic() > logged + QUIET_SECONDS:
                 logged = time.monotonic()
@@ -112,8 +131,12 @@ class _Iteration:
             f"the worst residual is {(state.residuals / state.allowed).max():.1f} times its tolerance"
         )
 
+    def _laid_out(self, dtype: Any) -> BlockMatrix:
+        matrix, factor = self.problem.matrix, self.problem.factor
+        return BlockMatrix(matrix, self.order, dtype, self.run, rank_one=self.rank_one, factor=factor)
+
     def _switch_to_double(self) -> None:
-        self.matrix = BlockMatrix(self.problem.matrix, self.rank_one, self.order, np.float64, self.run)
+        self.matrix = self._laid_out(np.float64)
         self.spare = self.block
         self.block = aligned_block(self.problem.size, self.width, np.float64)
         self.block[:] = self.spare
@@ -131,4 +154,14 @@ class _Iteration:
             self.low = values[-1] - 0.05 * (values[0] - values[-1]) - 1e-3 * self.norm
         self.norm = max(self.norm, values[0], -self.low)
         residuals = self.matrix.residuals(self.block, values[: self.count])
-        return RitzValues(values, residuals, tolerances(values, self.count, self.top, self.norm, self.problem.size))
+        return RitzValues(values, residuals, self._tolerances(values))
+
+    def _tolerances(self, values: Floats) -> Floats:
+        if self.problem.factor is None:
+            return tolerances(values, self.count, self.top, self.norm, self.problem.size)
+        # F·Fᵀ is held to the tolerance of [[0, F], [Fᵀ, 0]], whose residuals are smaller by σ·√2.
+        if values[self.count - 1] < _LEAST_SQUARE * values[0]:
+            raise ConvergenceError("the singular values are too far apart to be squared")
+        roots = np.sqrt(np.maximum(values, 0))
+        allowed = tolerances(roots, self.count, self.top, np.sqrt(self.norm), sum(self.problem.matrix.shape))
+        return np.sqrt(2) * roots[: self.count] * allowed

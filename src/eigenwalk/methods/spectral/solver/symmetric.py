@@ -118,7 +118,8 @@ def _solve_components(problem: Problem, count: int, components: Indices, seed: i
             if is_small(size, count):
                 yield nodes, *_solve_dense(stacked.toarray().reshape(-1, size, size), trivial, count)
             else:
-                piece = replace(problem, matrix=stacked, trivial=None if trivial is None else trivial[0])
+                left = int(np.count_nonzero(nodes < problem.left))
+                piece = replace(problem, matrix=stacked, trivial=None if trivial is None else trivial[0], left=left)
                 pairs = _solve_connected(piece, count, seed, run)
                 yield nodes, pairs.values[None], pairs.vectors[None], pairs.residuals[None]
 
@@ -131,7 +132,10 @@ def _merge(batches: list[_Batch], size: int, count: int) -> Eigenpairs:
         columns = np.flatnonzero((first <= chosen) & (chosen < first + batch_values.size))
         owners = (chosen[columns] - first) // batch_values.shape[1]
         for owner in np.unique(owners):
-            own = owners == owner
-            vectors[np.ix_(nodes[owner], columns[own])] = batch_vectors[owner][:, : own.sum()]
+            own = columns[owners == owner]
+            # Copying runs of columns is many times faster than placing each entry.
+            for run in np.split(np.arange(len(own)), np.flatnonzero(np.diff(own) > 1) + 1):
+                found = batch_vectors[owner][:, run[0] : run[-1] + 1]
+                vectors[nodes[owner], own[run[0]] : own[run[-1]] + 1] = found
         first += batch_values.size
     return Eigenpairs(values[chosen], vectors, np.concatenate([batch[3].ravel() for batch in batches])[chosen])
