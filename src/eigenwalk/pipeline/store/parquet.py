@@ -22,7 +22,7 @@ from eigenwalk.core.errors import DamagedError, ImpossibleError, InputError
 FORMAT_VERSION = 3
 _KEY = b"eigenwalk"
 _SEAL, _SEAL_BYTES = b"eigenwalk crc32 ", 20
-_BLOCK_BYTES = 2**20
+_BLOCK_BYTES, _NUMBERS_PER_BATCH = 2**20, 2**16
 
 
 def stamped(schema: pa.Schema, kind: str, header: Mapping[str, Any]) -> pa.Schema:
@@ -101,7 +101,7 @@ def open_file(path: Path, kind: str, *or_kinds: str) -> tuple[pq.ParquetFile, di
     try:
         if is_intact(path) is False and _starts_as_parquet(path):
             raise DamagedError(path)
-        file = pq.ParquetFile(path)
+        file = pq.ParquetFile(path, buffer_size=_BLOCK_BYTES, pre_buffer=False)
         header: dict[str, Any] = json.loads((file.metadata.metadata or {})[_KEY])
     except (OSError, KeyError, pa.ArrowInvalid) as error:
         raise InputError(f"{path}: not a readable Eigenwalk {kind} file ({error})") from None
@@ -129,6 +129,21 @@ def from_column(column: pa.ChunkedArray) -> NDArray[Any]:
     if not pa.types.is_fixed_size_list(column.type):
         return np.array(column.to_numpy())
     return np.concatenate([chunk.flatten().to_numpy() for chunk in column.chunks]).reshape(len(column), -1)
+
+
+def read_column(file: pq.ParquetFile, name: str) -> NDArray[Any]:
+    """In batches, since Arrow takes several times a matrix's size to decode it at once."""
+    width = getattr(file.schema_arrow.field(name).type, "list_size", 1)
+    if file.metadata.num_rows * width <= _NUMBERS_PER_BATCH:
+        return from_column(file.read([name], use_threads=False)[0])
+    array, first = np.empty(0), 0
+    for batch in file.iter_batches(-(-_NUMBERS_PER_BATCH // width), columns=[name], use_threads=False):
+        rows = from_column(pa.chunked_array([batch[0]]))
+        if not first:
+            array = np.empty((file.metadata.num_rows, *rows.shape[1:]), rows.dtype)
+        array[first : first + len(rows)] = rows
+        first += len(rows)
+    return array
 
 
 def ragged_column(starts: NDArray[np.integer], values: NDArray[Any]) -> pa.Array:

@@ -12,10 +12,8 @@ from eigenwalk.compare.selection import Choice
 from eigenwalk.core.answer import Answer
 from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.outcome import DegreeGroup, Evidence, Measurement, Outcome
-from eigenwalk.pipeline.store.parquet import from_column, open_file, to_column, write_table
+from eigenwalk.pipeline.store.parquet import from_column, open_file, read_column, to_column, write_table
 from eigenwalk.tasks.folds import measured
-
-_OWN_COLUMNS = ("node", "vector", "isolated", "side")
 
 
 def write_embedding(path: Path, embedding: Embedding) -> None:
@@ -40,19 +38,19 @@ def write_embedding(path: Path, embedding: Embedding) -> None:
 
 def open_embedding(path: Path) -> Embedding:
     file, header = open_file(path, "embedding")
-    table = file.read(use_threads=False)
+    arrays = {name: read_column(file, name) for name in file.schema_arrow.names if name != "node"}
     return Embedding(
-        nodes=table["node"].to_pylist(),
-        vectors=from_column(table["vector"]),
-        isolated=from_column(table["isolated"]),
+        nodes=file.read(["node"], use_threads=False)[0].to_pylist(),
+        vectors=arrays.pop("vector"),
+        isolated=arrays.pop("isolated"),
+        sides=arrays.pop("side", None),
+        node_data=arrays,
         eigenvalues=None if header["eigenvalues"] is None else np.array(header["eigenvalues"]),
         signs=None if header["signs"] is None else np.array(header["signs"]),
         notes=tuple(header["notes"]),
         details=header["details"],
-        node_data={name: from_column(table[name]) for name in table.column_names if name not in _OWN_COLUMNS},
         method=header["method"],
         parameters=header["parameters"],
-        sides=from_column(table["side"]) if "side" in table.column_names else None,
     )
 
 
