@@ -13,7 +13,7 @@ from eigenwalk.core.predictions import predict
 from eigenwalk.tasks.classification import classifier
 from eigenwalk.tasks.classification import score as classification
 from eigenwalk.tasks.classification import split as node_splits
-from eigenwalk.tasks.classification.logistic import Regressions, principal_axes
+from eigenwalk.tasks.classification.logistic import Design, Regressions, principal_axes
 from eigenwalk.tasks.classification.score import f1_from_counts
 from eigenwalk.tasks.classification.split import split_nodes, stratified_order
 
@@ -48,7 +48,7 @@ def test_the_regression_matches_liblinear(count, dim, scales, seed):
     targets = random.random((2, count, 3)) < 0.3
     targets[:, 0], targets[:, 1] = True, False
     features = np.array([principal_axes(each)[0] for each in rows])
-    weights = Regressions(features, targets.mT).fit(c, np.zeros((2, 3, dim + 1)))
+    weights = Regressions(Design.of(features), targets.mT).fit(c, np.zeros((2, 3, dim + 1)))
     for problem, column in np.ndindex(2, 3):
         expected = liblinear(rows[problem], targets[problem, :, column], c).decision_function(rows[problem])
         assert features[problem] @ weights[problem, column] == pytest.approx(expected, abs=5e-3)

@@ -1,40 +1,53 @@
-"""The rows of an embedding as a task sees them."""
+"""The rows of an embedding as a task sees them. Rows in single precision stay in it, which halves every pass."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 ONE_DIMENSION = "unit rows of one dimension are signs (`normalize: false` keeps the values)"
 _MEDIAN_SAMPLE = 2000
+_LEAST_SQUARE = 1e-25
+
+Floats = NDArray[Any]
 
 
-def unit_rows(vectors: NDArray[np.floating]) -> NDArray[np.float64]:
+def unit_rows(vectors: Floats) -> Floats:
     """Rows of length one. Zero rows stay zero."""
-    if vectors.dtype == np.float32:
-        rows = vectors.astype(np.float64, order="C")
-    else:  # The squares of very small or large entries would leave the range of a double.
-        largest = np.maximum(vectors.max(axis=1, keepdims=True), -vectors.min(axis=1, keepdims=True))
-        rows = np.divide(vectors, np.where(largest > 0, largest, 1), dtype=np.float64, order="C")
-    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None]
-    rows /= np.where(lengths > 0, lengths, 1)
+    rows = np.ascontiguousarray(vectors, _precision(vectors))
+    squares = np.einsum("ij,ij->i", rows, rows)
+    # The squares of very small or large entries leave the range of a float, so such rows are rescaled first.
+    extreme = np.flatnonzero((squares < _LEAST_SQUARE) | np.isinf(squares))
+    some = rows[extreme] / np.abs(rows[extreme]).max(axis=1, keepdims=True, initial=np.finfo(rows.dtype).tiny)
+    squares[extreme] = 1
+    rows = rows / np.sqrt(squares)[:, None]
+    lengths = np.linalg.norm(some, axis=1, keepdims=True)
+    rows[extreme] = some / np.where(lengths > 0, lengths, 1)
     return rows
 
 
-def unit_range(values: NDArray[np.floating]) -> NDArray[np.float64]:
+def unit_range(values: Floats) -> Floats:
     """The values times the power of two that brings the largest near one, which changes no ratio."""
-    exponent = math.frexp(max(float(values.max(initial=0)), -float(values.min(initial=0))))[1]
-    return np.multiply(values, 2.0 ** min(-exponent, 1023), dtype=np.float64)
+    exponent, dtype = (
+        math.frexp(max(float(values.max(initial=0)), -float(values.min(initial=0))))[1],
+        _precision(values),
+    )
+    return np.multiply(values, 2.0 ** min(-exponent, np.finfo(dtype).maxexp - 1), dtype=dtype)
 
 
-def task_rows(vectors: NDArray[np.floating], normalize: bool) -> tuple[NDArray[np.float64], list[str]]:
+def _precision(values: Floats) -> type[np.floating]:
+    return np.float32 if values.dtype == np.float32 else np.float64
+
+
+def task_rows(vectors: Floats, normalize: bool) -> tuple[Floats, list[str]]:
     """The rows to score, and notes on them."""
     if not normalize:
-        return np.asarray(vectors, np.float64), []
+        return np.asarray(vectors, _precision(vectors)), []
     return unit_rows(vectors), [ONE_DIMENSION] if vectors.shape[1] == 1 else []
 
 
-def centred(vectors: NDArray[np.floating], isolated: NDArray[np.bool_]) -> NDArray[np.float64]:
+def centred(vectors: Floats, isolated: NDArray[np.bool_]) -> Floats:
     """Each column less its median, which unlike the mean stays at the origin that spectral rows spread from.
 
     Isolated nodes that all got the same row were not placed, and go to the centre.
@@ -47,10 +60,16 @@ def centred(vectors: NDArray[np.floating], isolated: NDArray[np.bool_]) -> NDArr
     return rows
 
 
-def standard_columns(rows: NDArray[np.float64]) -> NDArray[np.float64]:
+def column_means(rows: Floats) -> Floats:
+    """Summed in double precision, since numpy adds rows one by one and a long sum in single precision drifts."""
+    return rows.mean(axis=0, dtype=np.float64).astype(rows.dtype)
+
+
+def standard_columns(rows: Floats) -> Floats:
     """Columns of mean zero and equal spread, in rows whose mean square length is one."""
-    rows = rows - rows.mean(axis=0)
+    rows = rows - column_means(rows)
     largest = np.maximum(rows.max(axis=0), -rows.min(axis=0))
     rows /= np.where(largest > 0, largest, 1)
-    rows /= np.where(largest > 0, np.sqrt(np.einsum("ij,ij->j", rows, rows) * rows.shape[1] / len(rows)), 1)
+    spread = np.sqrt(np.einsum("ij,ij->j", rows, rows, dtype=np.float64) * rows.shape[1] / len(rows))
+    rows /= np.where(largest > 0, spread, 1).astype(rows.dtype)
     return rows

@@ -15,7 +15,8 @@ def procrustes(rows: NDArray[np.floating], goal: NDArray[np.floating]) -> NDArra
 
     Schönemann, Psychometrika 1966.
     """
-    left, _, right = np.linalg.svd(unit_range(rows).T @ unit_range(goal), full_matrices=False)
+    products = np.matmul(unit_range(rows).T, unit_range(goal), dtype=np.float64)
+    left, _, right = np.linalg.svd(products, full_matrices=False)
     return left @ right
 
 

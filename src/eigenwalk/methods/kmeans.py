@@ -1,4 +1,4 @@
-"""k-means at a cost that stays bounded on large graphs. All starts advance together, in one matrix product."""
+"""k-means at a cost that stays bounded on large graphs. All starts advance together, in one pass over the rows."""
 
 from typing import NamedTuple
 
@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenwalk.core.errors import ImpossibleError
-from eigenwalk.core.scaling import unit_range
+from eigenwalk.core.scaling import column_means, unit_range
 from eigenwalk.kernels.compile import kernel
+from eigenwalk.kernels.products import PANEL, in_panels, squared_distances
 
 MAX_ROWS_TIMES_CLUSTERS = 5_000_000_000
 _SEARCH_BUDGET = 50_000_000
@@ -27,8 +28,8 @@ _FULL, _ROUGH = _Effort(10_000, 1_000_000, 1e-4), _Effort(10_000, 50_000, 1e-3)
 _FAR_AWAY = 1e3
 _PATIENCE = 100
 """A start is abandoned if, at its present rate, it would not catch up with the best one in this many iterations."""
-_TILE = 2**17
-_SINGLE_PRECISION_ROWS = 1000
+_TILE = 2**16
+"""So many numbers of the rows stay in the cache while the centres pass by."""
 
 Points = NDArray[np.floating]
 
@@ -64,14 +65,11 @@ def kmeans(vectors: Points, k: int, seed: int, *, rough: bool = False) -> NDArra
 
 
 def centre_rows(vectors: Points) -> Points:
-    """Centre the rows, which minimises cancellation in distances that are computed from dot products.
-
-    A large number of rows is returned in single precision.
-    """
+    """The rows in single precision, centred first so that it resolves their differences."""
     rows = unit_range(vectors)
     rows -= rows[0].copy()  # Equal rows become exactly zero, which subtracting the mean would not ensure.
-    rows -= rows.mean(axis=0)
-    return rows.astype(np.float32) if len(rows) > _SINGLE_PRECISION_ROWS else rows
+    rows -= column_means(rows)
+    return np.ascontiguousarray(rows, np.float32)
 
 
 def sample_of(count: int, size: int, random: np.random.Generator) -> NDArray[np.int64]:
@@ -79,30 +77,27 @@ def sample_of(count: int, size: int, random: np.random.Generator) -> NDArray[np.
     return np.arange(count) if count <= size else random.choice(count, size, replace=False)
 
 
-def squared_distances(left: Points, right: Points, of_right: Points) -> Points:
-    """The squared distance between each row of `left` and of `right`. `of_right` has the latter's squared lengths."""
-    distances = (-2 * left) @ right.T
-    distances += of_right
-    distances += np.vecdot(left, left)[:, None]
-    return np.maximum(distances, 0, out=distances)
-
-
 class _Points:
     def __init__(self, rows: Points, tolerance: float) -> None:
         self.rows, self.squares, self._tolerance = rows, np.vecdot(rows, rows), tolerance
-        self.rounding = 100 * np.finfo(rows.dtype).eps * self.squares
-        """Smaller squared distances count as zero, or rounding could split equal rows between equal centres."""
+        self._panels = in_panels(rows)
+        self.rounding = (4 * np.finfo(rows.dtype).eps) ** 2 * self.squares
+        """Smaller squared distances count as zero, so that rows which differ only by rounding stay together."""
+
+    def _distances(self, centres: Points) -> Points:
+        """Squared, from each centre to each row."""
+        return squared_distances(centres, self._panels)[:, : len(self.rows)]
 
     def initial_centres(self, k: int, starts: int, seed: int) -> Points:
         """Greedy k-means++: each centre is the best of a few rows, drawn by their squared distance to the others."""
         rows, candidates, each = self.rows, 2 + int(np.log(k)), np.arange(starts)
         draws = np.random.RandomState(seed).random_sample((starts, 1 + (k - 1) * candidates))
         centres = [rows[(draws[:, 0] * len(rows)).astype(np.intp)]]
-        nearest = squared_distances(centres[0], rows, self.squares)
+        nearest = self._distances(centres[0])
         for shares in draws[:, 1:].reshape(starts, k - 1, candidates).swapaxes(0, 1):
             totals = np.cumsum(nearest, axis=1, dtype=np.float64)
             proposed = np.array([*map(np.searchsorted, totals, shares * totals[:, -1:])])
-            reached = squared_distances(rows[proposed.ravel()], rows, self.squares).reshape(starts, candidates, -1)
+            reached = self._distances(rows[proposed.ravel()]).reshape(starts, candidates, -1)
             best = np.minimum(reached, nearest[:, None], out=reached).sum(axis=2).argmin(axis=1)
             chosen = proposed[each, best]
             centres.append(np.where((nearest[each, chosen] > self.rounding[chosen])[:, None], rows[chosen], _FAR_AWAY))
@@ -118,14 +113,14 @@ class _Points:
         )
         sums, sizes, active = np.zeros(starts.shape), np.zeros(starts.shape[:2], np.int64), np.arange(len(starts))
         totals, whole = np.full(len(starts), np.inf), self.squares.sum(dtype=np.float64)
+        step = max(1, _TILE // (PANEL * max(rows.shape[1], len(starts) * starts.shape[1] // 2)))
         for _ in range(iterations + 1):
             flat = centres[active].reshape(-1, rows.shape[1])
-            halves, height = np.vecdot(flat, flat) / 2, max(256, _TILE // len(flat))
-            for first in range(0, len(rows), height):
-                products = flat @ rows[first : first + height].T
-                _assign(rows, first, products, halves, active, clusters, errors, sums, sizes)
+            for panel in range(0, len(self._panels), step):
+                distances = squared_distances(flat, self._panels[panel : panel + step])
+                _assign(rows, panel * PANEL, distances, active, clusters, errors, sums, sizes)
             before = totals[active]
-            totals[active] = 2 * errors[active].sum(axis=1, dtype=np.float64) + whole
+            totals[active] = errors[active].sum(axis=1, dtype=np.float64)
             gain = before - totals[active]
             promising = totals[active] - _PATIENCE * gain <= totals.min()
             # The gain is measured against what the clusters explain, since in many dimensions that is little.
@@ -138,12 +133,11 @@ class _Points:
             centres[active] = means
         return _Fit(centres[best := totals.argmin()], clusters[best], float(totals[best]))
 
-    def _fill_empty(self, centres: Points, empty: NDArray[np.bool_], errors: Points) -> None:
+    def _fill_empty(self, centres: Points, empty: NDArray[np.bool_], distances: Points) -> None:
         """Move the centres of empty clusters to the rows that lie furthest from their own centres.
 
         If all rows lie on their centres, the clusters stay empty.
         """
-        distances = 2 * errors + self.squares
         furthest = np.argsort(-distances, kind="stable")[: empty.sum()]
         apart = distances[furthest] > self.rounding[furthest]
         centres[empty] = np.where(apart[:, None], self.rows[furthest], _FAR_AWAY)
@@ -154,7 +148,9 @@ class _Points:
         With dozens of clusters, every start ends with two centres in one true group and one centre for two others.
         """
         centres, clusters = fit.centres.copy(), fit.clusters
-        nearest, second = np.partition(squared_distances(self.rows, centres, np.vecdot(centres, centres)), 1)[:, :2].T
+        distances, own = self._distances(centres), (clusters, np.arange(len(clusters)))
+        nearest, distances[own] = distances[own], np.inf
+        second = distances.min(axis=0)
         worst = np.bincount(clusters, nearest, len(centres)).argmax()
         removal_cost = np.bincount(clusters, second - nearest, len(centres))
         removal_cost[worst] = np.inf
@@ -167,16 +163,15 @@ class _Points:
 def _assign(
     rows: Points,
     first: int,
-    products: Points,
-    halves: Points,
+    distances: Points,
     active: NDArray[np.intp],
     clusters: NDArray[np.int32],
     errors: Points,
     sums: NDArray[np.float64],
     sizes: NDArray[np.int64],
 ) -> None:
-    """Assign a tile of rows to their nearest centres, in each active start. `errors` gets ‖c‖²/2 − c·x."""
-    k, count = sums.shape[1], products.shape[1]
+    """Assign a tile of rows to their nearest centres, in each active start. `errors` gets the squared distances."""
+    k, count = sums.shape[1], min(distances.shape[1], len(rows) - first)
     nearest = np.empty(count, np.int32)
     for place in range(len(active)):
         start = active[place]
@@ -184,9 +179,9 @@ def _assign(
         for row in range(count):
             least[row], nearest[row] = np.inf, 0
         for centre in range(k):
-            half, own, number = halves[place * k + centre], products[place * k + centre], np.int32(centre)
+            own, number = distances[place * k + centre], np.int32(centre)
             for row in range(count):
-                error = half - own[row]
+                error = own[row]
                 nearest[row] = number if error < least[row] else nearest[row]
                 least[row] = min(error, least[row])
         for row in range(count):

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from eigenwalk.methods.kmeans import Points, centre_rows, sample_of, squared_distances
+from eigenwalk.kernels.products import PANEL, in_panels, squared_distances
+from eigenwalk.methods.kmeans import Points, centre_rows, sample_of
 
 SILHOUETTE_SAMPLE = 4000
 _TILE = 2**18
@@ -29,13 +30,12 @@ def silhouettes(
     members = sparse.csr_array(
         (np.ones(groups.size, rows.dtype), (groups.ravel(), np.tile(np.arange(count), len(groups))))
     )
-    sizes, squares, width = np.bincount(groups.ravel()), np.vecdot(rows, rows), max(64, _TILE // count)
+    sizes, width = np.bincount(groups.ravel()), PANEL * max(2, _TILE // count // PANEL)
     inside, nearest = np.empty((2, *groups.shape))
     for first in range(0, count, width):
         some = slice(first, first + width)
-        distances = squared_distances(rows, rows[some], squares[some])
-        np.fill_diagonal(distances[first:], 0)
-        sums = members @ np.sqrt(distances, out=distances)
+        distances = squared_distances(rows, in_panels(rows[some]))
+        sums = (members @ np.sqrt(distances, out=distances))[:, : count - first]
         inside[:, some] = np.take_along_axis(sums, groups[:, some], axis=0)
         np.put_along_axis(sums, groups[:, some], np.inf, axis=0)
         nearest[:, some] = np.minimum.reduceat(sums / sizes[:, None], starts[:-1])

@@ -44,7 +44,7 @@ def _positives_and_others(graph: Graph) -> tuple[Nodes, Nodes]:
 
 def _logistic_ranker(graph: Graph, embedding: Embedding, penalty: float, seed: int) -> Ranker:
     """The given positives against all other nodes, with the same weight on both kinds."""
-    rows = unit_rows(centred(embedding.vectors, graph.isolated))
+    rows = unit_rows(centred(np.asarray(embedding.vectors, np.float64), graph.isolated))
     sample = np.random.default_rng([seed, 1]).permutation(np.union1d(*_positives_and_others(graph)))[:_MOST_FITTED]
 
     def rank(positives: Nodes) -> Floats:

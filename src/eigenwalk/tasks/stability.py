@@ -31,7 +31,7 @@ def score_embeddings(graph: Graph, one: Embedding, other: Embedding, *, seed: in
     rotated = narrow[scored] @ procrustes(narrow[placed], wide[placed])
     overlap, cosine = np.full((2, n), np.nan)
     overlap[scored] = (np.bincount(shared, minlength=n) / np.maximum(longest, 1))[scored]
-    cosine[scored] = np.vecdot(unit_rows(rotated), unit_rows(wide[scored])).clip(-1, 1)
+    cosine[scored] = np.vecdot(unit_rows(rotated), unit_rows(wide[scored].astype(np.float64))).clip(-1, 1)
     note = f"on a sample of {len(scored):,} nodes" if len(scored) < len(placed) else ""
     return replace(
         outcome_of({"neighbor_overlap": overlap, "aligned_cosine": cosine}, seed, note), protocol={"top": top}

@@ -13,16 +13,15 @@ from numpy.typing import NDArray
 from eigenwalk.kernels.compile import in_place_kernel, inlined, instruction, kernel
 from eigenwalk.kernels.machine import INT64, count_bits
 from eigenwalk.kernels.nearest.top_k import TopK, offer
-from eigenwalk.kernels.vectors import VectorCode, floats
+from eigenwalk.kernels.products import PANEL, TILE, score_tile, transposed
+from eigenwalk.kernels.vectors import VectorCode
 
 Singles = NDArray[np.float32]
 Numbers = NDArray[np.int64]
 
 PRODUCT, RELATIVE, DISTANCE = range(3)
 """The measures: x·y, x·y / (|x|² + |y|²), and −|x − y|²."""
-PANEL, _TILE = 32, 6
-"""So many targets and sources are scored at once, which fills the processor's registers."""
-_GROUP = 40 * _TILE
+_GROUP = 40 * TILE
 """So many sources stay in the cache while a cell passes by."""
 _ROUNDING = 1e-4
 """A margin for the error of a score in single precision, relative to the lengths of its rows."""
@@ -57,52 +56,7 @@ def pack(rows: Singles, lengths: NDArray[np.float64], targets: Numbers, cell: Nu
     placed.ravel()[places] = targets[order]
     own = np.where(placed < 0, np.nan, lengths[placed])
     squares = (own**2).astype(np.float32)
-    return Cells(starts, _transposed(rows, placed), placed, squares, own[:, 0].copy(), np.fmin.reduce(own, axis=1))
-
-
-@kernel
-def _transposed(rows: Singles, placed: NDArray[np.int32]) -> Singles:
-    panels = np.empty((len(placed), rows.shape[1], PANEL), np.float32)
-    for panel in range(len(placed)):
-        for lane in range(PANEL):
-            target = placed[panel, lane]
-            for column in range(rows.shape[1]):
-                panels[panel, column, lane] = rows[target, column] if target >= 0 else np.nan
-    return panels
-
-
-@instruction
-def _score_tile(_: Any, rows: Any, sources: Any, panel: Any, by_distance: Any, tile: Any) -> Any:
-    """Fill `tile` with the products, or the negated squared distances, of the first _TILE `sources` and a panel."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        rows, sources, panel, tile = (
-            context.make_array(signature.args[at])(context, builder, values[at]) for at in (0, 1, 2, 4)
-        )
-        code, dim = VectorCode(builder), builder.extract_value(rows.shape, 1)
-        own = [code.address(rows.data, builder.mul(code.scalar(sources.data, at), dim)) for at in range(_TILE)]
-        # Without AVX-512 the registers hold the sums of only half a panel.
-        lanes = PANEL if "+avx512f" in context.codegen().magic_tuple()[2] else PANEL // 2
-
-        def sum_up(by_distance: bool) -> None:
-            for first in range(0, PANEL, lanes):
-
-                def add_column(column: Any, *sums: Any, first: int = first) -> Any:
-                    targets = code.load(code.address(panel.data, first), builder.mul(column, INT64(PANEL)), lanes)
-                    for row, total in zip(own, sums, strict=True):
-                        source = code.repeat(code.scalar(row, column), lanes)
-                        if by_distance:
-                            gap = builder.fsub(targets, source)
-                            yield code.fma(builder.fneg(gap), gap, total)
-                        else:
-                            yield code.fma(source, targets, total)
-
-                for at, total in enumerate(code.loop(dim, 1, add_column, [floats([0] * lanes)] * _TILE)):
-                    code.store(tile.data, at * PANEL + first, total)
-
-        code.branch_on(values[3], sum_up)
-
-    return types.void(rows, sources, panel, types.boolean, tile), emit
+    return Cells(starts, transposed(rows, placed), placed, squares, own[:, 0].copy(), np.fmin.reduce(own, axis=1))
 
 
 @instruction
@@ -116,23 +70,6 @@ def _reaching(_: Any, tile: Any, row: Any, bar: Any) -> Any:
         return builder.zext(builder.bitcast(reached, context.get_value_type(types.uint32)), INT64)
 
     return types.int64(tile, types.int64, types.float32), emit
-
-
-@kernel
-def squared_distances(rows: Singles, panels: Singles) -> Singles:
-    """From each row to each place in the panels."""
-    squares = np.empty((len(rows), len(panels) * PANEL), np.float32)
-    sources, tile = np.empty(_TILE, np.int64), np.empty((_TILE, PANEL), np.float32)
-    for first in range(0, len(rows), _TILE):
-        for at in range(_TILE):
-            sources[at] = min(first + at, len(rows) - 1)
-        for panel in range(len(panels)):
-            _score_tile(rows, sources, panels[panel], True, tile)
-            for at in range(_TILE):
-                into = squares[sources[at], panel * PANEL :]
-                for lane in range(PANEL):
-                    into[lane] = abs(tile[at, lane])
-    return squares
 
 
 @inlined
@@ -180,8 +117,8 @@ def probe(
             if top < end and _ceiling(measure, by_rank[rank], length, shortest, cells.longest[top]) >= bar:
                 entry = source * width + rank - first
                 following[entry], heads[cell] = heads[cell], entry
-    asking, remoteness = np.zeros(_GROUP + _TILE, np.int64), np.empty(_GROUP)
-    tile, scored = np.empty((_TILE, PANEL), np.float32), 0
+    asking, remoteness = np.zeros(_GROUP + TILE, np.int64), np.empty(_GROUP)
+    tile, scored = np.empty((TILE, PANEL), np.float32), 0
     for cell in range(count):
         entry = heads[cell]
         while entry >= 0:
@@ -218,9 +155,9 @@ def _scan(
         if not size:
             break
         scored += size * PANEL
-        for first in range(0, size, _TILE):
-            _score_tile(rows, asking[first:], cells.panels[panel], measure == DISTANCE, tile)
-            for at in range(min(_TILE, size - first)):
+        for first in range(0, size, TILE):
+            score_tile(rows, asking[first:], cells.panels[panel], measure == DISTANCE, tile)
+            for at in range(min(TILE, size - first)):
                 source = asking[first + at]
                 if measure == RELATIVE:
                     square = np.float32(lengths[source] ** 2 + 1e-30)

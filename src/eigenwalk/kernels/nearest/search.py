@@ -19,8 +19,9 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from eigenwalk.core.progress import ProgressLog
-from eigenwalk.kernels.nearest.scan import DISTANCE, Numbers, Singles, lengths_of, pack, probe, squared_distances
+from eigenwalk.kernels.nearest.scan import DISTANCE, Numbers, Singles, lengths_of, pack, probe
 from eigenwalk.kernels.nearest.top_k import TopK, empty_lists
+from eigenwalk.kernels.products import squared_distances
 
 SAMPLE = 2000
 _STANDARD_ERRORS = 3

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from eigenwalk.core.scaling import centred, standard_columns, unit_range, unit_rows
-from eigenwalk.tasks.classification.logistic import EXACT, Floats, Regressions, principal_axes
+from eigenwalk.tasks.classification.logistic import EXACT, Design, Floats, Regressions, principal_axes
 
 C_PATH = tuple(4.0**power for power in range(-1, 6))
 """The regularisation path. It suits rows whose mean squared length is one."""
@@ -33,13 +33,17 @@ def scalings(
     """
     if normalize == "auto":
         rows = centred(vectors, isolated)
-        return {"rows": unit_rows(rows).astype(np.float32), "columns": standard_columns(rows).astype(np.float32)}
+        return {"rows": _single(unit_rows(rows)), "columns": _single(standard_columns(rows))}
     if normalize:
-        return {"rows": unit_rows(vectors).astype(np.float32)}
+        return {"rows": _single(unit_rows(vectors))}
     if not choose_c:
         return {"none": np.asarray(vectors, np.float64)}
-    rows = unit_range(vectors)
+    rows = unit_range(np.asarray(vectors, np.float64))
     return {"none": rows / (np.sqrt(np.square(rows).sum(axis=1).mean()) or 1)}
+
+
+def _single(rows: Floats) -> Floats:
+    return rows.astype(np.float32, copy=False)
 
 
 @dataclass(frozen=True)
@@ -75,7 +79,7 @@ class Classifier:
         scaling, split = np.divmod(np.arange(candidates * splits), splits)
         held_rows, held_targets = self.features[scaling[:, None], valid[split]], self._targets(valid[split], searched)
         targets = self._targets(train[split], searched)
-        problems = Regressions(self.features[scaling[:, None], train[split]], targets)
+        problems = Regressions(Design.of(self.features[scaling[:, None], train[split]]), targets)
         start = previous = self._start(scaling, targets)
         weights, active = start.copy(), np.arange(len(split))
         (best, lowest_brier), best_c = np.full((2, len(split)), np.inf), np.zeros(len(split))
@@ -129,13 +133,14 @@ class Classifier:
         start: Floats | None = None,
         tolerance: float = _SEARCH_TOLERANCE,
     ) -> Models:
-        rows, classes, width = self.features[scaling[:, None], train], self.truth.shape[1], max(16, BLOCK // train.size)
+        design = Design.of(self.features[scaling[:, None], train])
+        classes, width = self.truth.shape[1], max(16, BLOCK // train.size)
         weights = []
         for first in range(0, classes, width):
             block = np.arange(classes)[first : first + width]
             targets = self._targets(train, block)
             begin = self._start(scaling, targets) if start is None else start[:, block]
-            weights.append(Regressions(rows, targets).fit(c, begin, tolerance))
+            weights.append(Regressions(design, targets).fit(c, begin, tolerance))
         return Models(scaling, c, np.concatenate(weights, axis=1))
 
     def log_odds(self, models: Models, split: int, nodes: NDArray[np.intp]) -> Floats:

@@ -4,6 +4,8 @@ The objective is liblinear's: ½‖w‖² + C·Σ log(1 + exp(−y·wᵀx)), the
 Solving all classes together turns liblinear's passes over sparse rows into matrix products.
 """
 
+from typing import Any, NamedTuple
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -15,6 +17,8 @@ _NEWTON_STEPS = 100
 _GRADIENT_STEPS = 50
 _HALVINGS = 30
 _MAX_MARGIN = 50.0
+_PACKED_FROM = 100_000
+"""Fewer numbers than this are multiplied so quickly that numba is not worth importing."""
 _MOST_ROTATED = 600
 """Rows with more columns than this are not rotated, because finding the axes would cost more than it saves."""
 
@@ -31,28 +35,46 @@ def principal_axes(rows: Floats) -> tuple[Floats, Floats]:
     return features @ axes, axes
 
 
+class Design(NamedTuple):
+    """The rows of some problems, in the forms that stand on the right of a product."""
+
+    rows: Any
+    transposed: Any
+    squares: Any
+
+    @classmethod
+    def of(cls, rows: Floats) -> "Design":
+        if rows.dtype != np.float32 or rows.size < _PACKED_FROM:
+            return cls(rows, rows.mT, np.square(rows))
+
+        from eigenwalk.kernels.products import PackedMatrices
+
+        packed = PackedMatrices.of(rows)
+        return cls(packed, PackedMatrices.of(rows.mT), packed**2)
+
+
 class Regressions:
-    """A batch of problems, each with one regression per class, solved in the precision of their rows.
+    """A batch of problems, each with one regression per class, solved in the precision of their rows and weights.
 
     Rows are problems × rows × columns, targets problems × classes × rows, and weights problems × classes × columns.
     """
 
-    def __init__(self, rows: Floats, targets: NDArray[np.bool_]) -> None:
-        self.rows, self.squares, self.signs = rows, np.square(rows), 2 * targets.astype(rows.dtype) - 1
+    def __init__(self, design: Design, targets: NDArray[np.bool_]) -> None:
+        self.design, self.signs = design, 2 * targets.astype(np.float32) - 1
 
     def keep(self, problems: NDArray[np.bool_]) -> None:
         if not problems.all():
-            self.rows, self.squares, self.signs = self.rows[problems], self.squares[problems], self.signs[problems]
+            self.design, self.signs = Design._make(each[problems] for each in self.design), self.signs[problems]
 
     def fit(self, c: ArrayLike, start: Floats, tolerance: float = EXACT) -> Floats:
         """Fit by Newton's method with a backtracking line search. `c` is one number, or one for each problem.
 
         Most classes converge in a few steps. They are then dropped, so that only the others cost more work.
         """
-        rows, signs = self.rows, self.signs
-        penalty = np.reshape(1 / np.asarray(c, rows.dtype), (-1, 1, 1))
-        tolerance = max(tolerance, 100 * float(np.finfo(rows.dtype).eps))
-        weights, margins = start, signs * (start @ rows.mT)
+        (rows, transposed, _), signs = self.design, self.signs
+        penalty = np.reshape(1 / np.asarray(c, start.dtype), (-1, 1, 1))
+        tolerance = max(tolerance, 100 * float(np.finfo(start.dtype).eps))
+        weights, margins = start, signs * (start @ transposed)
         objective, errors = _evaluate(penalty, weights, margins)
         fitted, classes = np.empty_like(start), np.arange(start.shape[1])
         for _ in range(_NEWTON_STEPS):
@@ -66,8 +88,8 @@ class Regressions:
             if not left.all():
                 classes, state = classes[left], (signs, weights, margins, objective, step, slope, moving)
                 signs, weights, margins, objective, step, slope, moving = (each.compress(left, 1) for each in state)
-            shift = signs * (step @ rows.mT)
-            length = moving.astype(rows.dtype)
+            shift = signs * (step @ transposed)
+            length = moving.astype(start.dtype)
             for _ in range(_HALVINGS):
                 proposal = weights + length * step, margins + length * shift
                 reached, errors = _evaluate(penalty, *proposal)
@@ -84,7 +106,8 @@ class Regressions:
 
         It stops when the squared residual has fallen to the fraction `remainder` of its first value.
         """
-        diagonal = penalty + curvature @ self.squares
+        rows, transposed, squares = self.design
+        diagonal = penalty + curvature @ squares
         step, residual = np.zeros_like(gradient), -gradient
         direction = residual / diagonal
         size = _dot(residual, direction)
@@ -96,7 +119,7 @@ class Regressions:
             if not left.all():
                 classes, curvature = classes[left], curvature.compress(left, 1)
             image = penalty * direction
-            image[:, classes] += (curvature * (direction.take(classes, 1) @ self.rows.mT)) @ self.rows
+            image[:, classes] += (curvature * (direction.take(classes, 1) @ transposed)) @ rows
             length = np.divide(size, _dot(direction, image), out=np.zeros_like(size), where=unsolved)
             step += length * direction
             residual -= length * image

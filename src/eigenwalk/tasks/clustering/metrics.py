@@ -112,7 +112,8 @@ def score_partition(
     elif not 2 <= len(names) < len(linked):
         measurements.append(Measurement("silhouette", None, f"undefined for {len(names)} clusters of these nodes"))
     else:
-        sample, (values,) = silhouettes(partition.vectors[linked], [clusters[linked]], seed)
+        rows = partition.vectors[linked] if isolated else partition.vectors
+        sample, (values,) = silhouettes(rows, [clusters[linked]], seed)
         blocks = random_blocks(len(linked))[sample]
         remark = "on a sample of the nodes" if len(sample) < len(linked) else ""
         measurements.append(measured("silhouette", _in_every_fold(mean_of(values, blocks)), *notes, remark))

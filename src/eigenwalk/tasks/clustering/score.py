@@ -17,7 +17,7 @@ from eigenwalk.core.graph import Graph
 from eigenwalk.core.outcome import Evidence, Outcome, Partition
 from eigenwalk.core.scaling import task_rows, unit_range
 from eigenwalk.core.split import Split, training_graph
-from eigenwalk.methods.kmeans import kmeans, squared_distances
+from eigenwalk.methods.kmeans import kmeans
 from eigenwalk.methods.spectral.group_count import count_groups
 from eigenwalk.tasks.clustering.metrics import HeldOutScore, Untested, classes_or_none, score_partition, true_classes
 from eigenwalk.tasks.clustering.modularity import Clusters, CrossValidated, cross_validate
@@ -25,7 +25,7 @@ from eigenwalk.tasks.clustering.search import clusterings_by_k, components_of, s
 
 HeldOut = Literal["auto", "seen"] | bool
 """`seen` is `auto` for a method that reads the graph's file itself."""
-Rows = NDArray[np.float64]
+Rows = NDArray[np.floating]
 
 
 def score_embedding(
@@ -45,19 +45,21 @@ def score_embedding(
 
     def cluster(seen: Graph, rows: Rows) -> Partition:
         if assignment == "true_centroids":
-            return Partition(_nearest_group(rows, true_classes(graph)), ("uses the labels: nearest true centroid",))
+            return Partition(
+                _nearest_group(unit_range(rows.astype(np.float64)), true_classes(graph)),
+                ("uses the labels: nearest true centroid",),
+            )
         return _cluster(rows, seen.isolated, count, seed, threads)
 
     def candidates(training: Graph) -> dict[int, Clusters]:
         assert training_embedding
-        rows = unit_range(task_rows(training_embedding().vectors, normalize)[0])
+        rows = task_rows(training_embedding().vectors, normalize)[0]
         if source == "held_out":
             return clusterings_by_k(training, rows, seed, threads)
         return {0: cluster(training, rows).clusters}
 
     rows, notes = task_rows(embedding.vectors, normalize)
     tested = _on_held_out_edges(graph, held_out, edge_split, candidates, seed)
-    rows = unit_range(rows)
     if source == "held_out" and isinstance(tested, CrossValidated):
         count = tested.best
         notes.append(f"k = {count} is chosen on held-out edges")
@@ -145,7 +147,7 @@ def _on_held_out_edges(
 
 
 def _cluster(rows: Rows, isolated: NDArray[np.bool_], k: int | None, seed: int, threads: int) -> Partition:
-    placed = ~isolated
+    placed = ~isolated if isolated.any() else slice(None)  # A slice copies nothing.
     notes, details = [], {}
     if k is None:
         curve = silhouette_by_k(rows[placed], seed, threads)
@@ -164,6 +166,5 @@ def _nearest_group(rows: Rows, groups: NDArray[np.integer]) -> NDArray[np.int64]
     names = np.unique(groups[groups >= 0])
     means = np.array([rows[groups == name].mean(axis=0) for name in names])
     pieces = np.array_split(rows, 1 + len(rows) * len(names) // 2**22)
-    return names[
-        np.concatenate([squared_distances(piece, means, np.vecdot(means, means)).argmin(axis=1) for piece in pieces])
-    ]
+    halves = np.vecdot(means, means) / 2
+    return names[np.concatenate([(halves - piece @ means.T).argmin(axis=1) for piece in pieces])]

@@ -37,7 +37,7 @@ def search_k(scores: Callable[[list[int]], list[float]], always: int, largest: i
     return curve
 
 
-def silhouette_by_k(rows: NDArray[np.float64], seed: int, threads: int) -> dict[int, float]:
+def silhouette_by_k(rows: NDArray[np.floating], seed: int, threads: int) -> dict[int, float]:
     if len(rows) < 3:
         raise ImpossibleError("choosing k by silhouette needs at least 3 nodes")
     rows = rows[sample_of(len(rows), SILHOUETTE_SAMPLE, np.random.default_rng(seed))]
@@ -61,7 +61,7 @@ def split_by_component(components: Clusters, clusters: Clusters) -> Clusters:
     return np.unique(components * (int(clusters.max()) + np.int64(2)) + clusters, return_inverse=True)[1]
 
 
-def clusterings_by_k(graph: Graph, rows: NDArray[np.float64], seed: int, threads: int) -> dict[int, Clusters]:
+def clusterings_by_k(graph: Graph, rows: NDArray[np.floating], seed: int, threads: int) -> dict[int, Clusters]:
     """The candidates among which held-out edges choose.
 
     The search follows the modularity on the training edges, which peaks at or above the best k and leaks nothing.

@@ -11,8 +11,8 @@ from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.core.graph import Graph
 from eigenwalk.core.outcome import Factors, Pairs, PairScorer, RowScorer
-from eigenwalk.core.scaling import unit_range, unit_rows
-from eigenwalk.tasks.classification.logistic import Floats, Regressions, principal_axes
+from eigenwalk.core.scaling import column_means, unit_range, unit_rows
+from eigenwalk.tasks.classification.logistic import Design, Floats, Regressions, principal_axes
 from eigenwalk.tasks.links.pairs import Nodes
 
 _BLOCK = 1024
@@ -43,7 +43,7 @@ def geometric_scorers(embedding: Embedding, graph: Graph, score: str) -> dict[st
     scorers: dict[str, Callable[[], PairScorer]] = {
         "dot": partial(product, lambda rows: rows),
         "cosine": partial(product, unit_rows),
-        "distance": partial(product, lambda rows: rows - rows.mean(axis=0), relative=True),
+        "distance": partial(product, lambda rows: rows - column_means(rows), relative=True),
     }
     if targets is not vectors:
         scorers["undirected cosine"] = lambda: product_scorer(rows := unit_rows(vectors), rows)
@@ -60,7 +60,7 @@ def _through_neighbours(vectors: Floats, graph: Graph) -> PairScorer:
     assert graph.sides is not None
     rows = vectors.copy()
     for side in (graph.sides, ~graph.sides):
-        rows[side] = unit_rows(rows[side] - rows[side].mean(axis=0))
+        rows[side] = unit_rows(rows[side] - column_means(rows[side]))
     links = graph.undirected.adjacency.sign()
     around = sparse.diags_array(np.maximum(links.sum(axis=1), 1) ** -0.5) @ links @ rows
     return product_scorer(np.hstack([around, rows]), np.hstack([rows, around]))
@@ -91,7 +91,10 @@ def product_scorer(left: Floats, right: Floats, relative: bool = False) -> PairS
 
 def fitted_scorer(embedding: Embedding, feature: str, edges: Pairs, negatives: Pairs) -> PairScorer:
     """Logistic regression on a feature of the pair, fitted to tell `edges` from `negatives`."""
-    sources, targets = (unit_range(embedding.node_data.get(role, embedding.vectors)) for role in ("source", "target"))
+    sources, targets = (
+        unit_range(np.asarray(embedding.node_data.get(role, embedding.vectors), np.float64))
+        for role in ("source", "target")
+    )
 
     def features(first: Nodes, second: Nodes) -> Floats:
         return FEATURES[feature](sources[first], targets[second])
@@ -104,7 +107,7 @@ def fitted_scorer(embedding: Embedding, feature: str, edges: Pairs, negatives: P
     known /= spread
     rows, axes = principal_axes(known)
     is_edge = np.arange(len(rows)) < len(edges)
-    fitted = Regressions(rows[None], is_edge[None, None]).fit(1, np.zeros((1, 1, len(axes))))
+    fitted = Regressions(Design.of(rows[None]), is_edge[None, None]).fit(1, np.zeros((1, 1, len(axes))))
     weights = (axes @ fitted[0, 0])[:-1] / spread
     if feature == "hadamard":
         return product_scorer(sources * weights, targets)
