@@ -48,8 +48,11 @@ def skip_gram(adjacency, seed, **objective):
 
 
 def laplacian(adjacency, seed):
-    scale = sparse.diags(np.maximum(adjacency.sum(axis=1).A1, 1) ** -0.5)
-    return eigsh((scale @ adjacency @ scale).astype(np.float32), DIM + 1, which="LA", tol=1e-4)[1][:, :-1]
+    """The trivial eigenvector is projected out, since it is no single column if a split leaves several components."""
+    roots = np.sqrt(adjacency.sum(axis=1).A1)
+    scale, trivial = sparse.diags(1 / np.maximum(roots, 1)), roots / np.linalg.norm(roots)
+    vectors = eigsh((scale @ adjacency @ scale).astype(np.float32), DIM + 1, which="LA", tol=1e-4)[1]
+    return vectors - np.outer(trivial, trivial @ vectors)
 
 
 METHODS = {
