@@ -2,8 +2,6 @@
 # k-means with k chosen by silhouette, and the network coloured by cluster.
 #
 #   eigenwalk run studies/karate.yaml
-#
-# UMAP compiles for a minute on first use.
 output: results/karate
 
 graphs:
@@ -19,4 +17,3 @@ tasks:
 
 figures:
   kinds: [embedding, silhouette, network, matrix]
-  projection: umap # For DeepWalk. Two columns are drawn as they are.

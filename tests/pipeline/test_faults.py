@@ -153,7 +153,7 @@ def test_killing_above_a_pool_ends_the_job_and_the_pool(here, generation):
 
 
 def test_a_method_never_starts_from_a_worker_that_has_run_a_job(here):
-    """After UMAP, a copy of that worker could not use OpenMP."""
+    """If that job had used OpenMP, a copy of the worker could not."""
     here.write("mine.py", "import sys\ndef embed(graph): return None if 'igraph' in sys.modules else graph.adjacency")
     here.study("""
         graphs: {g: edges.tsv}

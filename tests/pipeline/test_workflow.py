@@ -114,7 +114,6 @@ def test_the_rules_name_every_input_of_every_job(here):
         methods: {laplacian: {dim: [2, 3]}, node2vec: {}, jaccard: {}, line: {tasks: link_prediction}}
         tasks: {clustering: {}, classification: {}, link_prediction: {}}
         answers: {labels: true, clusters: true, links: 2, neighbors: 2}
-        figures: {projection: umap}
     """.replace("SUM", "a" * 64))  # fmt: skip
     blocks = re.findall(r"rule \w+:\n(?:    input: (.*)\n)?    output: ([^,\n]*)", here.run("--dry-run"))
     plan = make_plan(load_study(here.folder / "study.yaml"))

@@ -1,6 +1,7 @@
+import gc
 import random
 from dataclasses import replace
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 import numpy as np
 import pytest
@@ -15,15 +16,14 @@ from eigenwalk.core.errors import InputError
 from eigenwalk.core.graph import Labels
 from eigenwalk.readers.build import from_index_pairs
 from eigenwalk.readers.builtin import builtin_graph
-from eigenwalk.report.figures import layouts as force_layout
-from eigenwalk.report.figures import scatters
+from eigenwalk.report.figures import layouts, scatters
 from eigenwalk.report.figures.canvas import open_canvas, save, settle
 from eigenwalk.report.figures.comparisons import comparison_charts
+from eigenwalk.report.figures.curves import Spectrum, spectrum_chart
 from eigenwalk.report.figures.groups import by_cluster, by_label
 from eigenwalk.report.figures.heatmaps import heatmap_charts
-from eigenwalk.report.figures.layouts import MOST_POINTS
 from eigenwalk.report.figures.matrices import matrix_chart
-from eigenwalk.report.figures.projection import principal_plane
+from eigenwalk.report.figures.planes import MOST_POINTS, embedding_plane, network_plane, principal_plane
 from eigenwalk.report.figures.ranks import rank_charts
 from eigenwalk.report.figures.sweeps import sweep_charts
 
@@ -53,7 +53,8 @@ def drawn(chart, methods=()):
 
 
 def embedding_chart(graph, vectors, projection="pca"):
-    plane = scatters.embedding_plane(Embedding(graph.nodes, vectors, graph.isolated), projection, None)
+    embedding = Embedding(graph.nodes, vectors, graph.isolated)
+    plane = embedding_plane(embedding, projection, lambda: layouts.umap_layout(embedding, seed=0))
     return scatters.scatter_chart(("x",), "x", "x", graph, plane, scatters.groupings(graph, None, plane))
 
 
@@ -118,6 +119,42 @@ def test_the_heat_map_has_p_up_and_q_across_and_leaves_a_skipped_cell_blank():
     assert axes.images[0].get_array().tolist() == [[10.25, None, 14], [20.25, 21, 24]]
 
 
+def test_a_heat_map_of_equal_scores_has_one_colour():
+    methods = {"node2vec": {"q": [1, 2], "p": [1, 2]}}
+
+    def colours(step):
+        (chart,) = heatmap_charts(made_up_scores(lambda row: 0.601 + step * row["p"], methods), METRICS)
+        image = drawn(chart, methods).axes[0].images[0]
+        return np.ptp(image.norm(image.get_array()))
+
+    assert colours(0.0002) < 0.05 and colours(0.1) == pytest.approx(1)
+
+
+def test_the_rank_figure_names_the_method_that_it_leaves_out():
+    def value(row):
+        return None if (row["method"], row["graph"]) == ("partial", "0") else len(row["method"])
+
+    methods = ["a", "bb", "ccc", "partial"]
+    (chart,) = rank_charts(made_up_scores(value, methods, list("01234567")[:3]), METRICS)
+    assert [row[0] for row in chart.rows] == ["ccc", "bb", "a"]
+    assert "missing: partial" in chart.caption and "partial" in drawn(chart, methods).get_supxlabel()
+
+
+def test_a_regularised_spectrum_says_why_it_starts_above_zero():
+    plain, lifted = (spectrum_chart((), "t", "m", Spectrum([0.45, 0.5], "eigenvalue", tau)) for tau in (0, 8.0))
+    assert "τ = 8 " in lifted.caption and "Regularised" in drawn(lifted, "m").axes[0].get_title()
+    assert "τ" not in plain.caption and not drawn(plain, "m").axes[0].get_title()
+
+
+def test_a_small_network_names_every_node_and_no_names_touch():
+    graph = builtin_graph("karate")
+    plane = network_plane(graph, *layouts.force_layout(graph, 0))
+    panels = scatters.groupings(graph, graph.labels.first_class, plane)
+    names = drawn(scatters.scatter_chart(("x",), "x", "x", graph, plane, panels)).axes[0].texts
+    assert [each.get_text() for each in names] == graph.nodes
+    assert not any(a.overlaps(b) for a, b in combinations((each.get_window_extent().padded(-1) for each in names), 2))
+
+
 def test_the_principal_plane_is_scikit_learns():
     vectors = np.random.default_rng(0).normal(size=(50, 6)) * [5, 3, 1, 1, 1, 1]
     reference = PCA(2).fit(vectors)
@@ -130,8 +167,9 @@ def test_the_principal_plane_is_scikit_learns():
     "vectors",
     [np.arange(34.0)[:, None], np.zeros((34, 5)), np.ones((34, 2)), 1e-200 * np.eye(34), 1e150 * np.eye(34, 2)],
 )
-def test_degenerate_embeddings_are_drawn(vectors):
-    chart = embedding_chart(builtin_graph("karate"), vectors)
+@pytest.mark.parametrize("projection", ["pca", "umap"])
+def test_degenerate_embeddings_are_drawn(vectors, projection):
+    chart = embedding_chart(builtin_graph("karate"), vectors, projection)
     assert sum(len(line.get_xdata()) for line in drawn(chart).axes[0].lines) == 34
 
 
@@ -152,12 +190,12 @@ def test_a_large_graph_with_many_overlapping_classes_gives_small_files(tmp_path)
 
 
 def test_the_layout_of_a_large_graph_is_of_a_connected_core_and_repeats(monkeypatch):
-    monkeypatch.setattr(force_layout, "MOST_NODES", 100)
+    monkeypatch.setattr(layouts, "MOST_NODES", 100)
     graph = from_index_pairs(2000, *np.random.default_rng(0).integers(2000, size=(2, 4000)))
-    rows, positions = force_layout.force_layout(graph, 1)
+    rows, positions = layouts.force_layout(graph, 1)
     assert len(set(rows)) == 100
     assert connected_components(graph.adjacency[rows][:, rows])[0] == 1
-    assert np.array_equal(force_layout.force_layout(graph, 1)[1], positions)
+    assert np.array_equal(layouts.force_layout(graph, 1)[1], positions)
 
 
 def test_clusters_take_the_colours_of_their_classes():
@@ -183,3 +221,10 @@ def test_a_font_that_is_not_installed_is_refused_by_name():
         open_canvas([], **STYLE | {"font": ["Nonesuch"]}),
     ):
         pass
+
+
+def test_no_font_file_is_left_open():
+    """Else a warning would fail whichever test happens to collect it."""
+    with open_canvas([], **STYLE | {"font": ["monospace"]}) as canvas:
+        assert canvas.families[0] == "DejaVu Sans Mono"
+    gc.collect()

@@ -52,8 +52,10 @@ class FigureSettings(Settings):
         le=1000,
         description="How many settings of a swept graph or method get pictures, a method's winning one first.",
     )
-    projection: Literal["pca", "axes", "umap"] = Field(
-        "pca", description="How an embedding of more than two columns is flattened. `axes` takes its first two."
+    projection: Literal["umap", "pca", "axes"] = Field(
+        "umap",
+        description="How an embedding of more than two columns is flattened. `umap` keeps neighbours together, and "
+        "`axes` takes the first two columns.",
     )
     color_by: Literal["label", "cluster"] = Field(
         "label", description="What colours an embedding's nodes. If it is absent, the other one does."

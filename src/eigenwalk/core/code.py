@@ -25,7 +25,7 @@ HASH_LENGTH = 16
 _ROOT = Path(__file__).parents[2]
 _DECLARATIONS = f"{PACKAGE}.catalog"
 """No part of any digest: a declaration reaches a job as its arguments, which count by themselves."""
-_DISTRIBUTIONS = {"sklearn": "scikit-learn", "umap": "umap-learn", "yaml": "pyyaml", "PIL": "pillow"}
+_DISTRIBUTIONS = {"sklearn": "scikit-learn", "yaml": "pyyaml", "PIL": "pillow"}
 _DEFINITION = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 _Definitions = dict[str, tuple[str, list[str]]]
 """For each name of a module, the digest of its code and the references that it uses."""

@@ -55,5 +55,14 @@ def listed(words: Sequence[str]) -> str:
     return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else "".join(words)
 
 
+def few(names: Sequence[str], most: int = 5) -> str:
+    """A list that stays short.
+
+    >>> few("abc", 3), few("abcde", 3)
+    ('a, b and c', 'a, b and 3 more')
+    """
+    return listed(names if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1:,} more"])
+
+
 def sentences(*parts: str) -> str:
     return " ".join(filter(None, parts))

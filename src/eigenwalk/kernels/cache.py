@@ -1,7 +1,6 @@
 """numba's cache of machine code, made safe to share between processes and kinds of processor."""
 
 from contextlib import suppress
-from importlib import import_module
 from typing import Any
 
 from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
@@ -44,12 +43,3 @@ def _make_cache(function: Any) -> Any:
 def enable_caching(compiled: Any) -> None:
     if hasattr(compiled, "py_func"):  # It is a plain function under NUMBA_DISABLE_JIT.
         compiled._cache = _make_cache(compiled.py_func)
-
-
-def cache_libraries_alike() -> None:
-    """Use this cache also for what other libraries compile with `cache=True`.
-
-    It patches numba, so call it only in processes that Eigenwalk owns.
-    """
-    for module in ("numba.core.dispatcher", "numba.np.ufunc.ufuncbuilder"):
-        vars(import_module(module))["FunctionCache"] = _make_cache

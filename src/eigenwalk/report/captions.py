@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from eigenwalk.compare.comparison import Comparison, Contender
 from eigenwalk.compare.inference import FEWEST_REPLICATES, graphs_needed
 from eigenwalk.compare.scores import Row, Scores, Variant
-from eigenwalk.core.wording import capitalised, caption, counted, decimals, listed, sentences, spell, title_of
+from eigenwalk.core.wording import capitalised, caption, counted, decimals, few, listed, sentences, spell, title_of
 
 TUNING = "each split is tested at the setting that is best on its own validation data"
 NO_VERDICT = f"Intervals and tests need `replicates: {FEWEST_REPLICATES}` or more, since methods vary with their seed."
@@ -86,6 +86,14 @@ def settings_caption(comparisons: Sequence[Comparison]) -> str:
     )
 
 
+def describe_unranked(comparison: Comparison) -> str:
+    """The methods and graphs that the ranks leave out, if any."""
+    rows, columns = comparison.ranked
+    names = [row.name for row in comparison.cells if row not in rows]
+    names += [graph.label for graph in comparison.columns if graph not in columns]
+    return f"left out, since some of their scores are missing: {few(names)}" if names else ""
+
+
 def _describe_ranks(comparisons: Sequence[Comparison]) -> str:
     if any(each.ranks and len(each.ranked[1]) < len(each.columns) for each in comparisons):
         return "ranks are over the graphs on which every ranked row has a score"
@@ -120,6 +128,7 @@ def _describe_winner(comparison: Comparison) -> str:
     first, *level = [contender for contender, each in comparison.ranks.items() if each == rank]
     shared = f", level with {counted(len(level), 'other')}" if level else ""
     ranked = f"{first.name} has the best mean rank, {rank:.2f}{shared}."
+    ranked += f" {capitalised(unranked)}." if (unranked := describe_unranked(comparison)) else ""
     if not comparison.scores.has_tests:
         return f"{ranked} {NO_VERDICT}"
     groups = comparison.copies_together(contested)

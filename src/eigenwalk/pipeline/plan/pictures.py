@@ -163,7 +163,7 @@ def _network_cost(size: Size, parameters: Parameters) -> tuple[float, float]:
 
 
 def _umap_cost(size: Size, parameters: Parameters) -> tuple[float, float]:
-    return 90, 5e8  # UMAP compiles for a minute.
+    return 0.4 * min(1, size.nodes / 5000), 8 * size.nodes * size.dim
 
 
 def in_drawing_order(graphs: list[PicturedGraph]) -> list[tuple[PicturedGraph, str]]:

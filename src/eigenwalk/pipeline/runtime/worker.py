@@ -16,7 +16,6 @@ from typing import Any, BinaryIO
 
 import pyarrow
 
-from eigenwalk.core.code import load_function
 from eigenwalk.core.errors import ImpossibleError, InputError
 from eigenwalk.core.files import atomically, checksum
 from eigenwalk.core.machine import blas_architecture
@@ -93,8 +92,6 @@ def _attempt(output: Path, job: Job, threads: int) -> Ending:
 
 def _run(output: Path, job: Job, threads: int) -> Ending:
     load_code(job)
-    if job.step.function == steps.LAY_OUT_UMAP.function:
-        load_function("eigenwalk.kernels.cache:cache_libraries_alike")()
     pyarrow.set_cpu_count(threads)
     _meter().start()
     with atomically(output / job.path) as unfinished:

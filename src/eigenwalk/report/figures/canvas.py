@@ -34,10 +34,12 @@ _LEGEND_GAP_EMS = 1.4
 _STYLE: dict[str, Any] = {
     "text.parse_math": False,
     "pdf.fonttype": 42,  # Publishers refuse Type 3 fonts.
+    "ps.fonttype": 42,  # Matplotlib 3.11 reads this one for a PDF too, and would embed a font for each 256 characters.
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.linewidth": 0.6,
     "axes.titlesize": "medium",
+    "axes.titley": 1.0,  # Else every pass measures the axes again, to find the title a place.
     "axes.axisbelow": True,
     "axes.formatter.useoffset": False,
     "axes.formatter.limits": (-3, 5),

@@ -18,6 +18,13 @@ from eigenwalk.report.figures.chart import Chart
 _GAP = "#e0e0e0"
 
 
+class Spectrum(NamedTuple):
+    values: Sequence[float]
+    noun: str
+    tau: float = 0
+    """What regularisation has added to every degree."""
+
+
 class Silhouettes(NamedTuple):
     method: str
     label: str
@@ -40,23 +47,28 @@ def largest_gap(values: Sequence[float]) -> int | None:
     return int(steps.argmax()) + 2
 
 
-def spectrum_chart(name: tuple[str, ...], title: str, method: str, values: Sequence[float], noun: str) -> Chart:
+def spectrum_chart(name: tuple[str, ...], title: str, method: str, spectrum: Spectrum) -> Chart:
+    values, noun, tau = spectrum
     gap = largest_gap(values)
     caption = sentences(
         f"The {noun}s that were computed for {title}.",
+        f"They start above 0 because regularisation adds τ = {tau:.3g} to every degree." if tau else "",
         f"Apart from the first step, the largest gap follows number {gap}." if gap else "",
     )
     numbers = [(number, value, number == gap) for number, value in enumerate(values, 1)]
     return Chart(
-        name, caption, ("number", "value", "before_gap"), numbers, partial(_draw_spectrum, title, method, values, noun)
+        name, caption, ("number", "value", "before_gap"), numbers, partial(_draw_spectrum, title, method, spectrum)
     )
 
 
-def _draw_spectrum(title: str, method: str, values: Sequence[float], noun: str, canvas: Canvas) -> Figure:
+def _draw_spectrum(title: str, method: str, spectrum: Spectrum, canvas: Canvas) -> Figure:
+    values, noun, tau = spectrum
     gap = largest_gap(values)
     legend = [(Patch(color=_GAP), f"gap of {abs(values[gap] - values[gap - 1]):.3g} after number {gap}")] if gap else []
     figure = canvas.figure(0.45 * canvas.width + 3 * canvas.line, title, legend)
     axes = figure.add_subplot(xlabel="Number", ylabel=noun.capitalize())
+    if tau:
+        axes.set_title(canvas.text(f"Regularised: adding {tau:.3g} to each degree lifts them", 0.9), size="small")
     size = 4 if len(values) <= 40 else 2
     axes.plot(range(1, len(values) + 1), values, linestyle="none", markersize=size, **canvas.marks[method]._asdict())
     axes.xaxis.set_major_locator(MaxNLocator(7, integer=True, min_n_ticks=1))

@@ -8,8 +8,10 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
+from matplotlib.transforms import offset_copy
 from numpy.typing import NDArray
-from scipy.optimize import linear_sum_assignment
+from scipy import sparse
+from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
 from eigenwalk.core.graph import Labels
 from eigenwalk.report.figures.canvas import Canvas
@@ -18,7 +20,10 @@ from eigenwalk.report.palette import Mark, group_mark
 MOST_GROUPS = 16
 _OTHERS, _UNLABELLED, _PLAIN = Mark("#9a9a9a", "o"), Mark("#d6d6d6", "o"), Mark("#4d4d4d", "o")
 _MOST_VECTOR_POINTS = 1500
-_MOST_NAMED = 40
+_LARGEST_MARKER = 5
+_NAME_PLACES = ((0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1))
+_NAME_SIZE = 0.7
+"""Relative to the other text."""
 
 
 @dataclass(frozen=True)
@@ -84,14 +89,15 @@ def by_cluster(clusters: NDArray[np.integer], rows: NDArray[np.integer], labels:
         return found
     own, theirs = list(found.marks), list(labels.marks)
     overlap = np.array([[np.count_nonzero((found.of_node == a) & (labels.of_node == b)) for b in theirs] for a in own])
-    matched = {own[a]: labels.marks[theirs[b]] for a, b in zip(*linear_sum_assignment(-overlap), strict=True)}
+    pairs = min_weight_full_bipartite_matching(sparse.csr_array(overlap + 1), maximize=True)
+    matched = {own[a]: labels.marks[theirs[b]] for a, b in zip(*pairs, strict=True)}
     unused = (mark for mark in map(group_mark, range(2 * MOST_GROUPS)) if mark not in labels.marks.values())
     return replace(found, marks={at: matched.get(at) or next(unused) for at in own})
 
 
 def draw_nodes(axes: Axes, positions: NDArray[np.floating], groups: Groups | None, inches: float) -> None:
     """Draw the nodes, at a size that depends on their number and on the panel's width in `inches`."""
-    size = float(np.clip(16 * inches / np.sqrt(len(positions)), 1.4, 5))
+    size = float(np.clip(16 * inches / np.sqrt(len(positions)), 1.4, _LARGEST_MARKER))
     style: dict[str, Any] = {
         "linestyle": "none",
         "markersize": size,
@@ -103,19 +109,20 @@ def draw_nodes(axes: Axes, positions: NDArray[np.floating], groups: Groups | Non
 
 
 def name_nodes(axes: Axes, positions: NDArray[np.floating], nodes: list[str], canvas: Canvas) -> None:
-    """In a small graph, writes each id that has room beside its node."""
-    if len(nodes) > _MOST_NAMED:
-        return
-    scaled = (positions - positions.min(axis=0)) / np.where(np.ptp(positions, axis=0) > 0, np.ptp(positions, axis=0), 1)
-    line = 2.4 / canvas.characters
-    boxes = [(x, y, line / 3) for x, y in scaled]  # Their centres and half widths.
-    for (x, y), position, node in zip(scaled, positions, nodes, strict=True):
+    """Writes each id on the first side of its node that has room. All lengths are in points."""
+    size = _NAME_SIZE * canvas.font_size
+    extent = np.ptp(positions, axis=0)
+    panel = 72 * canvas.width * np.array([0.75, 0.6])  # At least, since the layout is not yet known.
+    centres = (positions - positions.min(axis=0)) / np.where(extent > 0, extent, 1) * panel
+    boxes = np.column_stack([centres, np.full_like(centres, _LARGEST_MARKER / 2)])  # Centres and half sizes.
+    for centre, position, node in zip(centres, positions, nodes, strict=True):
         text = canvas.text(node, 0.22, 1)
-        half = 0.5 * (canvas.length(text) + 0.3) / canvas.characters
-        for side in (1, -1):
-            height = y + side * line
-            if all(abs(x - box[0]) > half + box[2] or abs(height - box[1]) > 0.9 * line for box in boxes):
-                boxes.append((x, height, half))
-                style: dict[str, Any] = {"ha": "center", "va": "center_baseline", "size": "x-small", "in_layout": False}
-                axes.annotate(text, position, (0, 0.75 * side * canvas.font_size), textcoords="offset points", **style)
+        half = np.array([_NAME_SIZE * canvas.length(text) / canvas.characters * 72 * canvas.width, 0.85 * size]) / 2
+        for place in _NAME_PLACES:
+            offset = place * (half + _LARGEST_MARKER / 2 + 0.3)
+            is_free = (np.abs(centre + offset - boxes[:, :2]) >= half + boxes[:, 2:]).any(axis=1).all()
+            if is_free and abs((centre + offset)[0] - panel[0] / 2) + half[0] <= 0.6 * panel[0]:
+                boxes = np.vstack([boxes, [*centre + offset, *half + 0.5]])
+                beside = offset_copy(axes.transData, axes.get_figure(root=True), *offset, units="points")
+                axes.text(*position, text, transform=beside, size=size, ha="center", va="center", in_layout=False)
                 break

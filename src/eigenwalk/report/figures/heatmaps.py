@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from statistics import median
 from typing import Any
 
 import numpy as np
+from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
 from eigenwalk.compare.estimate import Estimate, tuned
@@ -15,6 +17,8 @@ from eigenwalk.report.figures.chart import Chart, in_turns
 from eigenwalk.report.figures.lines import in_order, label_ticks
 
 _MOST_ROW_LABELS = 12
+_FEWEST_STEPS = 10
+"""The colour scale spans at least so many of the last printed digit."""
 _MARGINS = 16
 """The width of the colour bar and the axis titles, in characters."""
 
@@ -52,6 +56,13 @@ def _charts(scores: Scores, task: str, metric: str, method: str, axes: tuple[str
                 )
 
 
+def _colour_scale(cells: Sequence[Estimate], digits: int) -> Normalize:
+    """Wide enough that differences which are too small to print, or are mere noise, do not run through all colours."""
+    low, high = min(cell.mean for cell in cells), max(cell.mean for cell in cells)
+    span = max(high - low, median(cell.half_width or 0 for cell in cells), _FEWEST_STEPS * 10.0**-digits)
+    return Normalize((low + high - span) / 2, (low + high + span) / 2)
+
+
 def _draw(
     cells: Mapping[tuple[Any, Any], Estimate],
     names: tuple[str, str],
@@ -66,7 +77,8 @@ def _draw(
     )
     figure = canvas.figure(0.55 * canvas.width + 3 * canvas.line, title)
     axes = figure.add_subplot(xlabel=canvas.text(names[1], 0.6), ylabel=canvas.text(names[0], 0.5))
-    image = axes.imshow(means, cmap="viridis", origin="lower", aspect="auto", interpolation="none")
+    scale = _colour_scale(list(cells.values()), digits)
+    image = axes.imshow(means, cmap="viridis", norm=scale, origin="lower", aspect="auto", interpolation="none")
     figure.colorbar(image, label=metric).outline.set_visible(False)
     labelled = range(0, len(rows), 1 + (len(rows) - 1) // _MOST_ROW_LABELS)
     row_names = [canvas.text(spell(rows[at]), 0.28) for at in labelled]

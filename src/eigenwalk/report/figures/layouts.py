@@ -1,7 +1,6 @@
-"""Which nodes a picture shows, and where."""
+"""The jobs that place nodes in the plane: by their embedding, or by their edges."""
 
 import heapq
-import warnings
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,33 +9,18 @@ from scipy import sparse
 from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.core.graph import Graph
-from eigenwalk.core.scaling import unit_rows
 from eigenwalk.kernels.compile import kernel
+from eigenwalk.report.figures.planes import Layout, edges_among, shown_rows
+from eigenwalk.report.figures.projection import project
 
-MOST_POINTS = 5000
 MOST_NODES = 3000
 _MOST_EDGES = 100_000
 _ITERATIONS = 300
-_NEIGHBOURS = 15
 
 
-def shown_rows(eligible: NDArray[np.bool_], most: int = MOST_POINTS) -> NDArray[np.int64]:
-    """All of them, or a sample that is the same in every figure."""
-    rows = np.flatnonzero(eligible)
-    return rows if len(rows) <= most else np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
-
-
-def umap_layout(embedding: Embedding, seed: int) -> tuple[NDArray[np.int64], NDArray[np.floating]]:
+def umap_layout(embedding: Embedding, seed: int) -> Layout:
     rows = shown_rows(~embedding.isolated)
-    if embedding.vectors.shape[1] <= 2 or len(rows) < 4:
-        raise ImpossibleError("UMAP needs 3 columns and 4 nodes")
-
-    from umap import UMAP
-
-    # The spectral start runs ARPACK, whose result can depend on what the process did before.
-    reducer = UMAP(min(_NEIGHBOURS, len(rows) - 1), init="random", random_state=seed, n_jobs=1)
-    with warnings.catch_warnings(action="ignore", category=FutureWarning):
-        return rows, reducer.fit_transform(unit_rows(embedding.vectors[rows]))
+    return rows, project(embedding.vectors[rows], seed)
 
 
 def force_layout(graph: Graph, seed: int) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
@@ -79,12 +63,6 @@ def _relax(x: NDArray[np.float32], y: NDArray[np.float32], edges: NDArray[np.int
             share = furthest / max(furthest, np.sqrt(right[node] ** 2 + up[node] ** 2))
             x[node] += share * right[node]
             y[node] += share * up[node]
-
-
-def edges_among(adjacency: sparse.csr_array, rows: NDArray[np.integer], most: int) -> NDArray[np.integer]:
-    """Pairs of places in `rows`: all, or a sample."""
-    pairs = np.column_stack(sparse.triu(adjacency[rows][:, rows], 1).nonzero())
-    return pairs[shown_rows(np.ones(len(pairs), bool), most)]
 
 
 def _core(adjacency: sparse.csr_array, rows: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,6 +11,7 @@ from eigenwalk.catalog import METHODS
 from eigenwalk.catalog.figures import FigureSettings
 from eigenwalk.compare.scores import Scores
 from eigenwalk.compare.selection import Choice
+from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.core.graph import Graph
 from eigenwalk.core.outcome import Outcome
@@ -23,15 +24,9 @@ from eigenwalk.pipeline.store.parquet import open_file
 from eigenwalk.pipeline.store.results import open_clustering, open_embedding, open_layout
 from eigenwalk.report.figures import matrices
 from eigenwalk.report.figures.chart import Chart, in_turns, pages
-from eigenwalk.report.figures.curves import Silhouettes, silhouette_chart, spectrum_chart
-from eigenwalk.report.figures.scatters import (
-    Plane,
-    embedding_plane,
-    groupings,
-    network_plane,
-    points_plane,
-    scatter_chart,
-)
+from eigenwalk.report.figures.curves import Silhouettes, Spectrum, silhouette_chart, spectrum_chart
+from eigenwalk.report.figures.planes import Layout, Plane, embedding_plane, network_plane, points_plane
+from eigenwalk.report.figures.scatters import groupings, scatter_chart
 
 Loaded = TypeVar("Loaded")
 _MOST_CURVES = _MOST_SPECTRA = 8
@@ -70,6 +65,15 @@ class Pictures:
         graph = open_graph(self.output / path)
         return replace(graph, labels=self.read(labels, open_labels) or graph.labels)
 
+    def umap(self, path: str | None, embedding: Embedding) -> Layout:
+        """There is no cached one if the study is unfinished, or if the picture replaces one that was skipped."""
+        if cached := self.read(path, open_layout):
+            return cached
+
+        from eigenwalk.report.figures.layouts import umap_layout  # Only then is numba needed.
+
+        return umap_layout(embedding, seed=0)
+
     def clusterings(self, run: PicturedRun) -> Iterator[tuple[str, Outcome]]:
         for setting, path in run.clusterings.items():
             if outcome := self.read(path, open_clustering):
@@ -93,23 +97,25 @@ class Pictures:
 
 
 def embedding_charts(pictures: Pictures) -> Iterator[Chart | None]:
-    """None stands for a picture that is past the limit, and so has no UMAP."""
+    """None stands for a picture past the limit, whose UMAP would be computed for nothing."""
 
     def is_there(run: PicturedRun) -> bool:
         return bool(pictures.header(run.embedding, "embedding"))
 
+    room = pictures.settings.limit
     for pictured, method in in_drawing_order(pictures.graphs):
         ranked_umaps = iter(pictured.methods[method].ranked_umaps)
         for run in pictures.best_runs(pictured, method, is_there, "embedding"):
             umap = run.umap or next(ranked_umaps, None)
-            if pictures.settings.projection == "umap" and umap is None:
+            if not room:
                 yield None
-                continue
+                return
             embedding = open_embedding(pictures.output / str(run.embedding))
             if embedding.isolated.all():
                 continue
+            room -= 1
             graph = pictures.graph(pictured.path, pictured.labels)
-            plane = embedding_plane(embedding, pictures.settings.projection, pictures.read(umap, open_layout))
+            plane = embedding_plane(embedding, pictures.settings.projection, partial(pictures.umap, umap, embedding))
             clusters = next((outcome.clusters for _, outcome in pictures.clusterings(run)), None)
             panels = sorted(groupings(graph, clusters, plane), key=lambda each: each.kind != pictures.settings.color_by)
             title = pictures.title(pictured, method, run.setting)
@@ -183,10 +189,9 @@ def spectrum_charts(pictures: Pictures) -> Iterator[Chart]:
         spectra.sort(key=lambda each: -len(each[1]["details"]["spectrum"]))
         for run, header in spectra[: pictures.settings.settings]:
             title = pictures.title(pictured, method, run.setting) + (", on a split" if run.on_split else "")
-            noun = METHODS[header["method"]].spectrum
-            yield spectrum_chart(
-                (pictured.title, method, run.setting), title, method, header["details"]["spectrum"], noun
-            )
+            details = header["details"]
+            spectrum = Spectrum(details["spectrum"], METHODS[header["method"]].spectrum, details.get("tau", 0))
+            yield spectrum_chart((pictured.title, method, run.setting), title, method, spectrum)
 
 
 def matrix_charts(pictures: Pictures) -> Iterator[Chart]:

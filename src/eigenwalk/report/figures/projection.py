@@ -1,4 +1,4 @@
-"""Flattens vectors into a plane: by UMAP (McInnes, Healy and Melville, 2018), or by PCA.
+"""Flattens vectors into a plane by UMAP (McInnes, Healy and Melville, 2018).
 
 umap-learn compiles for a minute, and openTSNE takes seconds for each picture. This is UMAP with its usual settings,
 except that a = b = 1. That is close to a `min_dist` of 0.2, and needs no powers.
@@ -15,6 +15,7 @@ from eigenwalk.kernels.compile import in_place_kernel, inlined
 from eigenwalk.kernels.nearest.scan import DISTANCE, Singles
 from eigenwalk.kernels.nearest.search import Goal, search
 from eigenwalk.kernels.random import below, draw, stream_keys
+from eigenwalk.report.figures.planes import first_columns, principal_plane
 
 _NEIGHBOURS = 14
 """UMAP's `n_neighbors` of 15 counts the point itself."""
@@ -42,25 +43,6 @@ def project(vectors: NDArray[np.floating], seed: int) -> Singles:
     graph = _fuzzy_graph(rows.astype(np.float32)).tocoo()
     _descend(positions, graph.row, graph.col, graph.data, stream_keys(seed, "projection", 1)[0])
     return positions
-
-
-def first_columns(vectors: NDArray[np.floating]) -> NDArray[np.floating]:
-    if vectors.shape[1] > 1:
-        return vectors[:, :2]
-    ranks = np.argsort(np.argsort(vectors[:, 0], kind="stable"), kind="stable") + 1
-    return np.column_stack([vectors[:, 0], ranks])
-
-
-def principal_plane(vectors: NDArray[np.float64]) -> tuple[NDArray[np.float64], tuple[str, str]]:
-    """The first two principal components, and their names with their shares of the variance."""
-    left, lengths, _ = np.linalg.svd(vectors - vectors.mean(axis=0), full_matrices=False)
-    plane, shares = np.zeros((len(vectors), 2)), np.zeros(2)
-    kept = min(2, len(lengths))
-    plane[:, :kept] = left[:, :kept] * lengths[:kept]
-    if lengths[0] > 0:
-        shares[:kept] = (lengths[:kept] / lengths[0]) ** 2 / np.square(lengths / lengths[0]).sum()
-    signs = np.where(plane[np.abs(plane).argmax(axis=0), [0, 1]] < 0, -1, 1)
-    return plane * signs, (f"PC 1 ({shares[0]:.0%})", f"PC 2 ({shares[1]:.0%})")
 
 
 def _fuzzy_graph(rows: Singles) -> sparse.csr_array:

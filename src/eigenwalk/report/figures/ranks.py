@@ -9,8 +9,8 @@ from matplotlib.ticker import MaxNLocator
 from eigenwalk.compare.comparison import Comparison, Contender, compare
 from eigenwalk.compare.inference import graphs_needed
 from eigenwalk.compare.scores import Scores
-from eigenwalk.core.wording import caption, counted, title_of, titled
-from eigenwalk.report.captions import describe_marks, too_few_graphs
+from eigenwalk.core.wording import capitalised, caption, counted, title_of, titled
+from eigenwalk.report.captions import describe_marks, describe_unranked, too_few_graphs
 from eigenwalk.report.figures.canvas import Canvas
 from eigenwalk.report.figures.chart import Chart, in_turns
 
@@ -34,6 +34,7 @@ def _chart(comparison: Comparison) -> Chart | None:
         f"over {counted(graphs, 'graph')}",
         _BARS if comparison.scores.has_tests else "there are too few replicates for a test",
         "there are too few graphs for a verdict" if too_few_graphs(comparison) else "",
+        describe_unranked(comparison),
         *describe_marks(rows),
     )
     numbers = [
@@ -68,7 +69,11 @@ def _draw(comparison: Comparison, rows: Sequence[Contender], bars: list[tuple[in
     left, step = -(-count // 2), 1.2 + max(name.count("\n") for name in names)
     first_name = 1.2 + 0.5 * len(bars)
     depth = first_name + step * (left - 0.5)
-    figure = canvas.figure(canvas.line * (depth + 3), f"{titled(title_of(task.name), task.detail)}: mean rank")
+    note = canvas.text(capitalised(describe_unranked(comparison)), lines=3)
+    height = depth + 3 + len(note.splitlines())
+    figure = canvas.figure(canvas.line * height, f"{titled(title_of(task.name), task.detail)}: mean rank")
+    if note:
+        figure.supxlabel(note, size="small")
     axes = figure.add_subplot(xlim=(1, count), ylim=(depth, 0), yticks=[])
     axes.xaxis.tick_top()
     axes.xaxis.set_major_locator(MaxNLocator(min(count, 8), integer=True))
