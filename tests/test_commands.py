@@ -1,6 +1,8 @@
 """The commands that run no study."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 from studies_on_disk import clique_labels, two_cliques
@@ -86,3 +88,33 @@ def test_init_writes_the_likeliest_answers_into_the_study_but_repairs_no_fault(f
     entry = load_study(folder / "study.yaml").graphs["e"]
     assert (entry.options["weight"], entry.options["bipartite"]) == (False, True)
     assert entry.labels.options["missing"] == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("words", "advice"),
+    [
+        ("run edges.csv --labels labels.csv", "`eigenwalk init edges.csv` writes a study"),
+        ("status edges.csv", "`eigenwalk init edges.csv` writes a study"),
+        ("tables --forse", "unknown flag --forse. Did you mean --force?"),
+        ("inspect", "required: file. See `eigenwalk inspect --help`"),
+        ("embed edges.csv -o x.csv --walk-length 5", "Did you mean 'length'?"),
+        ("embed edges.csv -o x.csv --num-walks 5", "Did you mean 'walks'?"),
+        ("embed edges.csv -o x.csv --vector-size 5", "Did you mean 'dim'?"),
+    ],
+)
+def test_a_mistake_gets_one_line_of_advice(tmp_path, monkeypatch, capsys, words, advice):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "edges.csv").write_text("a,b\nb,c\n")
+    with pytest.raises(SystemExit, match="2"):
+        sys.exit(main(words.split()))
+    (line,) = capsys.readouterr().err.splitlines()
+    assert advice in line
+
+
+def test_a_mistyped_flag_for_snakemake_gets_one_line_of_advice(tmp_path):
+    (tmp_path / "study.yaml").touch()
+    done = subprocess.run(
+        [sys.executable, "-m", "eigenwalk", "run", "--coers", "2"], cwd=tmp_path, capture_output=True, text=True
+    )
+    (line,) = (done.stdout + done.stderr).splitlines()
+    assert done.returncode == 2 and "unknown flag --coers. Did you mean --cores?" in line

@@ -48,7 +48,9 @@ pytestmark = pytest.mark.xdist_group("whole_study")
 
 
 def test_the_terminal_shows_a_comparison_and_no_block_per_job(finished):
-    assert "micro_f1" in finished.said and "node2vec dim=8" in finished.said and "jobs done" in finished.said
+    assert "Who wins" in finished.said and "jobs done" in finished.said and len(finished.said.splitlines()) < 40
+    everything = finished.command("tables", "--verbose")
+    assert "micro_f1" in everything and "node2vec dim=8" in everything and "Who wins" in everything
     assert "jobid" not in finished.said
 
 

@@ -17,8 +17,15 @@ from eigenwalk.study.config import build_study
 ODD_NAMES = ("<b>x</b> 50%_&", "=1+1", "$a$", "(Zürich) [x] \\ ~^ #{ --|", "_under", "東京")
 
 
-def made_up_scores(value, methods, graphs=("g",), replicates=3, tasks=None, display=None, **metric):
-    """`value` turns a row's keys into an Outcome, a number that validation agrees with, or None."""
+def made_up_scores(*arguments, **options):
+    return Scores(*made_up_rows(*arguments, **options))
+
+
+def made_up_rows(value, methods, graphs=("g",), replicates=3, tasks=None, display=None, **metric):
+    """A manifest, and its rows with their folds.
+
+    `value` turns a row's keys into an Outcome, a number that validation agrees with, or None.
+    """
     methods = methods if isinstance(methods, dict) else {name: {"method": "laplacian"} for name in methods}
     graphs = graphs if isinstance(graphs, dict) else {name: {"builtin": "karate"} for name in graphs}
     values = {"graphs": graphs, "methods": methods, "tasks": tasks or {"classification": {}}, "replicates": replicates}
@@ -32,7 +39,7 @@ def made_up_scores(value, methods, graphs=("g",), replicates=3, tasks=None, disp
             keys = {"graph": graph.name, "method": method.name, "task": name, "replicate": replicate}
             row = keys | {"metric": task.task.metrics[0].name} | of_graph | of_method | of_task
             rows.append(_with_folds(row, value(row)))
-    return Scores(manifest, rows)
+    return manifest, rows
 
 
 def _with_folds(row, found):

@@ -10,23 +10,32 @@ from contextlib import suppress
 from importlib.metadata import version
 from itertools import pairwise
 from pathlib import Path
+from typing import NoReturn
 
 from pydantic.fields import FieldInfo
 
 from eigenwalk.catalog.formats import LabelSettings, ReadSettings
 from eigenwalk.core.code import load_function
 from eigenwalk.core.errors import InputError, refuse
+from eigenwalk.study.mistakes import describe_unknown_words
 from eigenwalk.study.yaml_file import parse_scalar
 
 
+class _Parser(argparse.ArgumentParser):
+    """Refuses in one line. The usage of a command that reads a graph would fill the screen."""
+
+    def error(self, message: str) -> NoReturn:
+        raise SystemExit(refuse(InputError(f"{message}. See `{self.prog} --help`")))
+
+
 def build_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="eigenwalk", description="Compare graph embeddings.", allow_abbrev=False)
+    parser = _Parser(prog="eigenwalk", description="Compare graph embeddings.", allow_abbrev=False)
     parser.add_argument("--version", action="version", version=f"eigenwalk {version('eigenwalk')}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     def add(name: str, function: str, summary: str, *, on_study: bool = False) -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        command.set_defaults(function=f"eigenwalk.cli.{function}")
+        command.set_defaults(function=f"eigenwalk.cli.{function}", parser=command)
         if on_study:
             command.add_argument("study", type=Path, nargs="?", help="by default study.yaml, or else config.yaml")
             command.add_argument("--data", type=Path, metavar="FOLDER", help="look here for each `dataset` first")
@@ -60,10 +69,12 @@ def build_parser() -> argparse.ArgumentParser:
 
     run = add("run", "studies:run", "Run a study. Further flags, such as --cores N, go to Snakemake.", on_study=True)
     run.add_argument("--slice", metavar="I/N", help="run only the I-th of N parts, which share one cache")
+    run.add_argument("--verbose", action="store_true", help="also print every job and every score")
     run.add_argument("--profile", help="`slurm`, or any Snakemake profile")
     add("status", "studies:status", "Show done, pending and failed jobs, and disk use.", on_study=True)
     tables = add("tables", "studies:tables", "Build tables from what has finished, and mark the rest.", on_study=True)
     tables.add_argument("--force", action="store_true", help="write all anew, also if results would become missing")
+    tables.add_argument("--verbose", action="store_true", help="also print every score")
     clean = add("clean", "studies:clean", "Delete cached files that the study no longer needs.", on_study=True)
     clean.add_argument("--yes", "-y", action="store_true", help="delete without asking")
 
@@ -96,13 +107,17 @@ def parse(words: list[str]) -> argparse.Namespace:
     if words[:1] == ["embed"]:
         return _parse_embed(parser, complete_switches(words))
     if words[:1] != ["run"]:
-        return parser.parse_args(complete_switches(words))
+        arguments, unknown = parser.parse_known_args(complete_switches(words))
+        if unknown:
+            problem = describe_unknown_words(unknown, arguments.parser.format_usage(), arguments.parser.prog)
+            raise SystemExit(refuse(InputError(problem)))
+        return arguments
     # argparse would take the 2 of `--cores 2` for the study, so the study is picked out first.
     rest = words[1:]
     places = (at for at, word in enumerate(rest) if _is_study(word, rest[at - 1] if at else None))
     study = rest.pop(at) if (at := next(places, None)) is not None else None
     arguments, unknown = parser.parse_known_args(["run", "-", *rest])
-    arguments.study, arguments.snakemake = study and Path(study), unknown
+    arguments.study, arguments.snakemake = study and Path(study), unknown + ["--verbose"] * arguments.verbose
     return arguments
 
 

@@ -14,7 +14,7 @@ from eigenwalk.pipeline.plan.dag import make_plan
 from eigenwalk.pipeline.plan.parts import WHOLE
 from eigenwalk.pipeline.plan.publications import all_jobs, plan_publications
 from eigenwalk.pipeline.runtime.changes import describe_changes
-from eigenwalk.pipeline.runtime.finish import print_comparison, publish_finished
+from eigenwalk.pipeline.runtime.finish import print_results, publish_finished
 from eigenwalk.pipeline.runtime.output import (
     describe_failures,
     find_damaged,
@@ -27,10 +27,11 @@ from eigenwalk.pipeline.runtime.ownership import refuse_other_study
 from eigenwalk.pipeline.runtime.pool import WorkerPool
 from eigenwalk.pipeline.runtime.resources import DRAWING_THREADS
 from eigenwalk.study.config import DATA_VARIABLE, Study, load_study
-from eigenwalk.study.yaml_file import parse_scalar
+from eigenwalk.study.yaml_file import parse_scalar, refuse_other_files
 from eigenwalk.wiring.launch import snakemake_arguments, start_snakemake
 
 _DEFAULT_NAMES = ("study.yaml", "config.yaml")
+_FAILURES_LISTED = 20
 
 
 def study_path(arguments: Namespace) -> Path:
@@ -66,9 +67,12 @@ def run(arguments: Namespace) -> None:
     study = study_path(arguments).absolute()
     if not study.is_file():
         raise InputError(f"{study}: no such file")
+    refuse_other_files(study_path(arguments))  # Before Snakemake could refuse flags that were meant for `init`.
     use_data_folder(arguments)
     config = overrides(arguments) | ({"slice": arguments.slice} if arguments.slice else {})
-    start_snakemake(snakemake_arguments(study, config, arguments.snakemake, arguments.profile))
+    start_snakemake(
+        snakemake_arguments(study, config, arguments.snakemake, arguments.profile), arguments.parser.format_usage()
+    )
 
 
 def _size(paths: Iterable[Path]) -> str:
@@ -104,14 +108,14 @@ def status(arguments: Namespace) -> None:
     if leftovers := find_leftovers(output, jobs):
         print(f"\n{len(leftovers):,} cached files ({_size(leftovers)}) are no longer needed: see `eigenwalk clean`.")
     if failures:
-        print(f"\n{describe_failures(output, jobs, failures)}")
+        print(f"\n{describe_failures(output, jobs, failures, _FAILURES_LISTED)}")
 
 
 def tables(arguments: Namespace) -> None:
     plan = make_plan(open_study(arguments), to_run=False)
     threads = min(DRAWING_THREADS, available_cores())
     publish_finished(plan, WorkerPool(plan.study.output), threads, may_lose=arguments.force)
-    print_comparison(plan.study.output)
+    print_results(plan.study.output, arguments.verbose)
 
 
 def clean(arguments: Namespace) -> None:

@@ -29,6 +29,34 @@ def summarise(scores: Iterable[tuple[Row, Folds]]) -> list[Row]:
     return summary
 
 
+def absent_scores(scores: Scores, rows: Sequence[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
+    """The rows that are missing or skipped, without those of a metric that merely does not apply.
+
+    Such is a metric that a run lacks although it has others, unless the methods on its graph are compared by it.
+    """
+
+    def run_of(row: Mapping[str, Any]) -> tuple[Any, ...]:
+        return row["replicate"], *(scores.variant(part, row) for part in ("graph", "method", "task"))
+
+    absent = [row for row in rows if row["status"] != "ok"]
+    affected = {(row["graph"], row["method"], row["task"]) for row in absent}
+    scored = {
+        run_of(row) for row in rows if row["status"] == "ok" and (row["graph"], row["method"], row["task"]) in affected
+    }
+    compared = {
+        (variant, metric, graph.name)
+        for task in scores.tasks
+        for variant, metric in scores.leading(task)
+        for graph, methods in scores.values[task, metric][variant].items()
+        if any(methods.values())
+    }
+    return [
+        row
+        for row in absent
+        if run_of(row) not in scored or (scores.variant("task", row), row["metric"], row["graph"]) in compared
+    ]
+
+
 def _parameters(entry: Mapping[str, Any], variant: Variant) -> Row:
     return entry["parameters"] | dict.fromkeys(entry["swept"]) | dict(variant.setting)
 

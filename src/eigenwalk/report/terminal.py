@@ -1,17 +1,19 @@
-"""The comparison that a run prints when it ends."""
+"""Every score as plain text, for tables/comparison.txt and `--verbose`."""
 
+import re
 from collections.abc import Mapping, Sequence
 from textwrap import fill, indent
 from typing import Any
 
 from eigenwalk.compare.comparison import Comparison
 from eigenwalk.compare.scores import Scores
-from eigenwalk.core.wording import counted, listed, titled
+from eigenwalk.compare.summary import absent_scores
+from eigenwalk.core.wording import few, title_of, titled
 from eigenwalk.report.captions import describe_spread, verdict
 
 Row = Mapping[str, Any]
 _MOST_ROWS = 40
-_MOST_REASONS = _MOST_VERDICTS = _MOST_NAMES = 5
+_MOST_REASONS = _MOST_VERDICTS = 5
 
 
 def format_comparison(scores: Scores, comparisons: Sequence[Comparison], tables: Mapping[str, Sequence[Row]]) -> str:
@@ -57,7 +59,10 @@ def format_comparison(scores: Scores, comparisons: Sequence[Comparison], tables:
         blocks.append(_table("answers", ["graph", "answer", "method", "held out", "file"], body, "answers"))
     if comparisons:
         blocks.append(fill(f"Scores: {describe_spread(scores)}.", 112))
-    return "\n\n".join(filter(None, [*blocks, _absences(tables["scores"])])) + "\n"
+    absences = describe_absences(scores, tables["scores"])
+    if len(absences) > _MOST_REASONS:
+        absences[_MOST_REASONS:] = [f"... and {len(absences) - _MOST_REASONS:,} more reasons in tables/scores.csv"]
+    return "\n\n".join(filter(None, [*blocks, "\n".join(absences)])) + "\n"
 
 
 def _estimate(mean: float | None, high: float | None) -> str:
@@ -96,22 +101,22 @@ def _table(title: str, header: list[str], body: list[list[str]], source: str) ->
     return "\n".join([title, *lines])
 
 
-def _absences(scores: Sequence[Row]) -> str:
-    reasons: dict[tuple[str, str, str], list[Row]] = {}
-    for row in (row for row in scores if row["status"] != "ok"):
-        reasons.setdefault((row["status"], row["graph"], row["note"]), []).append(row)
+def short_note(row: Row) -> str:
+    """Without a failed job's log and message, which the end of the run gives."""
+    return "a job failed" if row["note"].startswith("a job failed") else row["note"]
 
-    def few(rows: list[Row], key: str) -> str:
-        names = list(dict.fromkeys(row[key] for row in rows))
-        return listed(
-            names if len(names) <= _MOST_NAMES else [*names[: _MOST_NAMES - 1], f"{len(names) - _MOST_NAMES + 1} more"]
-        )
 
-    shown = sorted(reasons.items(), key=lambda each: -len(each[1]))[:_MOST_REASONS]
-    lines = [
-        f"{counted(len(rows), 'score')} {status} on {graph} ({few(rows, 'metric')} of {few(rows, 'method')}): {note}"
-        for (status, graph, note), rows in shown
-    ]
-    if len(reasons) > _MOST_REASONS:
-        lines.append(f"... and {len(reasons) - _MOST_REASONS:,} more reasons in tables/scores.csv")
-    return "\n".join(lines)
+def describe_absences(scores: Scores, rows: Sequence[Row]) -> list[str]:
+    """A line for each reason. Missing scores come before skipped ones, and then the commonest reason first."""
+    reasons: dict[tuple[str, str], list[Row]] = {}
+    for row in absent_scores(scores, rows):
+        # A search gives the same reason with many different numbers.
+        reasons.setdefault((row["status"], re.sub(r"\d+", "", short_note(row))), []).append(row)
+    lines = []
+    for (status, _), own in sorted(reasons.items(), key=lambda each: (each[0][0] != "missing", -len(each[1]))):
+        tasks, methods, graphs = (list(dict.fromkeys(row[key] for row in own)) for key in ("task", "method", "graph"))
+        what = few([title_of(task).lower() for task in tasks], 3)
+        is_partial = any((row["task"], row["graph"], row["method"]) in scores.scored for row in own)
+        state = f"Partly {status}" if is_partial else status.capitalize()
+        lines.append(f"{state}: {what} of {few(methods, 3)} on {few(graphs, 3)}: {short_note(own[0])}")
+    return lines

@@ -18,7 +18,7 @@ from eigenwalk.compare.summary import compare_with_expected, contrast_rows, over
 from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.core.outcome import Folds
 from eigenwalk.pipeline.plan.dag import Plan
-from eigenwalk.pipeline.plan.publications import COMPARISON
+from eigenwalk.pipeline.plan.publications import COMPARISON, CONCLUSIONS
 from eigenwalk.pipeline.runtime.ownership import Ledger
 from eigenwalk.pipeline.store.parquet import FORMAT_VERSION, open_file
 from eigenwalk.pipeline.store.tables import (
@@ -31,6 +31,7 @@ from eigenwalk.pipeline.store.tables import (
     write_rows,
 )
 from eigenwalk.report.captions import RUNTIME_CAPTION, differences_caption, settings_caption, table_caption
+from eigenwalk.report.conclusions import format_conclusions
 from eigenwalk.report.items import degree_rows, write_predictions
 from eigenwalk.report.paper import methods_text
 from eigenwalk.report.paper.escaping import markdown, typeset
@@ -110,6 +111,7 @@ def write_tables(folder: Path, *, output: Path, threads: int, plan: Plan, manife
         write_rows(folder / "tables", name, table, _COLUMNS[name])
     write_folds(folder, [folds for _, folds in collected])
     (folder / COMPARISON).write_text(format_comparison(scores, comparisons, rows), "utf-8")
+    (folder / CONCLUSIONS).write_text(format_conclusions(scores, comparisons, rows), "utf-8")
     stamped = {"format_version": FORMAT_VERSION, **manifest}
     (folder / "manifest.json").write_text(json.dumps(stamped, indent=2, ensure_ascii=False) + "\n", "utf-8")
 

@@ -1,6 +1,8 @@
 """Says where a setting is wrong and what was probably meant."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+import re
+import reprlib
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 from typing import Any, TypeVar, get_args
@@ -8,11 +10,28 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ValidationError
 
 from eigenwalk.core.errors import InputError
+from eigenwalk.core.wording import sentences
 
 KeyPath = tuple[str | int, ...]
 Model = TypeVar("Model", bound=BaseModel)
 Parsed = TypeVar("Parsed")
 _MOST_PER_ENTRY = 30
+_NAMES_ELSEWHERE = {
+    "dim": ("dimensions", "vector_size", "size", "n_components", "embedding_size", "embedding_dim", "hidden_size"),
+    "length": ("walk_length", "walk_len", "walklen"),
+    "walks": ("num_walks", "number_walks", "n_walks", "walk_number", "walks_per_node", "iterations"),
+    "window": ("window_size", "context_size"),
+    "negatives": ("negative", "negative_samples", "num_negative_samples", "number_of_negative_samples"),
+    "learning_rate": ("alpha", "lr"),
+    "epochs": ("iter", "n_epochs", "num_epochs"),
+    "layers": ("num_layers",),
+    "p": ("return_param",),
+    "q": ("inout_param",),
+    "k": ("n_clusters", "num_clusters"),
+    "seed": ("random_state",),
+    "threads": ("workers", "n_jobs"),
+}
+"""What gensim, node2vec, PecanPy, GRAPE, Karate Club, PyTorch Geometric or scikit-learn call our parameters."""
 
 
 class SettingError(InputError):
@@ -67,14 +86,27 @@ def _without(value: object, place: KeyPath) -> dict[Any, Any] | None:
     return None if rest is None else {**value, place[0]: rest}
 
 
-def suggest(name: object, known: Iterable[str]) -> str:
-    by_folded = {choice.casefold(): choice for choice in known}
-    folded = str(name).casefold()
-    close = get_close_matches(folded, by_folded, n=1) or [
-        choice for choice in by_folded if len(choice) > 2 and (choice in folded or folded in choice)
-    ]
-    choices = f"Choices: {', '.join(by_folded.values()) or 'none'}."
-    return f"Did you mean {by_folded[close[0]]!r}? {choices}" if close else choices
+def did_you_mean(name: object, known: Iterable[str]) -> str:
+    """A question, or nothing if no known name is close."""
+    by_folded, folded = {choice.casefold(): choice for choice in known}, str(name).casefold()
+    close = (
+        [choice for choice in by_folded if folded in _NAMES_ELSEWHERE.get(choice, ())]
+        or get_close_matches(folded, by_folded, n=1)
+        or [choice for choice in by_folded if len(choice) > 2 and (choice in folded or folded in choice)]
+    )
+    return f"Did you mean {by_folded[close[0]]!r}?" if close else ""
+
+
+def suggest(name: object, known: Collection[str]) -> str:
+    return sentences(did_you_mean(name, known), f"Choices: {', '.join(dict.fromkeys(known)) or 'none'}.")
+
+
+def describe_unknown_words(words: Sequence[str], usage: str, command: str) -> str:
+    """For words of a command line. The flags that it does take are in its `usage`."""
+    flag = next((word.partition("=")[0] for word in words if word.startswith("-")), None)
+    problem = f"unknown flag {flag}." if flag else f"unexpected argument {words[0]!r}."
+    close = get_close_matches(f"--{flag.lstrip('-')}", re.findall(r"--[a-z][\w-]*", usage), 1, 0.7) if flag else []
+    return sentences(problem, *(f"Did you mean {each}?" for each in close), f"See `{command} --help`")
 
 
 def require_known(name: object, known: Collection[str], what: str, keys: KeyPath) -> None:
@@ -85,7 +117,7 @@ def require_known(name: object, known: Collection[str], what: str, keys: KeyPath
 def as_mapping(value: object, keys: KeyPath) -> dict[str, Any]:
     """A copy of the mapping. A key with nothing after it is an empty one."""
     if value is not None and not isinstance(value, Mapping):
-        raise SettingError(keys, f"expected `name: value` pairs, not {value!r}")
+        raise SettingError(keys, f"expected `name: value` pairs, not {reprlib.repr(value)}")
     return {str(name): item for name, item in (value or {}).items()}
 
 

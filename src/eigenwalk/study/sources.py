@@ -11,7 +11,7 @@ from urllib.parse import unquote, urlsplit
 
 from eigenwalk.core.code import External
 from eigenwalk.core.files import checksum
-from eigenwalk.study.mistakes import KeyPath, SettingError, suggest
+from eigenwalk.study.mistakes import KeyPath, SettingError, did_you_mean
 
 
 @dataclass(frozen=True)
@@ -132,7 +132,7 @@ def _describe_missing(path: Path) -> str:
     if path.exists():
         return f"{path} is not a regular file"
     neighbours = [each.name for each in path.parent.iterdir()] if path.parent.is_dir() else []
-    nearest = suggest(path.name, neighbours).partition("Choices:")[0]
+    nearest = did_you_mean(path.name, neighbours)
     return f"no such file: {path}. {nearest}".strip()
 
 

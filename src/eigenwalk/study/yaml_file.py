@@ -1,6 +1,7 @@
 """Reads a study file without YAML 1.1's surprises: `1e-3` is a number, `no` and `007` are text, keys cannot repeat."""
 
 import re
+import shlex
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,7 @@ def parse_scalar(text: str) -> Any:
 def read_yaml(path: Path) -> tuple[Any, dict[KeyPath, Position], list[tuple[Position, SettingError]]]:
     """The file's values, where each key and list item is, and the keys that are repeated."""
     try:
+        refuse_other_files(path)
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path}: a study file holds at most {MAX_BYTES:,} bytes. Is this a graph?")
         root = yaml.compose(path.read_text(encoding="utf-8-sig"), yaml.BaseLoader)
@@ -49,6 +51,16 @@ def read_yaml(path: Path) -> tuple[Any, dict[KeyPath, Position], list[tuple[Posi
         raise InputError(f"{path}: not valid YAML: {str(error).splitlines()[0]}") from None
     builder = _Builder(path)
     return (builder.build(root, ()) if root else None), builder.positions, builder.repeats
+
+
+def refuse_other_files(path: Path) -> None:
+    """A graph is easily given where its study belongs. A study under an unusual name is known by its `graphs`."""
+    if path.suffix.lower() in (".yaml", ".yml") or not path.is_file():
+        return
+    with path.open("rb") as file:
+        if not re.search(rb"""\bgraphs["']?\s*:""", file.read(MAX_BYTES)):
+            command = shlex.join(["eigenwalk", "init", str(path)])
+            raise InputError(f"{path}: this is not a study. If it is a graph, `{command}` writes a study for it")
 
 
 def _position(node: yaml.Node) -> Position:

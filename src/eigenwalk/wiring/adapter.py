@@ -5,9 +5,12 @@ import logging
 import re
 import sys
 from collections.abc import Callable
+from contextlib import redirect_stderr
+from functools import partial
 from importlib import import_module
+from io import StringIO
 from operator import attrgetter
-from typing import Any
+from typing import Any, NoReturn
 
 import snakemake.api  # noqa: F401  # Its modules import each other in a circle, which only resolves from here.
 from snakemake.dag import DAG
@@ -18,6 +21,16 @@ _UNRECORDED: dict[str, Any] = dict.fromkeys(("started", "finished", "cleanup"))
 _UNRECORDED |= {"incomplete": [], "has_metadata": True, "has_outdated_metadata": False, "params_changed": False}
 _UNRECORDED |= dict.fromkeys(("input_changed", "code_changed", "software_stack_changed"), ())
 """What the methods of Snakemake's records answer for a job of ours."""
+_CHATTER = (
+    "Assuming unrestricted",
+    "Building DAG",
+    "Using shell",
+    "Shutting down",
+    "Exiting because a job execution failed",
+    "WorkflowError:\nAt least one job",
+    "Complete log",
+    "Elapsed time",
+)
 _SLURM = "snakemake_executor_plugin_slurm"
 _PATCHED = ((Job, "remove_existing_output"), (Job, "cleanup"), (DAG, "check_and_touch_output"))
 
@@ -36,12 +49,34 @@ def _request(job: Any) -> list[int]:
     return [each if isinstance(each, int) else 0 for each in map(job.resources.get, ("mem_mb", "runtime"))]
 
 
-def drop_banner() -> None:
-    """Snakemake's opening lines on the machine and its own settings."""
-    chatter = ("Using workflow specific profile", "Assuming unrestricted", "Building DAG")
-    _LOGGER.addFilter(
-        lambda record: str(vars(record).get("event")) != "workflow_started" and not str(record.msg).startswith(chatter)
-    )
+def run_quietly(arguments: list[str], refuse: Callable[[str, str], NoReturn]) -> None:
+    """Snakemake's command line without its remarks on itself. `refuse` gets a problem with the flags, and the usage."""
+    from snakemake import cli
+
+    parse = cli.parse_args
+
+    def parse_quietly(words: list[str]) -> tuple[Any, Any]:
+        with redirect_stderr(StringIO()) as said:
+            try:
+                parser, parsed = parse(words)
+            except SystemExit as ending:
+                if not ending.code:
+                    raise
+                parsed = None
+        if parsed is None:
+            usage, _, problem = said.getvalue().rpartition(": error: ")
+            refuse(problem.strip(), usage)
+        if not parsed.verbose:
+            _LOGGER.addFilter(partial(_is_news, chatter=_CHATTER if parsed.dryrun else (*_CHATTER, "Job stats")))
+        return parser, parsed
+
+    cli.parse_args = parse_quietly
+    cli.main(arguments)
+
+
+def _is_news(record: logging.LogRecord, chatter: tuple[str, ...]) -> bool:
+    is_banner = str(vars(record).get("event")) in ("workflow_started", "resources_info")
+    return not is_banner and not str(record.msg).startswith(chatter)
 
 
 def when_nothing_is_due(act: Callable[[], None]) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from eigenwalk.core.errors import InputError
 from eigenwalk.pipeline.plan.parts import WHOLE
 from eigenwalk.pipeline.runtime.changes import describe_changes
-from eigenwalk.pipeline.runtime.finish import print_comparison, publish_finished
+from eigenwalk.pipeline.runtime.finish import print_results, publish_finished
 from eigenwalk.pipeline.runtime.logs import Ending
 from eigenwalk.pipeline.runtime.output import describe_failures, find_existing, find_failures
 from eigenwalk.wiring.adapter import when_nothing_is_due
@@ -24,7 +24,7 @@ class Hooks:
 
     def _show_results(self) -> None:
         if self.pipeline.part == WHOLE and self._tables_are_current() and not self.pipeline.snakemake.is_dry_run:
-            print_comparison(self.pipeline.output)
+            print_results(self.pipeline.output, self.pipeline.snakemake.is_verbose)
 
     def start(self) -> None:
         pipeline = self.pipeline
@@ -71,7 +71,7 @@ class Hooks:
         if self._went_as_far_as_it_could(missing, failures):
             try:
                 publish_finished(pipeline.plan, pipeline.pool, pipeline.drawing_threads, may_lose=True)
-                print_comparison(pipeline.output)
+                print_results(pipeline.output, pipeline.snakemake.is_verbose)
                 advice = "The tables mark what is missing."
             except InputError as error:
                 print(error, file=sys.stderr)

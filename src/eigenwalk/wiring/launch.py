@@ -8,13 +8,14 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
-from eigenwalk.core.errors import InputError
+from eigenwalk.core.errors import InputError, refuse
 from eigenwalk.core.files import require_writable
 from eigenwalk.core.machine import available_cores, memory_limit_mb
 from eigenwalk.pipeline.runtime.lifeline import start_tied
 from eigenwalk.study.config import folder_of
+from eigenwalk.study.mistakes import describe_unknown_words
 from eigenwalk.wiring.location import PROFILES, SNAKEFILE, encode_invocation
 
 _LINES_KEPT = 100
@@ -66,9 +67,8 @@ def run_snakemake(arguments: list[str], echo: bool = True) -> str:
         assert process.stderr
         try:
             for line in process.stderr:
-                if not line.startswith(b"Using workflow specific profile"):
-                    said.append(line.decode(errors="replace"))
-                    print(said[-1] * echo, end="", file=sys.stderr, flush=True)
+                said.append(line.decode(errors="replace"))
+                print(said[-1] * echo, end="", file=sys.stderr, flush=True)
         except KeyboardInterrupt:
             os.killpg(process.pid, signal.SIGINT)
             process.communicate()
@@ -79,15 +79,16 @@ def run_snakemake(arguments: list[str], echo: bool = True) -> str:
     return "".join(list(said)[first:]).removeprefix("eigenwalk: error: ").strip() or "Snakemake has failed"
 
 
-def start_snakemake(arguments: list[str]) -> None:
-    """In this process, which it then ends."""
-    from snakemake.cli import main
+def start_snakemake(arguments: list[str], usage: str = "") -> None:
+    """In this process, which it then ends. `usage` has our own flags, one of which may have been mistyped."""
+    from eigenwalk.wiring.adapter import run_quietly
 
-    from eigenwalk.wiring.adapter import drop_banner
+    def refuse_flags(problem: str, its_usage: str) -> NoReturn:
+        if (words := problem.removeprefix("unrecognized arguments: ")) != problem:
+            problem = describe_unknown_words(words.split(), f"{usage} {its_usage}", "eigenwalk run")
+        raise SystemExit(refuse(InputError(problem)))
 
-    if "--verbose" not in arguments:
-        drop_banner()
-    main(arguments)
+    run_quietly(arguments, refuse_flags)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from eigenwalk.pipeline.step import Job
 
 STAMPS = "cache/published"
 TABLES = ("scores", "summary", "contrasts", "overall", "graphs", "embeddings", "costs")
-COMPARISON = "tables/comparison.txt"
+COMPARISON, CONCLUSIONS = "tables/comparison.txt", "tables/conclusions.txt"
 _TEMPLATES = Path(__file__).parents[2] / "report/page/templates"
 _SHOWN = {".png": "Figures", ".tex": "Paper", ".md": "Paper", ".bib": "Paper", ".html": "Report"}
 

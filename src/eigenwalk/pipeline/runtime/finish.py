@@ -1,11 +1,11 @@
 """Tables and messages for a run that has ended, or is still going."""
 
-import sys
 from pathlib import Path
 
 from eigenwalk.core.errors import InputError
+from eigenwalk.core.wording import listed
 from eigenwalk.pipeline.plan.dag import Plan
-from eigenwalk.pipeline.plan.publications import COMPARISON, Publication, plan_publications
+from eigenwalk.pipeline.plan.publications import COMPARISON, CONCLUSIONS, Publication, plan_publications
 from eigenwalk.pipeline.runtime.changes import refuse_loss
 from eigenwalk.pipeline.runtime.output import (
     describe_failures,
@@ -55,10 +55,12 @@ def _is_in_place(output: Path, publication: Publication) -> bool:
     return names is not None and all((output / name).exists() and not ledger.is_users(name) for name in names)
 
 
-def print_comparison(output: Path) -> None:
-    if (output / COMPARISON).exists():
-        print(f"\n{(output / COMPARISON).read_text(encoding='utf-8')}")
-        print(f"Tables: {output / 'tables'}\nReport: {output / 'report.html'}")
-        if (output / "tables/answers.csv").exists():
-            print(f"Answers: {output / 'answers'}")
-        sys.stdout.flush()
+def print_results(output: Path, verbose: bool) -> None:
+    if not (output / CONCLUSIONS).exists():
+        return
+    for name in (COMPARISON, CONCLUSIONS) if verbose else (CONCLUSIONS,):
+        if (output / name).exists():
+            print(f"\n{(output / name).read_text(encoding='utf-8')}", end="")
+    print(f"\nReport: {output / 'report.html'}")
+    folders = [f"{name}/" for name in ("answers", "figures", "tables") if any(output.glob(f"{name}/*"))]
+    print(f"Beside it: {listed(folders)}. Every score is in {COMPARISON}.", flush=True)

@@ -13,6 +13,7 @@ from pathlib import Path
 from eigenwalk.core.code import HASH_LENGTH
 from eigenwalk.core.errors import InputError
 from eigenwalk.core.files import PARTIAL_NAME, checksum
+from eigenwalk.core.wording import counted
 from eigenwalk.pipeline.plan.parts import Slice
 from eigenwalk.pipeline.plan.publications import STAMPS, Publication
 from eigenwalk.pipeline.runtime.logs import FIRST_WORDS, Ending, read_ending
@@ -22,7 +23,7 @@ from eigenwalk.pipeline.store.parquet import is_intact, is_stamped
 from eigenwalk.pipeline.store.tables import read_rows
 from eigenwalk.study.config import Study
 
-_FAILURES_SHOWN = 20
+_FAILURES_SHOWN = 3
 _ALWAYS_READ_BYTES = 64_000_000
 _HASHED = rf"[a-z0-9._-]+-[0-9a-f]{{{HASH_LENGTH}}}"
 _RESULT = re.compile(rf"cache/[a-z0-9_]+/[a-z0-9._-]+/{_HASHED}\.parquet")
@@ -112,13 +113,19 @@ def find_failures(output: Path, missing: Iterable[str]) -> dict[str, Ending]:
     return {path: ending for path, ending in endings if ending and ending.is_failure}
 
 
-def describe_failures(output: Path, jobs: Mapping[str, Job], failures: Mapping[str, Ending]) -> str:
+def describe_failures(
+    output: Path, jobs: Mapping[str, Job], failures: Mapping[str, Ending], most: int = _FAILURES_SHOWN
+) -> str:
+    """Jobs that failed with the same message are listed as one."""
+    alike: dict[tuple[str, str], list[str]] = {}
+    for path, ending in failures.items():
+        alike.setdefault(("Refused" if ending.status == "refused" else "Failed", ending.message), []).append(path)
     lines = []
-    for path, ending in list(failures.items())[:_FAILURES_SHOWN]:
-        lines += [f"{'Refused' if ending.status == 'refused' else 'Failed'}: {jobs[path].label}"]
-        lines += [f"  {ending.message}", f"  log: {output / log_path(path)}"]
-    if len(failures) > _FAILURES_SHOWN:
-        lines += [f"... and {len(failures) - _FAILURES_SHOWN:,} more, with their logs in {output / 'logs'}"]
+    for (verdict, message), (path, *others) in list(alike.items())[:most]:
+        lines += [f"{verdict}: {jobs[path].label}" + (f", and {counted(len(others), 'more job')}" if others else "")]
+        lines += [f"  {message}", f"  log: {output / log_path(path)}"]
+    if rest := sum(map(len, list(alike.values())[most:])):
+        lines += [f"... and {rest:,} more: see `eigenwalk status`, or the logs in {output / 'logs'}"]
     return "\n".join(lines)
 
 

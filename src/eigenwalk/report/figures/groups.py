@@ -115,7 +115,7 @@ def name_nodes(axes: Axes, positions: NDArray[np.floating], nodes: list[str], ca
     panel = 72 * canvas.width * np.array([0.75, 0.6])  # At least, since the layout is not yet known.
     centres = (positions - positions.min(axis=0)) / np.where(extent > 0, extent, 1) * panel
     boxes = np.column_stack([centres, np.full_like(centres, _LARGEST_MARKER / 2)])  # Centres and half sizes.
-    for centre, position, node in zip(centres, positions, nodes, strict=True):
+    for centre, (x, y), node in zip(centres, positions, nodes, strict=True):
         text = canvas.text(node, 0.22, 1)
         half = np.array([_NAME_SIZE * canvas.length(text) / canvas.characters * 72 * canvas.width, 0.85 * size]) / 2
         for place in _NAME_PLACES:
@@ -123,6 +123,6 @@ def name_nodes(axes: Axes, positions: NDArray[np.floating], nodes: list[str], ca
             is_free = (np.abs(centre + offset - boxes[:, :2]) >= half + boxes[:, 2:]).any(axis=1).all()
             if is_free and abs((centre + offset)[0] - panel[0] / 2) + half[0] <= 0.6 * panel[0]:
                 boxes = np.vstack([boxes, [*centre + offset, *half + 0.5]])
-                beside = offset_copy(axes.transData, axes.get_figure(root=True), *offset, units="points")
-                axes.text(*position, text, transform=beside, size=size, ha="center", va="center", in_layout=False)
+                beside = offset_copy(axes.transData, axes.get_figure(root=True), offset[0], offset[1], "points")
+                axes.text(x, y, text, transform=beside, size=size, ha="center", va="center", in_layout=False)
                 break

@@ -1,0 +1,149 @@
+"""The one screen that a run ends with: who won, the answers, and what needs attention."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from textwrap import TextWrapper
+
+from eigenwalk.compare.comparison import Comparison
+from eigenwalk.compare.scores import Row, Scores, Variant
+from eigenwalk.core.wording import counted, decimals, few, title_of, titled
+from eigenwalk.report.captions import NO_VERDICT, describe_spread
+from eigenwalk.report.terminal import describe_absences, short_note
+
+_WIDTH, _HEIGHT = 100, 24
+_WINNER_LINES, _ANSWER_LINES, _ATTENTION_LINES, _READING_LINES = 11, 5, 6, 2
+_MOST_NAMES = 3
+
+
+def format_conclusions(scores: Scores, comparisons: Sequence[Comparison], tables: Mapping[str, Sequence[Row]]) -> str:
+    leading = {each for task in scores.tasks for each in scores.leading(task)}
+    headlines = [each for each in comparisons if (each.task, each.metric.name) in leading]
+    readings = {row["graph"]: row["read_as"] for row in tables["graphs"] if row.get("read_as")}
+    opening = [line for graph, reading in readings.items() for line in _wrapped(f"Read {graph} as: {reading}", "")]
+    expected = tables.get("expected")
+    blocks = [
+        opening if len(opening) <= _READING_LINES else [],
+        _who_wins(scores, headlines),
+        [f"Published values: all {len(expected):,} agree."]
+        if expected and all(row["agrees"] for row in expected)
+        else [],
+        _block("Answers", [_answer(scores, row) for row in tables.get("answers", ())], _ANSWER_LINES, "answers.csv"),
+        _block("Needs attention", list(_attention(scores, headlines, tables)), _ATTENTION_LINES, "scores.csv"),
+    ]
+    room = _HEIGHT - sum(len(block) + 1 for block in blocks if block)
+    blocks.insert(2, [] if scores.incomplete else _explain_metrics(headlines, room))  # Failures will need the room.
+    return "\n".join("\n".join(block) + "\n" for block in blocks if block)
+
+
+def _explain_metrics(headlines: Sequence[Comparison], room: int) -> list[str]:
+    """As many as fit in the lines that are left. The report explains them all."""
+    lines: list[str] = []
+    for metric in dict.fromkeys(each.metric for each in headlines if each.metric.meaning):
+        own = _wrapped(f"{metric.meaning} By chance: {metric.chance}.")
+        lines += own if len(lines + own) <= room else []
+    return lines
+
+
+def _wrapped(text: str, indent: str = "  ") -> list[str]:
+    """File names and users' names stay whole."""
+    return TextWrapper(_WIDTH, indent, "    ", break_long_words=False, break_on_hyphens=False, max_lines=3).wrap(text)
+
+
+def _block(heading: str, entries: Sequence[str], height: int, table: str) -> list[str]:
+    """As many entries as fit in so many lines. The `table` has the others."""
+    lines = list(map(_wrapped, entries))
+    if sum(map(len, lines)) > height:
+        while sum(map(len, lines)) >= height:
+            lines.pop()
+        lines.append([f"  ... and {len(entries) - len(lines):,} more in tables/{table}"])
+    return [*_wrapped(heading, ""), *(line for entry in lines for line in entry)] if entries else []
+
+
+def _who_wins(scores: Scores, headlines: Sequence[Comparison]) -> list[str]:
+    """On each graph if that fits, and else across the graphs."""
+    graphs = {graph for each in headlines for graph in each.columns}
+    place = f" on {next(iter(graphs)).label}" if len(graphs) == 1 else ""
+    entries = [
+        f"{_task(each)}{'' if place else f' on {graph.label}'}: {_winner(each, graph)}"
+        for each in headlines
+        for graph in each.columns
+    ]
+    if sum(len(_wrapped(entry)) for entry in entries) > _WINNER_LINES:
+        # Every task comes before the further settings of any.
+        turns = [
+            sum(other.task.name == each.task.name for other in headlines[:at]) for at, each in enumerate(headlines)
+        ]
+        in_turns = [each for _, each in sorted(zip(turns, headlines, strict=True), key=lambda pair: pair[0])]
+        entries = [_task(each) + _across_graphs(each) for each in in_turns]
+    return _block(f"Who wins{place} ({describe_spread(scores)})", entries, _WINNER_LINES, "comparison.txt")
+
+
+def _task(comparison: Comparison) -> str:
+    return titled(title_of(comparison.task.name), comparison.task.detail)
+
+
+def _score(title: str, mean: float, half_width: float | None, digits: int) -> str:
+    spread = "" if half_width is None else f" ±{decimals(half_width, digits)}"
+    return f"{decimals(mean, digits)}{spread} in {title}"
+
+
+def _winner(comparison: Comparison, graph: Variant) -> str:
+    (best, estimate), *others = comparison.standings(graph)
+    score = _score(comparison.metric.title, estimate.mean, estimate.half_width, comparison.scores.digits)
+    if not others:
+        lead = "the only method with a score"
+    elif tied := [each.name for each in comparison.leaders[graph] if each != best]:
+        lead = f"tied with {few(tied, _MOST_NAMES)}"
+    elif comparison.sole_winner(graph):
+        lead = "significantly ahead"
+    else:
+        lead = "not significantly ahead of all" if comparison.scores.has_tests else f"then {others[0][0].name}"
+    return f"{'tuned ' if best.pooled else ''}{best.name}, {score}, {lead}"
+
+
+def _across_graphs(comparison: Comparison) -> str:
+    if len(comparison.columns) == 1:
+        return f" on {comparison.columns[0].label}: {_winner(comparison, comparison.columns[0])}"
+    subject = f", {comparison.metric.title}"
+    if len(comparison.cells) == 1:
+        return f"{subject}: only {next(iter(comparison.cells)).name} has scores"
+    if not (ranks := comparison.ranks):
+        return f"{subject}: the methods share too few graphs to be ranked"
+    best, *level = [row for row, rank in ranks.items() if rank == min(ranks.values())]
+    graphs = comparison.ranked[1]
+    if level:
+        return f"{subject}: {few([row.name for row in (best, *level)], _MOST_NAMES)} share the best mean rank"
+    if comparison.overall_winner:
+        return f"{subject}: {best.name} is significantly best across {counted(len(graphs), 'graph')}"
+    if not comparison.scores.has_tests:
+        return f"{subject}: {best.name} ranks best over {counted(len(graphs), 'graph')}"
+    groups = comparison.copies_together(graphs)
+    alone = sum(all(comparison.sole_winner(graph) == best for graph in group) for group in groups)
+    lead = f"significantly ahead on {alone}" if alone else "but significantly ahead on none"
+    return f"{subject}: {best.name} ranks best over {counted(len(groups), 'graph')}, {lead}"
+
+
+def _answer(scores: Scores, row: Row) -> str:
+    if row["status"] != "ok":
+        return f"No {row['answer']} for {row['graph']}: {short_note(row)}"
+    method = titled(scores.named(row["method"]).shown, row["setting"])
+    if row.get("held_out") is None or row["answer"] in ("embedding", "neighbors"):
+        return f"{row['file']}: by {method}"
+    half_width = None if row["ci_high"] is None else row["ci_high"] - row["held_out"]
+    score = _score(scores.metrics[row["task"], row["metric"]].title, row["held_out"], half_width, scores.digits)
+    return f"{row['file']}: by {method}, {score}"
+
+
+def _attention(scores: Scores, headlines: Sequence[Comparison], tables: Mapping[str, Sequence[Row]]) -> Iterator[str]:
+    expected = tables.get("expected", ())
+    if differing := sum(not row["agrees"] for row in expected):
+        yield f"Of {counted(len(expected), 'published value')}, {differing} did not agree: see tables/expected.csv"
+    if guessed := [
+        f"{title_of(each.task.name).lower()} on {graph.label}"
+        for each in headlines
+        for graph, leaders in each.leaders.items()
+        if len(each.standings(graph)) > 1 and any(scores.methods[row.method]["method"] == "random" for row in leaders)
+    ]:
+        yield f"No method is shown to beat random vectors in {few(list(dict.fromkeys(guessed)), _MOST_NAMES)}"
+    if not scores.has_tests and any(len(each.cells) > 1 for each in headlines):
+        yield NO_VERDICT
+    yield from describe_absences(scores, tables["scores"])
