@@ -11,13 +11,16 @@ from string import printable
 from typing import Any
 from zlib import crc32
 
+import numpy as np
 from fontTools import subset
 from matplotlib import font_manager, get_cachedir, style
 from matplotlib.artist import Artist
 from matplotlib.axis import Axis
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.ft2font import LoadFlags
 from matplotlib.ticker import FixedFormatter, FixedLocator, ScalarFormatter
+from PIL import Image
 
 from eigenwalk.core.errors import InputError
 from eigenwalk.core.files import write_whole
@@ -176,10 +179,13 @@ def _advance(character: str, families: tuple[str, ...]) -> float | None:
 
 def settle(figure: Figure) -> None:
     """Finds the layout once, and then drops ticks whose labels would touch."""
+    visible = [axes for axes in figure.axes if axes.axison]
+    for axis in (axis for axes in visible for axis in (axes.xaxis, axes.yaxis) if not axis.label.get_text()):
+        axis.set_label_coords(0.5, 0.5)  # Else every pass measures all ticks, to place a label that is empty.
     if engine := figure.get_layout_engine():
         engine.execute(figure)
     figure.set_layout_engine(None)
-    for axes in (axes for axes in figure.axes if axes.axison):
+    for axes in visible:
         axes.apply_aspect()
         for axis in (axes.xaxis, axes.yaxis):
             _thin_ticks(axis, horizontal=axis is axes.xaxis)
@@ -210,6 +216,10 @@ def _thin_ticks(axis: Axis, horizontal: bool) -> None:
 
 def save(figure: Figure, stem: Path) -> None:
     """As PNG and PDF, without a date."""
+    raster = FigureCanvasAgg(figure)  # With one renderer for the layout and the pixels, each text is measured once.
     settle(figure)
-    figure.savefig(f"{stem}.png", metadata={"Software": None})
+    raster.draw()
+    # Without an alpha channel, light compression gives smaller files than `savefig`, in half the time.
+    pixels = Image.fromarray(np.asarray(raster.buffer_rgba())).convert("RGB")
+    pixels.save(f"{stem}.png", dpi=(figure.dpi, figure.dpi), compress_level=3)
     figure.savefig(f"{stem}.pdf", metadata={"CreationDate": None})
