@@ -29,7 +29,13 @@ MANY_FIGURES = {
         "karate": {"builtin": "karate"},
         "planted": {"generate": "planted_partition", "nodes": 600, "groups": 3, "degree": 8, "mu": [0.2, 0.4, 0.6]},
     },
-    "methods": {"laplacian": {"dim": [2, 16]}, "fastrp": {"dim": 16}, "prone": {"dim": 16}},
+    "methods": {
+        "laplacian": {"dim": [2, 16]},
+        "fastrp": {"dim": 16},
+        "prone": {"dim": 16},
+        "adjacency": {"dim": 8},
+        "leiden": {},
+    },
     "tasks": {"clustering": {}, "classification": {"train_fraction": 0.5}, "link_prediction": {}},
 }
 BARE_SNAKEFILE = """

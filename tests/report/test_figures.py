@@ -135,9 +135,9 @@ def test_the_rank_figure_names_the_method_that_it_leaves_out():
         return None if (row["method"], row["graph"]) == ("partial", "0") else len(row["method"])
 
     methods = ["a", "bb", "ccc", "partial"]
-    (chart,) = rank_charts(made_up_scores(value, methods, list("01234567")[:3]), METRICS)
+    (chart,) = rank_charts(made_up_scores(value, methods, list("012")), METRICS)
     assert [row[0] for row in chart.rows] == ["ccc", "bb", "a"]
-    assert "missing: partial" in chart.caption and "partial" in drawn(chart, methods).get_supxlabel()
+    assert "lack of scores: partial" in chart.caption and "partial" in drawn(chart, methods).get_supxlabel()
 
 
 def test_a_regularised_spectrum_says_why_it_starts_above_zero():

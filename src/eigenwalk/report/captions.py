@@ -91,7 +91,7 @@ def describe_unranked(comparison: Comparison) -> str:
     rows, columns = comparison.ranked
     names = [row.name for row in comparison.cells if row not in rows]
     names += [graph.label for graph in comparison.columns if graph not in columns]
-    return f"left out, since some of their scores are missing: {few(names)}" if names else ""
+    return f"not ranked, for lack of scores: {few(names)}" if names else ""
 
 
 def _describe_ranks(comparisons: Sequence[Comparison]) -> str:

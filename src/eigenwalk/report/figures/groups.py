@@ -15,6 +15,7 @@ from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
 from eigenwalk.core.graph import Labels
 from eigenwalk.report.figures.canvas import Canvas
+from eigenwalk.report.figures.planes import Plane
 from eigenwalk.report.palette import Mark, group_mark
 
 MOST_GROUPS = 16
@@ -108,12 +109,13 @@ def draw_nodes(axes: Axes, positions: NDArray[np.floating], groups: Groups | Non
         axes.plot(*positions[shown].T, rasterized=len(positions) > _MOST_VECTOR_POINTS, **mark._asdict(), **style)
 
 
-def name_nodes(axes: Axes, positions: NDArray[np.floating], nodes: list[str], canvas: Canvas) -> None:
+def name_nodes(axes: Axes, plane: Plane, nodes: list[str], canvas: Canvas) -> None:
     """Writes each id on the first side of its node that has room. All lengths are in points."""
-    size = _NAME_SIZE * canvas.font_size
-    extent = np.ptp(positions, axis=0)
+    positions, size = plane.positions, _NAME_SIZE * canvas.font_size
     panel = 72 * canvas.width * np.array([0.75, 0.6])  # At least, since the layout is not yet known.
-    centres = (positions - positions.min(axis=0)) / np.where(extent > 0, extent, 1) * panel
+    units = np.ptp(positions, axis=0) / panel
+    units = units.max() if plane.to_scale else units
+    centres = (positions - (positions.min(axis=0) + positions.max(axis=0)) / 2) / np.where(units > 0, units, 1)
     boxes = np.column_stack([centres, np.full_like(centres, _LARGEST_MARKER / 2)])  # Centres and half sizes.
     for centre, (x, y), node in zip(centres, positions, nodes, strict=True):
         text = canvas.text(node, 0.22, 1)
@@ -121,7 +123,7 @@ def name_nodes(axes: Axes, positions: NDArray[np.floating], nodes: list[str], ca
         for place in _NAME_PLACES:
             offset = place * (half + _LARGEST_MARKER / 2 + 0.3)
             is_free = (np.abs(centre + offset - boxes[:, :2]) >= half + boxes[:, 2:]).any(axis=1).all()
-            if is_free and abs((centre + offset)[0] - panel[0] / 2) + half[0] <= 0.6 * panel[0]:
+            if is_free and abs(centre[0] + offset[0]) + half[0] <= 0.6 * panel[0]:
                 boxes = np.vstack([boxes, [*centre + offset, *half + 0.5]])
                 beside = offset_copy(axes.transData, axes.get_figure(root=True), offset[0], offset[1], "points")
                 axes.text(x, y, text, transform=beside, size=size, ha="center", va="center", in_layout=False)

@@ -9,9 +9,10 @@ import numpy as np
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
+from eigenwalk.catalog.declarations import Metric
 from eigenwalk.compare.estimate import Estimate, tuned
 from eigenwalk.compare.scores import Runs, Scores
-from eigenwalk.core.wording import caption, decimals, listed, spell, title_of, titled
+from eigenwalk.core.wording import capitalised, caption, decimals, listed, spell, title_of, titled
 from eigenwalk.report.figures.canvas import Canvas
 from eigenwalk.report.figures.chart import Chart, in_turns
 from eigenwalk.report.figures.lines import in_order, label_ticks
@@ -52,22 +53,23 @@ def _charts(scores: Scores, task: str, metric: str, method: str, axes: tuple[str
                     ),
                     (*axes, "mean", "ci_low", "ci_high", "n"),
                     [(*at, *cell.interval) for at, cell in cells.items()],
-                    partial(_draw, cells, axes, subject, scores.title(task, metric), scores.digits),
+                    partial(_draw, cells, axes, subject, scores.metrics[task, metric], scores.digits),
                 )
 
 
-def _colour_scale(cells: Sequence[Estimate], digits: int) -> Normalize:
+def _colour_scale(cells: Sequence[Estimate], metric: Metric, digits: int) -> Normalize:
     """Wide enough that differences which are too small to print, or are mere noise, do not run through all colours."""
     low, high = min(cell.mean for cell in cells), max(cell.mean for cell in cells)
     span = max(high - low, median(cell.half_width or 0 for cell in cells), _FEWEST_STEPS * 10.0**-digits)
-    return Normalize((low + high - span) / 2, (low + high + span) / 2)
+    ends = np.clip([(low + high - span) / 2, (low + high + span) / 2], metric.low, metric.high)
+    return Normalize(min(low, ends[0]), max(high, ends[1]))
 
 
 def _draw(
     cells: Mapping[tuple[Any, Any], Estimate],
     names: tuple[str, str],
     title: str,
-    metric: str,
+    metric: Metric,
     digits: int,
     canvas: Canvas,
 ) -> Figure:
@@ -77,9 +79,9 @@ def _draw(
     )
     figure = canvas.figure(0.55 * canvas.width + 3 * canvas.line, title)
     axes = figure.add_subplot(xlabel=canvas.text(names[1], 0.6), ylabel=canvas.text(names[0], 0.5))
-    scale = _colour_scale(list(cells.values()), digits)
+    scale = _colour_scale(list(cells.values()), metric, digits)
     image = axes.imshow(means, cmap="viridis", norm=scale, origin="lower", aspect="auto", interpolation="none")
-    figure.colorbar(image, label=metric).outline.set_visible(False)
+    figure.colorbar(image, label=capitalised(metric.title)).outline.set_visible(False)
     labelled = range(0, len(rows), 1 + (len(rows) - 1) // _MOST_ROW_LABELS)
     row_names = [canvas.text(spell(rows[at]), 0.28) for at in labelled]
     axes.set_yticks(labelled, row_names)

@@ -50,7 +50,7 @@ def scatter_chart(
 
 def _draw(title: str, nodes: list[str], plane: Plane, panels: Sequence[Groups], canvas: Canvas) -> Figure:
     count = max(1, len(panels))
-    is_named = len(nodes) <= _MOST_NAMED
+    is_named = len(nodes) <= _MOST_NAMED and (count == 1 or not plane.to_scale)
     down, across = (count, 1) if is_named else (1, count)  # Names need the whole width.
     height = canvas.width * (0.7 if across == 1 else 0.48 if plane.axes is None else 0.38)
     height += canvas.line * ((count > 1) + (3 if plane.axes else 0.5))
@@ -69,7 +69,7 @@ def _draw(title: str, nodes: list[str], plane: Plane, panels: Sequence[Groups], 
         draw_nodes(axes, plane.positions, groups, canvas.width / across)
         axes.margins(0.07)
         if is_named and axes is figure.axes[0]:
-            name_nodes(axes, plane.positions, nodes, canvas)
+            name_nodes(axes, plane, nodes, canvas)
         if count > 1:
             axes.set_title({"cluster": "Found clusters", "label": "True labels"}[groups.kind])
         if plane.axes:
