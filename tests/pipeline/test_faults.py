@@ -14,6 +14,8 @@ from studies_on_disk import EIGENWALK, StudyFolder, wait_until
 
 from eigenwalk.core.errors import InputError
 from eigenwalk.pipeline.plan.dag import make_plan
+from eigenwalk.pipeline.runtime.logs import Ending
+from eigenwalk.pipeline.runtime.output import describe_failures
 from eigenwalk.pipeline.runtime.pool import WorkerPool
 from eigenwalk.pipeline.runtime.resources import Estimator
 from eigenwalk.study.config import load_study
@@ -125,6 +127,14 @@ def test_a_worker_that_ctrl_c_found_idle_is_not_replaced(here):
     worker.send_signal(signal.SIGINT)
     wait_until(lambda: is_gone(worker.pid) and worker.num_threads() == 1)
     assert pool.run(graph, 1).status == "interrupted"
+
+
+def test_jobs_that_fail_alike_are_listed_once(here):
+    plan = make_plan(
+        load_study(here.study("graphs: {g: edges.tsv}\nmethods: {random: {}}\nreplicates: 9").folder / "study.yaml")
+    )
+    said = describe_failures(here.output, plan.jobs, {each.path: Ending("failed", "no") for each in plan.embeddings})
+    assert len(said.splitlines()) == 3 and f"and {len(plan.embeddings) - 1} more jobs" in said
 
 
 def test_a_method_that_ends_without_an_answer_fails_with_the_cause(here):

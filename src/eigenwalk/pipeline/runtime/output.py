@@ -23,7 +23,7 @@ from eigenwalk.pipeline.store.parquet import is_intact, is_stamped
 from eigenwalk.pipeline.store.tables import read_rows
 from eigenwalk.study.config import Study
 
-_FAILURES_SHOWN = 3
+_FAILURES_SHOWN = 5
 _ALWAYS_READ_BYTES = 64_000_000
 _HASHED = rf"[a-z0-9._-]+-[0-9a-f]{{{HASH_LENGTH}}}"
 _RESULT = re.compile(rf"cache/[a-z0-9_]+/[a-z0-9._-]+/{_HASHED}\.parquet")
