@@ -55,6 +55,7 @@ def test_the_page_fits_and_shows_names_as_text(page):
     assert all(name in page.inner_text("#comparisons") for name in (*ODD_NAMES[:3], "</script><img src=x>"))
     assert page.locator("main b").count() == 0
     assert "dim 128 is too large" in page.inner_text("#skipped")
+    assert "gives no vectors" not in page.inner_text("#skipped"), "a metric that does not apply is no skip"
     assert "ring.tsv" in page.inner_text("#graphs")
     assert page.locator("#costs canvas").count() == 2
     hidden = "boxes => boxes.filter(box => box.scrollWidth > box.clientWidth).length"

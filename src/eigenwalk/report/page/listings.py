@@ -6,6 +6,7 @@ from typing import Any
 
 from eigenwalk.compare.estimate import estimate_of
 from eigenwalk.compare.scores import Row, Run, Scores, Variant
+from eigenwalk.compare.summary import absent_scores
 from eigenwalk.core.wording import counted, decimals, title_of
 from eigenwalk.report.page.grid import MOST_ROWS, Grid, GridCell, make_grid
 
@@ -121,9 +122,9 @@ def _sources(entry: Row) -> Iterator[list[Any]]:
         yield [entry["name"], "graph" if role == "path" else role, file["name"], given, entry["credit"], file["sha256"]]
 
 
-def absent_grid(scores: Scores, rows: Iterable[Row], embeddings: Iterable[Row]) -> Grid:
+def absent_grid(scores: Scores, rows: Sequence[Row], embeddings: Iterable[Row]) -> Grid:
     """One row per cell. If those are too many, one per graph, method and reason, so that no reason is lost."""
-    absent = [row for row in (rows if scores.tasks else embeddings) if row["status"] != "ok"]
+    absent = absent_scores(scores, rows) if scores.tasks else [row for row in embeddings if row["status"] != "ok"]
     cells: dict[tuple[Any, ...], tuple[dict[str, None], set[int]]] = {}
     for row in absent:
         task = scores.variant("task", row) if scores.tasks else Variant("")
