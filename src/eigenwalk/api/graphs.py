@@ -43,7 +43,47 @@ def read_graph(
     positives: FileWithOptions | None = None,
     **options: Any,
 ) -> Graph:
-    """Read a graph file with the options that a study file takes."""
+    r"""Read a graph from a file, with any files of data about its nodes.
+
+    The format, the header and the meaning of the columns are detected. [Graphs](graphs.md) lists the formats.
+
+    Parameters
+    ----------
+    path : str or path
+        The graph's file.
+    labels : str, path or dict, optional
+        A file of the nodes' classes. To give this or any file below its own options, write a dict such as
+        `{"path": "nodes.csv", "column": "club"}`.
+    features : str, path or dict, optional
+        A file of the nodes' features.
+    node_list : str, path or dict, optional
+        A file that lists the nodes, including those without an edge.
+    node_split : str, path or dict, optional
+        A published split of the nodes. `score` uses it in place of random splits.
+    edge_split : dict, optional
+        A published split of the edges: a file, or a dict of `path` and options, for each [part](links.md).
+    targets : str, path or dict, optional
+        A file of the nodes' numbers, for regression.
+    positives : str, path or dict, optional
+        A file of the known positives, for prioritization.
+    **options
+        The [options of a graph file](reference.md#graph-files), such as `directed=True` or `weight="count"`.
+
+    Returns
+    -------
+    Graph
+        The graph, with the data about its nodes.
+
+    Examples
+    --------
+    >>> import eigenwalk, pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     file = pathlib.Path(folder, "edges.csv")
+    ...     _ = file.write_text("source,target\nann,bob\nbob,eve\n")
+    ...     graph = eigenwalk.read_graph(file, directed=True)
+    >>> graph
+    Graph(nodes=3, edges=2, directed=True, weighted=False)
+    """
     listed, listing = _file_and_options(node_list, NodeSettings)
     settings = checked(ReadSettings, options) | {"node_list": listed, "node_list_options": listing}
     if edge_split is None:
@@ -92,13 +132,64 @@ def as_graph(
     positives: Any = None,
     **options: Any,
 ) -> Graph:
-    """From a networkx or igraph graph, a scipy or numpy matrix, or a data frame of pandas, polars or Arrow.
+    """Convert a graph in memory to a `Graph`, and attach data about its nodes.
 
-    `nodes` names a matrix's rows. `labels` and `features` are mappings or pandas objects by id, or have a row for each
-    node in the source's own order; `labels` may also name a node attribute. `node_split` is given like labels, as a
-    frame with a column for each split, or maps `train`, `valid` and `test` to ids or to masks of one split or several.
-    `edge_split` maps each part to its pairs of ids. `targets` are given like labels, and `positives` as ids or a mask.
-    `options` are those of a graph file, and those that join labels and features, such as `id_column` and `side`.
+    Every function that takes a graph calls this one. Call it yourself to add labels or features, or to set options.
+
+    Parameters
+    ----------
+    graph : graph, matrix or data frame
+        A networkx or igraph graph, a scipy or numpy adjacency matrix, or a data frame of edges or of a matrix. The
+        frame may be of pandas, polars or any other library with the Arrow interface.
+    nodes : iterable, optional
+        The ids of a matrix's rows.
+    labels : data frame, dict, Series, array or str, optional
+        The nodes' classes, or the name of the node attribute that holds them. A list, or a row of 0 and 1, gives a
+        node several labels. `None` and `NaN` give it none. So does -1, unless the only other class is 1.
+    features : data frame, dict, array or sparse matrix, optional
+        A row of features for each node.
+    node_split : data frame, dict, Series or array, optional
+        A published split of the nodes, which `score` uses in place of random splits. Give it like labels, as a frame
+        with a column for each split, or as `{"train": ..., "valid": ..., "test": ...}` with each part's ids, its
+        boolean mask, or its masks in several splits.
+    edge_split : dict, optional
+        A published split of the edges. Each [part](links.md) is pairs of ids: a list, a frame, or an array of shape
+        (m, 2) or (2, m). The returned graph holds only the training edges.
+    targets : data frame, dict, Series or array, optional
+        The nodes' numbers, for regression.
+    positives : iterable of ids or boolean mask, optional
+        The known positives, for prioritization.
+    **options
+        The [options of a graph file](reference.md#graph-files), such as `directed=True` or `weight=False`. The
+        options `id_column`, `side`, `row_ids`, `column`, `split`, `as_classes`, `columns`, `absent`, `ids`, `missing`
+        and `format="long"` apply to labels and features as they do to [their files](reference.md#labels).
+
+    Returns
+    -------
+    Graph
+        The graph, with the data about its nodes. Its nodes are sorted by id.
+
+    Notes
+    -----
+    How data is matched to the nodes depends on its type:
+
+    | given as | matched by |
+    |---|---|
+    | a data frame | its column of ids, or else its index |
+    | a dict or a pandas Series | its keys |
+    | an array, a list or a sparse matrix | row, in the order that the nodes have in the `graph` you pass |
+
+    In a bipartite graph a plain id is enough if only one side has it. Otherwise write `("left", 7)` or `("right", 7)`,
+    pass `side=`, or give the index or the column of ids the name of that side's column in the frame of edges.
+
+    Examples
+    --------
+    >>> import eigenwalk, networkx
+    >>> graph = eigenwalk.as_graph(networkx.karate_club_graph(), weight=False, labels="club")
+    >>> graph
+    Graph(nodes=34, edges=78, directed=False, weighted=False)
+    >>> graph.labels.classes
+    ['Mr. Hi', 'Officer']
     """
     parts = None if edge_split is None else check_edge_split(edge_split, ("edge_split",))
     more = {"nodes": nodes, "labels": labels, "features": features, "node_split": node_split, "edge_split": parts}
@@ -118,13 +209,70 @@ def as_graph(
 def similarity_graph(
     points: ArrayLike, *, sigma: float | Literal["auto"] = "auto", neighbors: int | None = None
 ) -> Graph:
-    """Link the rows of `points` by Gaussian similarity."""
+    """Build a graph from points, by linking near ones with a Gaussian weight.
+
+    Parameters
+    ----------
+    points : array of shape (n_points, n_dimensions)
+        Row i becomes the node with the id `str(i)`.
+    sigma : float or "auto", default "auto"
+        The width of the Gaussian: two points at distance d get the weight exp(−d²/2σ²). With `"auto"` they get
+        exp(−d²/rᵢrⱼ), where r is a point's distance to its seventh neighbour, so the unit of length does not matter.
+    neighbors : int, optional
+        Two points are linked if either is among this many nearest of the other. The default is 15, except that a
+        given `sigma` links all pairs of up to 2,000 points.
+
+    Returns
+    -------
+    Graph
+        Weighted and undirected.
+
+    Notes
+    -----
+    For over 10,000 points in more than 7 dimensions, the search for neighbours is approximate.
+
+    Examples
+    --------
+    >>> import eigenwalk
+    >>> eigenwalk.similarity_graph([[0, 0], [1, 0]], sigma=1).adjacency.toarray().round(3)
+    array([[0.   , 0.607],
+           [0.607, 0.   ]])
+    """
     settings = checked(SimilaritySettings, {"sigma": sigma, "neighbors": neighbors})
     return call("readers.points:similarity_graph", points, sigma=settings["sigma"], neighbors=settings["neighbors"])
 
 
 def walk(graph: Any, *, seed: int = 0, threads: int | None = None, **parameters: Any) -> NDArray[np.int32]:
-    """One row per walk, of indices into the graph's nodes, with -1 after a dead end. Walks follow arcs by default."""
+    """Draw random walks, as DeepWalk and node2vec do.
+
+    Parameters
+    ----------
+    graph : Graph, or anything that as_graph takes
+        The graph.
+    seed : int, default 0
+        The random seed.
+    threads : int, optional
+        The number of threads, by default one per core. It never changes the result.
+    **parameters
+        - `walks=10`: the number of walks that start at each node.
+        - `length=80`: the number of nodes in a walk.
+        - `p=1`: node2vec's return parameter. A low `p` steps back more often.
+        - `q=1`: node2vec's in-out parameter. A low `q` moves outward, and a high `q` stays near.
+        - `plus=False`: use node2vec+, for weighted graphs.
+        - `direction="follow"`: keep to the arcs of a directed graph, or `"ignore"` their direction.
+
+    Returns
+    -------
+    int32 array of shape (n_walks, length)
+        Each row is a walk, as indices into `graph.nodes`. After a dead end it is filled with -1.
+
+    Examples
+    --------
+    >>> import eigenwalk, networkx
+    >>> chain = networkx.DiGraph([(0, 1), (1, 2)])
+    >>> sorted(eigenwalk.walk(chain, walks=1, length=3).tolist())
+    [[0, 1, 2], [1, 2, -1], [2, -1, -1]]
+    """
     settings = seed_and_threads(seed, threads) | checked(WalkParameters, {"direction": "follow"} | parameters)
     return call("methods.walks.generate:walk_matrix", as_graph(graph), **settings)
 
@@ -134,29 +282,137 @@ def _variant(variant: str) -> str:
 
 
 def adjacency_matrix(graph: Any) -> sparse.csr_array:
-    """A, symmetrised."""
+    """Return the weighted adjacency matrix A that the spectral methods use.
+
+    Parameters
+    ----------
+    graph : Graph, or anything that as_graph takes
+        The graph. A directed graph is symmetrised.
+
+    Returns
+    -------
+    scipy.sparse.csr_array of shape (n_nodes, n_nodes)
+        In the order of `graph.nodes`.
+
+    Examples
+    --------
+    >>> import eigenwalk, networkx
+    >>> eigenwalk.adjacency_matrix(networkx.path_graph(3)).toarray()
+    array([[0., 1., 0.],
+           [1., 0., 1.],
+           [0., 1., 0.]])
+    """
     return call("methods.spectral.matrices:adjacency_matrix", as_graph(graph))
 
 
 def laplacian_matrix(graph: Any, variant: Variant = "symmetric") -> sparse.csr_array:
-    """I − D^-½ A D^-½, I − D⁻¹A or D − A."""
+    """Return one of the graph's three Laplacians.
+
+    Parameters
+    ----------
+    graph : Graph, or anything that as_graph takes
+        The graph. A directed graph is symmetrised.
+    variant : {"symmetric", "random_walk", "unnormalized"}, default "symmetric"
+        I − D^-½ A D^-½, I − D⁻¹A or D − A, where D holds the degrees.
+
+    Returns
+    -------
+    scipy.sparse.csr_array of shape (n_nodes, n_nodes)
+        In the order of `graph.nodes`. An isolated node's row is zero.
+
+    Examples
+    --------
+    >>> import eigenwalk, networkx
+    >>> eigenwalk.laplacian_matrix(networkx.path_graph(3), "unnormalized").toarray()
+    array([[ 1., -1.,  0.],
+           [-1.,  2., -1.],
+           [ 0., -1.,  1.]])
+    """
     return call("methods.spectral.matrices:laplacian_matrix", as_graph(graph), _variant(variant))
 
 
 def modularity_matrix(graph: Any) -> LinearOperator:
-    """A − kkᵀ/2m, never formed densely."""
+    """Return the modularity matrix A − kkᵀ/2m, where k holds the degrees and 2m is their sum.
+
+    Parameters
+    ----------
+    graph : Graph, or anything that as_graph takes
+        The graph. A directed graph is symmetrised.
+
+    Returns
+    -------
+    scipy.sparse.linalg.LinearOperator of shape (n_nodes, n_nodes)
+        In the order of `graph.nodes`. The matrix is dense, so it is not stored. Multiply by the identity to see it.
+
+    Examples
+    --------
+    >>> import eigenwalk, networkx, numpy
+    >>> eigenwalk.modularity_matrix(networkx.path_graph(3)) @ numpy.eye(3)
+    array([[-0.25,  0.5 , -0.25],
+           [ 0.5 , -1.  ,  0.5 ],
+           [-0.25,  0.5 , -0.25]])
+    """
     return call("methods.spectral.matrices:modularity_matrix", as_graph(graph))
 
 
 def fiedler(
     graph: Any, variant: Variant = "unnormalized", *, seed: int = 0, threads: int | None = None
 ) -> tuple[float, NDArray[np.float64]]:
-    """The Laplacian's second smallest eigenvalue, and its vector."""
+    """Find the Laplacian's second smallest eigenvalue and its vector, whose signs split the graph in two.
+
+    Parameters
+    ----------
+    graph : Graph, or anything that as_graph takes
+        The graph. A directed graph is symmetrised, and isolated nodes are left out.
+    variant : {"unnormalized", "symmetric", "random_walk"}, default "unnormalized"
+        The Laplacian, as in `laplacian_matrix`.
+    seed : int, default 0
+        The random seed.
+    threads : int, optional
+        The number of threads, by default one per core. It never changes the result.
+
+    Returns
+    -------
+    value : float
+        The Fiedler value. For D − A it is also called the algebraic connectivity.
+    vector : array of shape (n_nodes,)
+        The Fiedler vector, in the order of `graph.nodes`. An isolated node has 0.
+
+    Examples
+    --------
+    >>> import eigenwalk, networkx
+    >>> club = eigenwalk.as_graph(networkx.karate_club_graph(), weight=False)
+    >>> value, vector = eigenwalk.fiedler(club)
+    >>> round(value, 4), vector.shape
+    (0.4685, (34,))
+    """
     run = seed_and_threads(seed, threads)
     value, vector = call("methods.spectral.laplacian:fiedler", as_graph(graph), _variant(variant), **run)
     return value, vector
 
 
 def modularity_split(graph: Any, *, seed: int = 0, threads: int | None = None) -> NDArray[np.integer]:
-    """Each node's side, by the sign of the modularity matrix's leading vector."""
+    """Split the graph in two by the signs of the modularity matrix's leading eigenvector.
+
+    Parameters
+    ----------
+    graph : Graph, or anything that as_graph takes
+        The graph. A directed graph is symmetrised.
+    seed : int, default 0
+        The random seed.
+    threads : int, optional
+        The number of threads, by default one per core. It never changes the result.
+
+    Returns
+    -------
+    integer array of shape (n_nodes,)
+        Each node's side, 0 or 1, in the order of `graph.nodes`. All are 0 if no split raises the modularity.
+
+    Examples
+    --------
+    >>> import eigenwalk, networkx, numpy
+    >>> sides = eigenwalk.modularity_split(networkx.karate_club_graph())
+    >>> sorted(numpy.bincount(sides).tolist())
+    [16, 18]
+    """
     return call("methods.spectral.modularity:modularity_split", as_graph(graph), **seed_and_threads(seed, threads))

@@ -37,13 +37,37 @@ if TYPE_CHECKING:
 def embed(
     graph: Any, method: str | Callable[..., Any], *, seed: int = 0, threads: int | None = None, **parameters: Any
 ) -> Embedding:
-    """Embed anything that `as_graph` takes, by a method's name or your own function.
+    """Compute a vector for every node of a graph.
 
-    `threads` (by default, all cores) never changes the result.
+    Parameters
+    ----------
+    graph : Graph, or anything that as_graph takes
+        The graph.
+    method : str or function
+        The name of a [method](reference.md#methods) that gives vectors, such as `"laplacian"` or `"node2vec"`, or
+        [your own function](own-methods.md) of a graph.
+    seed : int, default 0
+        The random seed.
+    threads : int, optional
+        The number of threads, by default one per core. It never changes the result.
+    **parameters
+        The method's parameters, such as `dim=32`. They have the same names and defaults as in a study file.
 
-    >>> import networkx
-    >>> embed(networkx.cycle_graph(6), "laplacian", dim=2, regularize=0).eigenvalues.round(6).tolist()
-    [0.5, 0.5]
+    Returns
+    -------
+    Embedding
+        One row per node, in the order of `graph.nodes`.
+
+    Notes
+    -----
+    A study derives a seed for each stage from its own, so its vectors differ from those of `embed` with that seed.
+
+    Examples
+    --------
+    >>> import eigenwalk, networkx
+    >>> embedding = eigenwalk.embed(networkx.karate_club_graph(), "laplacian", dim=2)
+    >>> embedding.vectors.shape
+    (34, 2)
     """
     if not isinstance(method, str) and not callable(method):
         raise InputError(f"a method is a name or a function, not a {type(method).__name__}")
@@ -60,14 +84,42 @@ def score(
     threads: int | None = None,
     **settings: Any,
 ) -> dict[str, float]:
-    """A task's metrics, as in a study's first replicate. `method` is a name, your own function, or finished vectors.
+    """Measure how well a method does at a task, such as classification or link prediction.
 
-    `settings` are the task's and the method's. Link prediction takes no finished vectors: they have seen the held-out
-    edges. `task` is a name, or your own function of a graph and an embedding.
+    With a method's name, the numbers are those of a study's first replicate. For intervals and tests, use `run`.
 
-    >>> import networkx
-    >>> club = as_graph(networkx.karate_club_graph(), labels="club")
-    >>> round(score(club, embed(club, "laplacian", dim=1), "clustering")["purity"], 2)
+    Parameters
+    ----------
+    graph : Graph, or anything that as_graph takes
+        The graph. It must hold what the task needs, such as labels for classification.
+    method : str, function, Embedding, or vectors by id
+        The name of a [method or baseline](reference.md#methods), [your own function](own-methods.md), or finished
+        vectors. Link prediction refuses finished vectors, because they have seen the edges that it holds out.
+    task : str or function
+        The name of a [task](reference.md#tasks), or [your own function](tasks.md) of a graph and an embedding.
+    seed : int, default 0
+        The random seed.
+    threads : int, optional
+        The number of threads, by default one per core. It never changes the result.
+    **settings
+        The task's settings and the method's parameters, as in a study file. If a parameter of your own method has the
+        name of one of the task's settings, give it as `method_NAME`. If your method gives predictions in place of
+        vectors, add `returns="class_scores"`, `"link_scores"` or `"clusters"`.
+
+    Returns
+    -------
+    dict of str to float
+        The value of each metric.
+
+    Notes
+    -----
+    Your own functions run in your process, so a debugger works and their exceptions reach you unchanged.
+
+    Examples
+    --------
+    >>> import eigenwalk, networkx
+    >>> club = eigenwalk.as_graph(networkx.karate_club_graph(), labels="club")
+    >>> round(eigenwalk.score(club, "laplacian", "clustering", dim=1)["purity"], 2)
     0.97
     """
     if callable(task):
@@ -83,7 +135,36 @@ def score(
 
 
 def cluster(graph: Any, method: Any, *, seed: int = 0, threads: int | None = None, **settings: Any) -> "pd.Series":
-    """Each node's cluster by its id, or -1 for an isolated node. The arguments are those of `score`."""
+    """Divide the nodes of a graph into clusters.
+
+    Parameters
+    ----------
+    graph : Graph, or anything that as_graph takes
+        The graph.
+    method : str, function, Embedding, or vectors by id
+        A method that finds clusters itself, such as `"leiden"`, or any method or vectors that `score` takes. Vectors
+        are clustered by k-means.
+    seed : int, default 0
+        The random seed.
+    threads : int, optional
+        The number of threads, by default one per core. It never changes the result.
+    **settings
+        The method's parameters and the [clustering task's settings](reference.md#tasks). `k` is the number of
+        clusters, or `"silhouette"` to choose it by that score. By default k-means takes the number of classes, and
+        without labels it chooses `k` from the graph.
+
+    Returns
+    -------
+    pandas.Series
+        Each node's cluster, indexed by id. An isolated node has -1.
+
+    Examples
+    --------
+    >>> import eigenwalk, networkx
+    >>> two_cliques = networkx.barbell_graph(5, 0)
+    >>> eigenwalk.cluster(two_cliques, "leiden").value_counts().tolist()
+    [5, 5]
+    """
     import pandas as pd
 
     call = _Call(graph, method, _entry_of(TASKS["clustering"]), settings, seed, threads)
@@ -100,12 +181,43 @@ class _Top(Settings):
 def predict(
     graph: Any, method: Any, answer: str, *, top: int = 10, seed: int = 0, threads: int | None = None, **settings: Any
 ) -> "pd.DataFrame":
-    """A method's answer from all the data: `labels`, `values`, `candidates`, `clusters`, `links` or `neighbors`.
+    """Fit a method on all the data, and predict missing labels, new links or another answer.
 
-    `top` is the length of each node's list, or of the candidates. The other arguments are those of `score`.
+    Unlike a study, it does not test whether the method beats chance.
 
-    >>> import networkx
-    >>> links = predict(networkx.karate_club_graph(), "common_neighbors", "links", top=2)
+    Parameters
+    ----------
+    graph : Graph, or anything that as_graph takes
+        The graph.
+    method : str, function, Embedding, or vectors by id
+        As in `score`. Links from finished vectors are ranked by the dot product, unless you give `score=`.
+    answer : str
+        The [answer](answers.md) that you want:
+
+        - `"labels"`: the likely labels of the nodes that have none.
+        - `"values"`: the likely targets of the nodes that have none.
+        - `"candidates"`: the nodes that are most like the positives.
+        - `"clusters"`: every node's cluster.
+        - `"links"`: each node's best new partners.
+        - `"neighbors"`: each node's nearest nodes by cosine.
+    top : int, default 10
+        The number of candidates, or of each node's links or neighbours.
+    seed : int, default 0
+        The random seed.
+    threads : int, optional
+        The number of threads, by default one per core. It never changes the result.
+    **settings
+        The method's parameters and the settings of the answer's task, as in `score`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The same columns as the answer's file in a study.
+
+    Examples
+    --------
+    >>> import eigenwalk, networkx
+    >>> links = eigenwalk.predict(networkx.karate_club_graph(), "common_neighbors", "links", top=2)
     >>> links[links.source == "0"].target.tolist()
     ['33', '32']
     """

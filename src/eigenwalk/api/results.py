@@ -22,12 +22,62 @@ _ROWS_SHOWN = 60
 
 
 def load_results(output: FileName) -> "Results":
-    """Open the output folder of a study that has run, with this release or an earlier one."""
+    """Open the results of a study without running it.
+
+    Parameters
+    ----------
+    output : str or path
+        The study's output folder. The study may be unfinished, or have been run by an earlier release.
+
+    Returns
+    -------
+    Results
+        The study's tables, answers and embeddings.
+
+    Examples
+    --------
+    After the example of `run`:
+
+    >>> results = eigenwalk.load_results("results")  # doctest: +SKIP
+    >>> results.summary.query("metric == 'ami'")  # doctest: +SKIP
+    """
     return Results(output)
 
 
 class Results:
-    """Each table of `OUTPUT/tables` is an attribute that holds a pandas frame, such as `scores` or `contrasts`."""
+    """The tables, answers and embeddings of a study, as `run` and `load_results` return them.
+
+    Each of the study's [tables](files.md) is an attribute that holds a pandas frame. Printing the results, or showing
+    them in a notebook, gives their `winners`.
+
+    Parameters
+    ----------
+    output : str or path
+        The study's output folder.
+
+    Attributes
+    ----------
+    scores : pandas.DataFrame
+        Every measurement, by graph, method, replicate, task and metric.
+    summary : pandas.DataFrame
+        Their means, with 95% intervals.
+    ranking : pandas.DataFrame
+        The methods for each task, graph and metric, the best first.
+    contrasts, overall : pandas.DataFrame
+        The tests between pairs of methods, on each graph and across the graphs.
+    graphs, embeddings, costs : pandas.DataFrame
+        A row for each graph, embedding and job.
+    answers, expected, by_degree : pandas.DataFrame
+        Present if the study asks for answers, published values or scores by degree.
+    manifest : dict
+        The study's `manifest.json`, which records what was run.
+
+    Examples
+    --------
+    This and the methods' examples follow the example of `run`.
+
+    >>> results.winners[["task", "method", "mean", "tied_with"]]  # doctest: +SKIP
+    """
 
     def __init__(self, output: FileName) -> None:
         self.output = as_path(output, "output")
@@ -65,7 +115,10 @@ class Results:
 
     @cached_property
     def winners(self) -> pd.DataFrame:
-        """The best method for each task and graph in the leading metric, and those that are not shown to be worse."""
+        """A frame of the best method for each task and graph, by the task's main metric.
+
+        Its column `tied_with` names the methods that are not significantly worse.
+        """
         columns = ["task", "task_setting", "graph", "graph_setting", "method", "method_setting", "metric"]
         columns += ["mean", "ci_low", "ci_high", "tied_with"]
         return pd.DataFrame(self._winning_rows(), columns=columns)
@@ -97,7 +150,26 @@ class Results:
         return f"<p>{escape(self._summary())}</p>{winners}"
 
     def answer(self, graph: str, name: str, **parameters: Any) -> pd.DataFrame:
-        """One of a graph's `answers`, such as `links`. `parameters` choose among the settings of a swept graph."""
+        """Return one of the study's [answers](answers.md): what its winning method predicts.
+
+        Parameters
+        ----------
+        graph : str
+            The graph's name in the study.
+        name : str
+            An answer that the study asks for, such as `"clusters"` or `"links"`.
+        **parameters
+            One value for each parameter of the graph that the study sweeps.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The answer, with your own ids.
+
+        Examples
+        --------
+        >>> results.answer("karate", "clusters").head()  # doctest: +SKIP
+        """
         if "answers" not in self._tables:
             raise InputError("this study has no answers; ask for some in its `answers:` section")
         row = _one_row(self.answers, {"graph": graph, "answer": name}, parameters, self._swept(graph))
@@ -109,7 +181,22 @@ class Results:
         return open_answer(file).to_frame()
 
     def predictions(self, task: str) -> pd.DataFrame:
-        """A row for each test node or pair, of a task with `predictions: true`."""
+        """Return what every method predicted for the test nodes or pairs of a task.
+
+        Parameters
+        ----------
+        task : str
+            The name of a task that has `predictions: true` in the study.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each test node or pair, under every method, setting and replicate.
+
+        Examples
+        --------
+        >>> results.predictions("classification").head()  # doctest: +SKIP
+        """
         kept = [each["name"] for each in self.manifest["tasks"] if each.get("predictions")]
         require_known(task, kept, "task with `predictions: true`", ())
         return open_file(self.output / f"tables/{task}-predictions.parquet", "predictions table")[0].read().to_pandas()
@@ -117,9 +204,30 @@ class Results:
     def embedding(
         self, graph: str, method: str, *, replicate: int = 0, trained_on: str = "whole graph", **parameters: Any
     ) -> Embedding:
-        """A stored embedding. `parameters` choose among the settings of a swept graph or method.
+        """Open an embedding from the study's cache.
 
-        Those of link prediction have not seen the held-out edges: ask for them with `trained_on="training split"`.
+        Parameters
+        ----------
+        graph : str
+            The graph's name in the study.
+        method : str
+            The method's name in the study.
+        replicate : int, default 0
+            Replicates count from 0.
+        trained_on : {"whole graph", "training split"}, default "whole graph"
+            `"training split"` gives an embedding from link prediction, which has not seen the held-out edges.
+        **parameters
+            One value for each parameter of the graph or the method that the study sweeps.
+
+        Returns
+        -------
+        Embedding
+            The vectors that the study scored.
+
+        Examples
+        --------
+        >>> results.embedding("karate", "laplacian", dim=8)  # doctest: +SKIP
+        Embedding(method='laplacian', nodes=34, dim=8)
         """
         keys = {"graph": graph, "method": method, "trained_on": trained_on, "replicate": replicate}
         entry: dict[str, Any] = next(

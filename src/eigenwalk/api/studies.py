@@ -27,11 +27,49 @@ def run(
     profile: str | None = None,
     **overrides: Any,
 ) -> Results:
-    """Run what is not yet cached of a study, as `eigenwalk run` does, and return its results.
+    """Run a study, as the command `eigenwalk run` does, and return its results. Cached jobs are not run again.
 
-    `study` is a file, or a dict of the same content whose paths start from the working directory. `overrides` replace
-    top-level keys, such as `replicates` or `output`. If a job fails, the others finish, and then an `InputError` names
-    it; `load_results` opens what there is.
+    Parameters
+    ----------
+    study : str, path or dict
+        A [study file](studies.md), or a dict with the same content.
+    cores : int, optional
+        The number of cores to use. By default, all.
+    profile : str, optional
+        `"slurm"`, or any Snakemake profile.
+    **overrides
+        Top-level keys that replace the study's, such as `replicates=10` or `output="trial"`.
+
+    Returns
+    -------
+    Results
+        The study's tables, answers and embeddings.
+
+    Raises
+    ------
+    InputError
+        If the study is invalid, or if a job fails. The other jobs finish first, and `load_results` opens what they
+        gave.
+
+    Notes
+    -----
+    In a dict, relative paths start from the working directory, which counts as the study's folder. `function` may be
+    a function that you imported from a file.
+
+    The dict is saved as `OUTPUT/.eigenwalk/study.yaml`, which the commands `eigenwalk status`, `tables` and `clean`
+    take. All dicts count as one study, so give each its own `output` to keep the results of several.
+
+    Examples
+    --------
+    >>> import eigenwalk
+    >>> study = {
+    ...     "replicates": 3,
+    ...     "graphs": {"karate": {"builtin": "karate"}},
+    ...     "methods": {"laplacian": {"dim": [2, 8]}, "leiden": {}},
+    ...     "tasks": {"clustering": {}, "classification": {"predictions": True}},
+    ...     "answers": {"clusters": True},
+    ... }
+    >>> results = eigenwalk.run(study, cores=2, output="results")  # doctest: +SKIP
     """
     flags = ["--quiet", "all"]
     if cores is not None:

@@ -24,14 +24,41 @@ _OWN = ("graph", "method", "seed", "threads", "unknown")
 
 
 class Embedder(TransformerMixin, BaseEstimator):
-    """Turns a column of node ids into their vectors. Fitting embeds the whole graph, and sees no labels.
+    """A scikit-learn transformer that turns a column of node ids into their vectors.
 
-    The method's parameters are attributes too. In place of a graph and a method it takes a finished embedding, or the
-    name of its file. With `unknown="zeros"`, an id without a vector gets zeros and is no error.
+    Fitting embeds the whole graph without its labels, and only once for all the folds of a search.
 
-    >>> import networkx
-    >>> Embedder(networkx.karate_club_graph(), "laplacian", dim=2).fit_transform([0, 33, 5]).shape
-    (3, 2)
+    Parameters
+    ----------
+    graph : Graph, Embedding, path, or anything that as_graph takes
+        The graph to embed. Without a `method`, give a finished embedding or its Parquet file.
+    method : str or function, optional
+        As in `embed`.
+    seed : int, default 0
+        The random seed.
+    threads : int, optional
+        The number of threads, by default one per core. It never changes the result.
+    unknown : {"error", "zeros"}, default "error"
+        What an id without a vector gives.
+    **parameters
+        The method's parameters. They become attributes, so a search can tune them.
+
+    Attributes
+    ----------
+    embedding_ : Embedding
+        The vectors, after `fit`.
+
+    Examples
+    --------
+    >>> import eigenwalk, networkx
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> from sklearn.model_selection import GridSearchCV
+    >>> from sklearn.pipeline import make_pipeline
+    >>> club = eigenwalk.as_graph(networkx.karate_club_graph(), labels="club")
+    >>> pipeline = make_pipeline(eigenwalk.Embedder(club, "laplacian"), LogisticRegression(C=100))
+    >>> search = GridSearchCV(pipeline, {"embedder__dim": [2, 8]}).fit(club.nodes, club.labels.first_class)
+    >>> search.predict([0, 33]).tolist()
+    [0, 1]
     """
 
     def __init__(
@@ -57,9 +84,45 @@ class Embedder(TransformerMixin, BaseEstimator):
         return defaults[name]
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Return the parameters that were given, the method's included.
+
+        Parameters
+        ----------
+        deep : bool, default True
+            Ignored, since there are no nested estimators.
+
+        Returns
+        -------
+        dict
+            Their values, by name.
+
+        Examples
+        --------
+        >>> import eigenwalk, networkx
+        >>> eigenwalk.Embedder(networkx.path_graph(5), "laplacian", dim=2).get_params()["dim"]
+        2
+        """
         return {name: value for name, value in vars(self).items() if name[0] != "_" and name != "embedding_"}
 
     def set_params(self, **parameters: Any) -> Self:
+        """Change parameters. They take effect at the next `fit`.
+
+        Parameters
+        ----------
+        **parameters
+            Any of the embedder's or the method's.
+
+        Returns
+        -------
+        Embedder
+            This embedder.
+
+        Examples
+        --------
+        >>> import eigenwalk, networkx
+        >>> eigenwalk.Embedder(networkx.path_graph(5), "laplacian").set_params(dim=3).dim
+        3
+        """
         if (known := _defaults(parameters.get("method", self.method))) is not None:
             for name in parameters:
                 require_known(name, [*_OWN, *known], "parameter", ())
@@ -75,6 +138,24 @@ class Embedder(TransformerMixin, BaseEstimator):
         return clone
 
     def fit(self, X: Any = None, y: Any = None) -> Self:
+        """Embed the graph, and keep the result as `embedding_`.
+
+        Parameters
+        ----------
+        X, y : any
+            Ignored.
+
+        Returns
+        -------
+        Embedder
+            This embedder.
+
+        Examples
+        --------
+        >>> import eigenwalk, networkx
+        >>> eigenwalk.Embedder(networkx.path_graph(5), "laplacian", dim=2).fit().embedding_
+        Embedding(method='laplacian', nodes=5, dim=2)
+        """
         require_known(self.unknown, ["error", "zeros"], "choice", ("unknown",))
         parameters = {name: value for name, value in self.get_params().items() if name not in _OWN}
         if self.method is None:
@@ -91,6 +172,24 @@ class Embedder(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any) -> NDArray[np.floating]:
+        """Look up the vectors of nodes.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_ids,) or (n_ids, 1)
+            Node ids. For a bipartite graph, a row may also be a side and an id.
+
+        Returns
+        -------
+        array of shape (n_ids, dim)
+            Each id's vector.
+
+        Examples
+        --------
+        >>> import eigenwalk, networkx
+        >>> eigenwalk.Embedder(networkx.path_graph(5), "laplacian", dim=2).fit().transform([0, 4, 1]).shape
+        (3, 2)
+        """
         check_is_fitted(self)
         ids = np.asarray(X, object)
         if self.embedding_.sides is not None and ids.shape[1:] == (2,):  # Each row is a side and an id.
@@ -107,6 +206,24 @@ class Embedder(TransformerMixin, BaseEstimator):
         return rows
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """Name the columns that `transform` returns.
+
+        Parameters
+        ----------
+        input_features : any
+            Ignored.
+
+        Returns
+        -------
+        array of str
+            `x1`, `x2` and so on.
+
+        Examples
+        --------
+        >>> import eigenwalk, networkx
+        >>> eigenwalk.Embedder(networkx.path_graph(5), "laplacian", dim=2).fit().get_feature_names_out().tolist()
+        ['x1', 'x2']
+        """
         check_is_fitted(self)
         return np.array([f"x{column + 1}" for column in range(self.embedding_.vectors.shape[1])], object)
 

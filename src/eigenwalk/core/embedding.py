@@ -16,27 +16,57 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Embedding:
-    """One finite row per node, in the graph's order."""
+    """A vector for every node, as `embed` returns it.
+
+    `embedding[id]` is one node's vector, and `embedding[[id, ...]]` holds those of several. A number is taken as an
+    id, never as a row. In a bipartite graph, write `("left", id)` or `("right", id)` if both sides have that id.
+
+    Attributes
+    ----------
+    nodes : list of str
+        The ids, in the graph's order.
+    vectors : array of shape (n_nodes, dim)
+        A row of finite numbers for each node.
+    isolated : boolean array of shape (n_nodes,)
+        True for the nodes without an edge. Their rows are zero, unless the method uses features.
+    eigenvalues : array of shape (dim,) or None
+        Each column's eigenvalue, for spectral methods.
+    signs : array of shape (dim,) or None
+        ±1 for each column, if the method scores a link by Σ signs·x·y and not by the plain dot product.
+    notes : tuple of str
+        What a reader of the scores should know, such as that the graph was symmetrised.
+    details : dict
+        What the method found or chose, as JSON values. Single values become columns of a study's `embeddings` table.
+    node_data : dict of str to array
+        Further arrays with a row for each node. If it has `source` and `target`, their dot product scores a link.
+    method : str
+        The name of the method that made it.
+    parameters : dict
+        That method's parameters.
+    sides : boolean array or None
+        In a bipartite graph, true for the nodes of the right side.
+
+    Examples
+    --------
+    >>> import eigenwalk, networkx
+    >>> embedding = eigenwalk.embed(networkx.cycle_graph(6), "laplacian", dim=2, regularize=0)
+    >>> embedding[[0, 3, 5]].shape
+    (3, 2)
+    >>> embedding.eigenvalues.round(6)
+    array([0.5, 0.5])
+    """
 
     nodes: list[str]
     vectors: NDArray[np.floating]
     isolated: NDArray[np.bool_]
-    """Nodes without an edge. Their rows are zero, unless the method uses features."""
     eigenvalues: NDArray[np.float64] | None = None
-    """One per column, for spectral methods."""
     signs: NDArray[np.float64] | None = None
-    """±1 per column where the method's own link score is Σ signs·x·y and not the plain dot product."""
     notes: tuple[str, ...] = ()
-    """What a reader of the scores should know, such as that the graph was symmetrised."""
     details: dict[str, Any] = field(default_factory=dict)
-    """JSON values that the method found or chose. Scalars become columns of the `embeddings` table."""
     node_data: dict[str, NDArray[Any]] = field(default_factory=dict)
-    """Further arrays with one row per node, stored beside the vectors. Links are scored by `source` · `target`."""
     method: str = ""
     parameters: dict[str, Any] = field(default_factory=dict)
-    """Like `method`, filled in by whoever called the method."""
     sides: NDArray[np.bool_] | None = None
-    """Of a graph with two sides, true for the nodes of the right one."""
 
     def __repr__(self) -> str:
         return f"Embedding(method={self.method!r}, nodes={len(self.nodes)}, dim={self.vectors.shape[1]})"
@@ -88,7 +118,7 @@ class Embedding:
 
     @property
     def moved(self) -> "pd.Series":
-        """After `align`: how far each common node lies from its old vector, the furthest first."""
+        """After `align`: a pandas Series of each common node's distance from its old vector, the furthest first."""
         import pandas as pd
 
         if "moved" not in self.node_data:
@@ -97,15 +127,50 @@ class Embedding:
         return distances.dropna().sort_values(ascending=False, kind="stable")
 
     def to_frame(self) -> "pd.DataFrame":
+        """Copy the vectors into a data frame.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Indexed by id, with the columns `x1`, `x2` and so on.
+
+        Examples
+        --------
+        >>> import eigenwalk, networkx
+        >>> list(eigenwalk.embed(networkx.path_graph(5), "laplacian", dim=2).to_frame().columns)
+        ['x1', 'x2']
+        """
         import pandas as pd
 
         columns = [f"x{column + 1}" for column in range(self.vectors.shape[1])]
         return pd.DataFrame(self.vectors, pd.Index(self.nodes, name="node"), columns, copy=True)
 
     def neighbors(self, node: object, count: int = 10, side: str | None = None) -> "pd.Series":
-        """The cosines of the nearest other nodes of its side, by id. A zero row neither has neighbours nor is one.
+        """Find the nodes whose vectors are most like one node's, by cosine.
 
-        A node that is given by its plain id gets the plain ids of its neighbours.
+        A row of zeros has no neighbours, and is nobody's neighbour.
+
+        Parameters
+        ----------
+        node : id
+            The node to start from.
+        count : int, default 10
+            The number of neighbours.
+        side : "left" or "right", optional
+            In a bipartite graph, the node's side, if both sides have its id. Neighbours are always of the node's own
+            side, and have plain ids, without the prefix `left_` or `right_`, if the node was given by one.
+
+        Returns
+        -------
+        pandas.Series
+            The cosines, indexed by id, the highest first.
+
+        Examples
+        --------
+        >>> import eigenwalk, networkx
+        >>> embedding = eigenwalk.embed(networkx.karate_club_graph(), "laplacian", dim=4)
+        >>> embedding.neighbors(5, count=1).index.tolist()
+        ['6']
         """
         import pandas as pd
 

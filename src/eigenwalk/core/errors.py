@@ -6,7 +6,19 @@ from typing import Any
 
 
 class InputError(ValueError):
-    """A user's file or setting is refused. The message names the place and the cause."""
+    """A file or a setting is refused. The message names the place and the cause.
+
+    Every refusal is of this class, which is a `ValueError`.
+
+    Examples
+    --------
+    >>> import eigenwalk, networkx
+    >>> try:
+    ...     eigenwalk.embed(networkx.path_graph(5), "laplacian", dim=0)
+    ... except eigenwalk.InputError as error:
+    ...     print(error)
+    dim: should be greater than or equal to 1, or 'auto', not 0
+    """
 
     def __reduce__(self) -> tuple[Any, ...]:
         """By default, unpickling calls `__init__` with the message. A subclass's may take other arguments."""

@@ -15,11 +15,25 @@ NODE_PARTS = ("train", "valid", "test")
 
 @dataclass(frozen=True, eq=False)
 class Labels:
-    """Known classes, one row per node of the graph. An unlabelled node has an empty row."""
+    """The known classes of a graph's nodes, as `Graph.labels` holds them.
+
+    Attributes
+    ----------
+    classes : list of str
+        The names of the classes. A class's number is its position here.
+    membership : scipy.sparse.csr_array of shape (n_nodes, n_classes)
+        True where a node has a class, in the order of `graph.nodes`. An unlabelled node has an empty row.
+
+    Examples
+    --------
+    >>> import eigenwalk, networkx
+    >>> labels = eigenwalk.as_graph(networkx.path_graph(3), labels={0: "red", 2: "blue"}).labels
+    >>> labels.classes, labels.first_class.tolist()
+    (['blue', 'red'], [1, -1, 0])
+    """
 
     classes: list[str]
     membership: sparse.csr_array
-    """Boolean, nodes × classes."""
     unknown_ids: list[str] = field(default_factory=list)
     """Ids that had a label but are not in the graph's source."""
     dropped: int = 0
@@ -32,10 +46,12 @@ class Labels:
 
     @property
     def labelled(self) -> NDArray[np.bool_]:
+        """For each node, whether it has a label."""
         return np.diff(self.membership.indptr) > 0
 
     @property
     def multilabel(self) -> bool:
+        """Whether any node has several labels."""
         return bool(np.diff(self.membership.indptr).max(initial=0) > 1)
 
     @property
@@ -76,11 +92,37 @@ class Features(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Graph:
-    """Nodes in canonical order: ids of digits alone by length and then text, all others by text."""
+    """A graph with the data about its nodes. Get one from `read_graph`, `as_graph` or `similarity_graph`.
+
+    Attributes
+    ----------
+    nodes : list of str
+        The ids, as text. Every array and embedding has its rows in this order, whatever the order in the source. Ids
+        of digits alone come first, by length and then by text, which is numeric order. All others follow by text.
+    adjacency : scipy.sparse.csr_array of shape (n_nodes, n_nodes)
+        The edges' weights, with a row for each source. It is symmetric unless the graph is directed.
+    directed, weighted : bool
+        Whether the edges have a direction, and whether they have weights.
+    labels : Labels or None
+        The nodes' known classes.
+    features : array, scipy.sparse.csr_array or None
+        A row of features for each node.
+    sides : boolean array or None
+        In a bipartite graph, true for the nodes of the right side.
+
+    Examples
+    --------
+    >>> import eigenwalk, networkx
+    >>> graph = eigenwalk.as_graph(networkx.Graph([("ann", 10), (10, 9)]))
+    >>> graph.nodes
+    ['9', '10', 'ann']
+    >>> graph.adjacency.sum(axis=1)
+    array([1., 2., 1.])
+    """
 
     nodes: list[str]
     adjacency: sparse.csr_array
-    """float64, sorted int32 indices, no stored zeros. Row = source. Symmetric unless directed."""
+    """float64, sorted int32 indices, no stored zeros."""
     directed: bool = False
     weighted: bool = False
     labels: Labels | None = None
@@ -95,13 +137,12 @@ class Graph:
     dropped_nodes: list[str] = field(default_factory=list)
     """The ids that `component: largest` left out."""
     sides: NDArray[np.bool_] | None = None
-    """Of a graph with two sides, true for the nodes of the second."""
     prefixed: bool = False
     """Whether each of `nodes` starts with its side's prefix, because the two sides have ids of their own."""
     times: NDArray[np.float64] | None = None
     """When each arc was first seen, in the order of `adjacency.data`. Dates are seconds since 1970."""
     features: NDArray[np.floating] | sparse.csr_array | None = None
-    """A row for each node. They are stored in a file of their own."""
+    """They are stored in a file of their own."""
     listed_non_edges: sparse.csr_array | None = None
     """Pairs that the source lists but that are no edges, such as ratings of 0. Boolean, laid out like `adjacency`."""
     node_split: NodeSplits | None = None
@@ -154,13 +195,13 @@ class Graph:
 
     @cached_property
     def edges(self) -> int:
-        """Distinct unordered pairs of different nodes."""
+        """The number of pairs of nodes that are linked, in either direction. Self-loops do not count."""
         pairs = self.undirected.adjacency
         return int(pairs.nnz - np.count_nonzero(pairs.diagonal())) // 2
 
     @cached_property
     def isolated(self) -> NDArray[np.bool_]:
-        """Nodes without an edge to or from another node."""
+        """For each node, whether it has no edge to or from another node."""
         pairs = self.undirected.adjacency
         return np.diff(pairs.indptr) == (pairs.diagonal() != 0)
 

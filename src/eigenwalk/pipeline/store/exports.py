@@ -26,7 +26,28 @@ _ROWS_AT_ONCE = 512
 
 
 def keyed_vectors(embedding: Embedding) -> "KeyedVectors":
-    """For nearest neighbours and analogies. Isolated nodes, whose zero rows have no direction, are left out."""
+    """Convert an embedding to gensim's `KeyedVectors`, for nearest neighbours and analogies.
+
+    The analogy a − b + c is `most_similar(positive=[a, c], negative=[b])`.
+
+    Parameters
+    ----------
+    embedding : Embedding
+        The vectors. Rows of zeros have no direction, and are left out.
+
+    Returns
+    -------
+    gensim.models.KeyedVectors
+        Keyed by node id. A number names the node with that id, and not a row.
+
+    Examples
+    --------
+    >>> import eigenwalk, networkx
+    >>> embedding = eigenwalk.embed(networkx.karate_club_graph(), "laplacian", dim=4)
+    >>> vectors = eigenwalk.keyed_vectors(embedding)
+    >>> [node for node, cosine in vectors.most_similar(5, topn=1)]
+    ['6']
+    """
     require_library("gensim", "keyed_vectors")
     from eigenwalk.pipeline.store.keyed_nodes import KeyedNodes
 
@@ -37,10 +58,39 @@ def keyed_vectors(embedding: Embedding) -> "KeyedVectors":
 
 
 def export(embedding: Embedding, path: str | os.PathLike[str], format: str | None = None) -> None:
-    """Write one of FORMATS; by default, what the name's suffix says.
+    """Write an embedding in a format that other programs read.
 
-    Where the link score is Σ signs·x·y, no single table gives it by dot products. An .npz file then holds `signs` and
-    `context`, the vectors times the signs. The other formats get the latter as a second file, NAME.context.SUFFIX.
+    Parameters
+    ----------
+    embedding : Embedding
+        The embedding to write.
+    path : str or path
+        The file to write.
+    format : str, optional
+        One of the four below. By default the name decides: `.npz`, `.csv`, or for word2vec text
+        `.txt`, `.vec`, `.emb` or `.w2v`.
+
+    Notes
+    -----
+    | format | read it with | refuses |
+    |---|---|---|
+    | `word2vec` | `KeyedVectors.load_word2vec_format(path)` | ids with spaces |
+    | `npz` | `numpy.load(path)`: `nodes`, `vectors`, and any `source` and `target` | |
+    | `csv` | `pandas.read_csv(path, dtype={"node": str}, keep_default_na=False)` | ids that look like formulas |
+    | `raw_csv` | the same, but not a spreadsheet, which would run such ids | |
+
+    If the embedding has negative `signs`, as NetMF's often does, the score of a link is not the dot product of two
+    vectors but `vectors[u] @ context[v]`. An `.npz` file then also holds `context` and `signs`. The other formats get
+    a second file, such as `vectors.context.txt`, and a warning names it.
+
+    Examples
+    --------
+    >>> import eigenwalk, networkx, pandas, tempfile
+    >>> embedding = eigenwalk.embed(networkx.karate_club_graph(), "laplacian", dim=2)
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     eigenwalk.export(embedding, f"{folder}/club.csv")
+    ...     list(pandas.read_csv(f"{folder}/club.csv").columns)
+    ['node', 'x1', 'x2']
     """
     path = Path(path)
     format = format or BY_SUFFIX.get(path.suffix.lower())
