@@ -3,7 +3,7 @@ CORES ?= all
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: run install test quick lint docs
+.PHONY: run install test quick lint docs site
 
 run: .venv/runnable
 	$(BIN)/eigenwalk run config.yaml --cores $(CORES)
@@ -20,6 +20,10 @@ install: .venv/installed
 	$(INSTALL) ".[dev]"
 	touch $@
 
+.venv/site-tools: .venv/runnable
+	$(INSTALL) ".[docs]"
+	touch $@
+
 test: install
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
 
@@ -34,3 +38,7 @@ lint: install
 docs: .venv/runnable
 	$(BIN)/eigenwalk reference > docs/reference.md
 	$(BIN)/eigenwalk schema > docs/study.schema.json
+
+# Fails on a broken link or anchor.
+site: .venv/site-tools
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build
