@@ -11,36 +11,48 @@ exclude_docs: |
   __pycache__/
 
 nav:
+  - index.md
   - Getting started:
       - tutorial.md
+      - concepts.md
+      - choosing.md
       - embeddings.md # Made from embeddings.ipynb.
   - Guides:
-      - studies.md
-      - graphs.md
-      - answers.md
-      - your-gnn.md
-      - own-methods.md
-      - papers.md
-      - large-studies.md
+      - guides/compare.md
+      - guides/cluster.md
+      - guides/recommend.md
+      - guides/rank.md
+      - guides/slurm.md
+      - guides/paper.md
       - python.md
   - Explanations:
       - spectral.md
       - walks.md
       - neural.md
-      - defaults.md
-      - evaluation.md
-      - links.md
-      - tasks.md
-      - results.md
+      - baselines.md
+      - statistics.md
   - Reference:
+      - studies.md
       - reference.md
-      - api.md
+      - graphs.md
+      - tasks.md
+      - links.md
+      - experiments.md
+      - own-methods.md
+      - answers.md
+      - results.md
       - files.md
+      - large-studies.md
+      - api.md
+      - glossary.md
+  - Evidence:
       - reproductions.md
+      - checks.md
       - performance.md
   - Project:
-      - architecture.md
       - CHANGELOG.md
+      - CONTRIBUTING.md
+      - architecture.md
 
 theme:
   name: material
