@@ -20,11 +20,15 @@ def test_each_graph_gets_the_sentences_that_hold_for_it(here):
           link_prediction: {non_edges: uniform, only: [karate], keep_connected: [true, false]}
     """).run_without_snakemake()
     text = (here.output / "tables/methods.md").read_text()
-    assert "On karate and given, embeddings are clustered as unit rows by k-means with as many clusters as" in text
-    assert "On given, the published split" in text and "On karate, in each of 2 random splits" in text
-    assert f"30 nodes, {network.number_of_edges()} directed edges" in text and "train_per_class" not in text
+    assert "The number of clusters is the number of classes for karate and given, and chosen on validation data" in text
+    assert "For given, we use the published split" in text and "For karate, we train on up to 1 or 2 random" in text
+    assert "test data; the number of splits is 2." in text and text.count("For bare, ") == 1
+    assert "karate (Zachary 1977), with 34 nodes" in text and "ECS (Gates et al. 2019)" in text
+    assert "Aiyappa" not in text, "no non-edges were matched by degree"
+    assert "There are no classification scores for bare, because classification needs labels" in text
+    assert f"30 nodes and {network.number_of_edges()} directed edges" in text and "train_per_class" not in text
     assert "interval" not in text and "Holm" not in text
-    assert "spanning forest" in text and "drawn uniformly from all" in text
+    assert "spanning forest" in text and "or uniformly at random" in text
 
     (row,) = here.table("scores").query("graph == 'given' and metric == 'micro_f1'").itertuples()
     assert row.status == "ok" and pd.isna([row.train_per_class, row.splits]).all()

@@ -88,16 +88,18 @@ _Count = Annotated[Count | None, BeforeValidator(_ten_if_true)]
 class AnswerSettings(Settings):
     """What the winning methods predict, when they are fitted on all the data."""
 
-    labels: bool = Field(False, description="The likely labels of the nodes that have none.")
-    values: bool = Field(False, description="The likely values of the nodes that have no target.")
+    labels: bool = Field(False, description="Predict the labels of the nodes that have none.")
+    values: bool = Field(False, description="Predict the values of the nodes that have no target.")
     candidates: Annotated[Annotated[StrictInt, Field(ge=1)] | None, BeforeValidator(_ten_if_true)] = Field(
-        None, description="So many nodes that are most like the positives."
+        None, description="List this many nodes that are most like the positives. `true` is 10."
     )
-    clusters: bool = Field(False, description="Every node's cluster.")
-    links: _Count = Field(None, description="So many new partners for each node.")
-    neighbors: _Count = Field(None, description="So many nearest nodes for each node.")
+    clusters: bool = Field(False, description="Assign every node to a cluster.")
+    links: _Count = Field(None, description="Recommend this many new links for each node. `true` is 10.")
+    neighbors: _Count = Field(
+        None, description="List this many nearest neighbours of each node in the embedding. `true` is 10."
+    )
     method: str | dict[Literal["labels", "values", "candidates", "clusters", "links", "neighbors"], str] | None = Field(
-        None, description="A method of the study to use in place of the winner, for all answers or by answer."
+        None, description="The method to use instead of the best one: a name for all answers, or one for each answer."
     )
 
     @property

@@ -9,43 +9,59 @@ from eigenwalk.catalog.search import Range, Space
 
 
 class Leiden(Settings):
-    resolution: float = Field(1.0, gt=0, description="Above 1 favours smaller groups, below 1 larger ones.")
-    iterations: int = Field(10, ge=1, le=1000, description="Passes, each starting from the last one's groups.")
+    resolution: float = Field(
+        1.0,
+        gt=0,
+        description="The resolution of modularity. Above 1 it favours smaller communities, and below 1 larger ones.",
+    )
+    iterations: int = Field(
+        10, ge=1, le=1000, description="The number of iterations, each of which refines the previous partition."
+    )
 
 
 class _Walking(Settings):
     direction: Literal["ignore", "follow"] = Field(
-        "ignore", description="Whether walks keep to the arcs of a directed graph."
+        "ignore", description="Whether walks follow the direction of the edges in a directed graph."
     )
 
 
 class Katz(_Walking):
     beta: Literal["auto"] | Annotated[float, Field(gt=0, lt=1)] = Field(
         "auto",
-        description="What each step multiplies by. `auto` is .005, or half of the most that converges if that is less.",
+        description="The damping factor per step. `auto` is 0.005, or half the largest value that converges if "
+        "that is smaller.",
     )
     steps: Literal["auto"] | Annotated[StrictInt, Field(ge=2, le=100)] = Field(
-        "auto", description="The longest walks that count. `auto` is 16 on small graphs, and falls to 3 on large ones."
+        "auto",
+        description="The length of the longest walks that are counted. `auto` is 16 on small graphs, and falls to 3 "
+        "on large ones.",
     )
 
 
 class LocalRandomWalk(_Walking):
-    steps: int = Field(3, ge=2, le=100, description="The longest walks that count.")
+    steps: int = Field(3, ge=2, le=100, description="The length of the longest walks that are counted.")
 
 
 class Infomap(_Walking):
-    trials: int = Field(10, ge=1, le=1000, description="Independent attempts. The shortest code wins.")
+    trials: int = Field(
+        10,
+        ge=1,
+        le=1000,
+        description="The number of independent runs. The one with the shortest description length is kept.",
+    )
 
 
 class PageRank(Settings):
-    restart: float = Field(0.5, ge=0.01, lt=1, description="The probability that a step returns to the positives.")
+    restart: float = Field(
+        0.5, ge=0.01, lt=1, description="The probability at each step that the walk restarts at a positive."
+    )
 
 
 class BeliefPropagation(Settings):
     true_parameters: bool = Field(
         True, description="On a generated planted partition, use its true probabilities instead of learning them."
     )
-    sweeps: int = Field(300, ge=1, le=100_000, description="The most updates of every message.")
+    sweeps: int = Field(300, ge=1, le=100_000, description="The maximum number of times that each message is updated.")
 
 
 _LINK_SURVEY = Citation(
@@ -67,6 +83,7 @@ def _cost(size: Size, parameters: Parameters) -> tuple[float, float]:
 
 def _link_score(
     name: str,
+    title: str,
     summary: str,
     citation: Citation = _LINK_SURVEY,
     parameters: type[Settings] = Settings,
@@ -80,6 +97,7 @@ def _link_score(
         f"eigenwalk.methods.baselines.neighbourhoods:{name}",
         (citation,),
         _cost,
+        title=title,
         space=space or {},
     )
 
@@ -88,7 +106,7 @@ METHODS: tuple[Method, ...] = (
     Method(
         "leiden",
         "partition",
-        "Groups of high modularity. Finds its own number of groups.",
+        "Community detection by maximising modularity. It finds the number of communities itself.",
         Leiden,
         "eigenwalk.methods.baselines.communities:leiden",
         (
@@ -106,11 +124,12 @@ METHODS: tuple[Method, ...] = (
         ),
         _cost,
         space={"resolution": Range("log_uniform", 0.1, 10)},
+        title="Leiden",
     ),
     Method(
         "infomap",
         "partition",
-        "Groups that best compress a random walk. Finds its own number of groups.",
+        "Community detection by compressing a random walk. It finds the number of communities itself.",
         Infomap,
         "eigenwalk.methods.baselines.communities:infomap",
         (
@@ -127,11 +146,12 @@ METHODS: tuple[Method, ...] = (
             ),
         ),
         _cost,
+        title="Infomap",
     ),
     Method(
         "belief_propagation",
         "partition",
-        "Bayesian inference of a planted partition: the optimum there, when given the true parameters.",
+        "Bayesian inference of a planted partition. Given the true parameters, it is optimal on such graphs.",
         BeliefPropagation,
         "eigenwalk.methods.baselines.belief_propagation:belief_propagation",
         (
@@ -149,6 +169,7 @@ METHODS: tuple[Method, ...] = (
             ),
         ),
         _cost,
+        title="belief propagation",
     ),
     Method(
         "pagerank",
@@ -157,13 +178,23 @@ METHODS: tuple[Method, ...] = (
         PageRank,
         "eigenwalk.methods.baselines.pagerank:pagerank",
         space={"restart": [0.1, 0.15, 0.3, 0.5, 0.7, 0.9]},
+        title="personalised PageRank",
     ),
-    _link_score("preferential_attachment", "The product of the two degrees."),
-    _link_score("common_neighbors", "The number of shared neighbours."),
-    _link_score("jaccard", "Shared neighbours as a share of all neighbours of the pair."),
+    _link_score(
+        "preferential_attachment", "preferential attachment", "Scores a pair of nodes by the product of their degrees."
+    ),
+    _link_score(
+        "common_neighbors", "common neighbours", "Scores a pair of nodes by the number of their common neighbours."
+    ),
+    _link_score(
+        "jaccard",
+        "the Jaccard index",
+        "Scores a pair of nodes by the fraction of their neighbours that they have in common.",
+    ),
     _link_score(
         "adamic_adar",
-        "Shared neighbours, each counting 1 / log(degree).",
+        "the Adamic–Adar index",
+        "Scores a pair of nodes by their common neighbours, each weighted by 1 / log(degree).",
         Citation(
             "adamic2003friends",
             "Adamic, Lada A. and Adar, Eytan",
@@ -178,7 +209,8 @@ METHODS: tuple[Method, ...] = (
     ),
     _link_score(
         "resource_allocation",
-        "Shared neighbours, each counting 1 / degree.",
+        "the resource allocation index",
+        "Scores a pair of nodes by their common neighbours, each weighted by 1 / degree.",
         Citation(
             "zhou2009predicting",
             "Zhou, Tao and Lü, Linyuan and Zhang, Yi-Cheng",
@@ -193,7 +225,8 @@ METHODS: tuple[Method, ...] = (
     ),
     _link_score(
         "katz",
-        "All walks between the two nodes, the longer ones counting less.",
+        "the Katz index",
+        "Scores a pair of nodes by the number of walks between them, with less weight on longer walks.",
         Citation(
             "katz1953new",
             "Katz, Leo",
@@ -210,7 +243,8 @@ METHODS: tuple[Method, ...] = (
     ),
     _link_score(
         "local_random_walk",
-        "How often short random walks from one node reach the other.",
+        "the local random walk index",
+        "Scores a pair of nodes by how often short random walks from one reach the other.",
         Citation(
             "liu2010link",
             "Liu, Weiping and Lü, Linyuan",

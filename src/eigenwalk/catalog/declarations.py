@@ -45,6 +45,8 @@ class Citation:
     kind: Literal["article", "inproceedings"] = "article"
     only_with: str = ""
     """A parameter without which the work plays no part."""
+    cited_after: str = ""
+    """For a task: the words of its description that the work supports. Without those words it is not cited."""
     volume: str = ""
     number: str = ""
     pages: str = ""
@@ -70,6 +72,8 @@ class Method:
     function: str
     citations: tuple[Citation, ...] = ()
     cost: CostModel = linear_cost
+    title: str = ""
+    """What papers call it, as written within a sentence."""
     extend: str = ""
     """Its Nyström formula, an `extension.Formula`. Without one, a new node takes its neighbours' mean."""
     spectrum: str = "eigenvalue"
@@ -139,6 +143,13 @@ class Splitter:
     """Those that both take."""
 
 
+class Sentence(NamedTuple):
+    """Has no full stop. Those with the same opening on different graphs are merged into one."""
+
+    opening: str
+    ending: str = ""
+
+
 @dataclass(frozen=True)
 class Task:
     """Both functions return an Outcome. They get `split` if there is a splitter, and a graph with the fields in `uses`.
@@ -153,8 +164,8 @@ class Task:
     parameters: type[Settings]
     metrics: tuple[Metric, ...]
     function: str
-    protocol: Callable[[Mapping[str, list[Any]]], Iterator[str]]
-    """Sentences for captions. It gets the values of each fact in `Outcome.protocol`, over the jobs on one graph."""
+    protocol: Callable[[Mapping[str, list[Any]]], Iterator[Sentence]]
+    """Describes what was done. It gets the values of each fact in `Outcome.protocol`, over the jobs on one graph."""
     has_two_folds: bool = False
     """Whether halves of the data that it scores take turns to validate and to test."""
     reports_items: bool = False

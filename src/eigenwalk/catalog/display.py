@@ -22,7 +22,9 @@ class Latex(Settings):
     """Goes into the .tex files as it is."""
 
     latex: Annotated[str, Field(min_length=1)]
-    text: Annotated[str, Field(min_length=1)] | None = Field(None, description="What stands for it everywhere else.")
+    text: Annotated[str, Field(min_length=1)] | None = Field(
+        None, description="The plain text that is shown outside LaTeX."
+    )
 
 
 class DisplaySettings(Settings):
@@ -30,7 +32,9 @@ class DisplaySettings(Settings):
 
     title: _Line | None = Field(None, description="The report's heading; by default the file's name.")
     names: dict[str, _Line | Latex] = Field(
-        {}, description="What to show for a graph or a method, by its name in the study: text, or `{latex: ...}`."
+        {},
+        description="Display names of graphs and methods, by their names in the study. Each is text, or "
+        "`{latex: ...}`.",
     )
     digits: int = Field(3, ge=1, le=8, description="Decimal places of scores.")
     spread: Spread = Field(
@@ -39,10 +43,13 @@ class DisplaySettings(Settings):
     maps: int | None = Field(
         None,
         ge=0,
-        description=f"So many graphs get a map in the report: {USUAL_MAPS} if the study has figures or answers.",
+        description=f"How many graphs get a map of their nodes in the report. By default {USUAL_MAPS}, if the study "
+        "has figures or answers.",
     )
     node_ids: bool = Field(
-        True, description="If false, the report holds no node ids: no search, answer files or pictures of nodes."
+        True,
+        description="Set false to keep node ids out of the report. It then has no node search, answer files or "
+        "pictures of nodes.",
     )
 
     @property
@@ -58,16 +65,22 @@ class DisplaySettings(Settings):
 class TableSettings(Settings):
     """A table for a paper. One that is named TASK-METRIC replaces that table, and needs no `task` or `metric`."""
 
-    task: str | None = Field(None, description="By default the study's first.")
-    metric: str | None = Field(None, description="By default the task's first that has scores.")
-    methods: Annotated[list[str] | None, OneOrMore] = Field(None, min_length=1, description="Only these methods.")
-    graphs: Annotated[list[str] | None, OneOrMore] = Field(None, min_length=1, description="Only these graphs.")
+    task: str | None = Field(None, description="The task to show. By default the study's first.")
+    metric: str | None = Field(None, description="The metric to show. By default the task's first that has scores.")
+    methods: Annotated[list[str] | None, OneOrMore] = Field(None, min_length=1, description="Show only these methods.")
+    graphs: Annotated[list[str] | None, OneOrMore] = Field(None, min_length=1, description="Show only these graphs.")
     rows: Annotated[list[str], OneOrMore] = Field(
-        [], description="A row for each value of these parameters of a method. Its others are tuned within the row."
+        [],
+        description="Parameters of a method whose values each get a row, as in an ablation. Other swept parameters "
+        "are tuned within each row.",
     )
-    where: dict[str, Any] = Field({}, description="Only this value, or these values, of a swept parameter.")
-    spread: Spread | None = Field(None, description="By default that of `display`.")
-    caption: Annotated[str, Field(min_length=1)] | Latex | None = Field(None, description="Text, or `{latex: ...}`.")
+    where: dict[str, Any] = Field(
+        {}, description="Restrict swept parameters to one value or a list of values, as in `{dim: 64}`."
+    )
+    spread: Spread | None = Field(None, description="What follows ±. By default the `spread` under `display`.")
+    caption: Annotated[str, Field(min_length=1)] | Latex | None = Field(
+        None, description="The table's caption: text, or `{latex: ...}`."
+    )
     label: Annotated[str, Field(pattern=r"^[A-Za-z0-9:._-]+$")] | None = Field(
-        None, description="For LaTeX's \\ref. By default `tab:` and the table's name."
+        None, description="The table's LaTeX label. By default `tab:` followed by the table's name."
     )

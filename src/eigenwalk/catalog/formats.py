@@ -1,7 +1,7 @@
 """The formats of graph files, and the options with which graphs, labels and points are read."""
 
 import io
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import AfterValidator, BeforeValidator, Field, StrictFloat, StrictInt
 
@@ -76,20 +76,27 @@ Mark = Annotated[StrictInt | StrictFloat | str, AfterValidator(str)]
 Columns = Annotated[list[Column], Field(min_length=1)]
 
 
+def _detected(description: str, **bounds: Any) -> Any:
+    """A setting whose value is found from the file unless it is given."""
+    return Field(None, description=description, json_schema_extra={"$comment": "detected"}, **bounds)
+
+
 class TextSettings(Settings):
     """For a table that can be read in more than one way. None means that the file decides."""
 
-    header: bool | None = Field(None, description="Whether the first row names the columns.")
-    separator: Separator | None = Field(None, description="What stands between the cells of a row.")
-    decimal: Literal[".", ","] | None = Field(None, description="The decimal mark of numbers.")
-    comments: bool | None = Field(None, description="False if ids start with # or %, as hashtags do.")
-    skip_lines: StrictInt = Field(0, ge=0, le=10**9, description="Lines to pass over at the top of a table.")
-    skip_footer: StrictInt | None = Field(None, ge=0, le=1000, description="Rows to pass over at the end of a table.")
-    encoding: Annotated[str, AfterValidator(_text_encoding)] | None = Field(
-        None, description="The text's encoding, if it is not UTF-8, UTF-16 or Windows-1252."
+    header: bool | None = _detected("Whether the first row names the columns.")
+    separator: Separator | None = _detected("The delimiter between columns.")
+    decimal: Literal[".", ","] | None = _detected("The decimal mark of numbers.")
+    comments: bool | None = _detected(
+        "Whether lines that start with # or % are comments. Set false if ids do, as hashtags do."
     )
-    sheet: StrictInt | str | None = Field(None, description="The name of the sheet, in a workbook with several.")
-    member: str | None = Field(None, description="The name of the file, in an archive with several.")
+    skip_lines: StrictInt = Field(0, ge=0, le=10**9, description="The number of lines to skip at the top of the table.")
+    skip_footer: StrictInt | None = _detected("The number of rows to skip at the end of the table.", ge=0, le=1000)
+    encoding: Annotated[str, AfterValidator(_text_encoding)] | None = _detected(
+        "The text's encoding, if it is not UTF-8, UTF-16 or Windows-1252."
+    )
+    sheet: StrictInt | str | None = _detected("The name of the sheet, in a workbook with several.")
+    member: str | None = _detected("The name of the file, in an archive with several.")
 
     @property
     def column_names(self) -> list[str]:
@@ -100,12 +107,14 @@ class TextSettings(Settings):
 
 
 class IdSettings(TextSettings):
-    ids: Literal["text", "numbers"] | None = Field(None, description="With `numbers`, 7.0 is 7 and 1e+05 is 100000.")
+    ids: Literal["text", "numbers"] | None = _detected(
+        "How node ids are compared. As `numbers`, 7.0 is the same id as 7, and 1e+05 as 100000."
+    )
 
 
 class MissingSettings(Settings):
-    missing: Literal[False] | list[Mark] | Mark | None = Field(
-        None, description="The marks that stand for no id or label, or false if only an empty cell does."
+    missing: Literal[False] | list[Mark] | Mark | None = _detected(
+        "The values that mean a missing id or label, such as NA, or false if only an empty cell does."
     )
 
     @property
@@ -116,41 +125,53 @@ class MissingSettings(Settings):
 class PairSettings(IdSettings):
     """Which columns of a table hold the two nodes of each pair."""
 
-    source: Column | None = Field(None, description="The column of the nodes at which edges start.")
-    target: Column | None = Field(None, description="The column of the nodes at which edges end.")
+    source: Column | None = _detected("The column of source nodes: its name, or its number from 1.")
+    target: Column | None = _detected("The column of target nodes: its name, or its number from 1.")
 
 
 class ReadSettings(MissingSettings, PairSettings):
     """How the edges are read, and what is kept of them."""
 
-    format: Format | None = Field(None, description="The file's format, if its name and content do not tell.")
-    directed: bool | None = Field(None, description="By default what the file declares, else undirected.")
-    bipartite: bool | None = Field(
-        None,
-        description="Whether sources and targets, or a matrix's rows and columns, are two sides with their own ids.",
+    format: Format | None = _detected("The file's format.")
+    directed: bool | None = _detected("Whether edges have a direction. Unless the file says so, they have none.")
+    bipartite: bool | None = _detected(
+        "Whether the graph is bipartite: sources and targets, or a matrix's rows and columns, are its two sides and "
+        "have separate ids."
     )
-    weight: Literal[False] | Column | None = Field(None, description="The column or attribute of weights, or false.")
-    negative_weights: Literal["refuse", "drop"] = Field("refuse", description="With `drop`, only positive edges stay.")
-    time: Column | None = Field(None, description="The column or attribute of times: numbers or dates.")
-    time_format: Annotated[str, Field(min_length=1)] | None = Field(
-        None, description="The format of the dates, as strptime takes it (%d/%m/%y), or `number`."
+    weight: Literal[False] | Column | None = _detected(
+        "The column or attribute of edge weights, or false for an unweighted graph."
     )
-    day_first: bool | None = Field(None, description="Whether 01/02/2024 is in February.")
-    node_id: str | None = Field(None, description="GML, GraphML, GEXF, Pajek: the attribute that names nodes, or `id`.")
-    matrix: str | None = Field(None, description=".mat and .npz: the variable that holds the matrix or the edges.")
-    self_loops: Literal["drop", "keep"] = Field("drop", description="Whether edges from a node to itself stay.")
-    component: Literal["all", "largest"] = Field("all", description="Keep every node, or the largest component.")
+    negative_weights: Literal["refuse", "drop"] = Field(
+        "refuse", description="Whether a negative weight is an error, or its edge is dropped."
+    )
+    time: Column | None = Field(None, description="The column or attribute of edge times, as numbers or dates.")
+    time_format: Annotated[str, Field(min_length=1)] | None = _detected(
+        "The format of the dates, as strptime takes it (%d/%m/%y), or `number`."
+    )
+    day_first: bool | None = _detected("Whether dates put the day first, so that 01/02/2024 is in February.")
+    node_id: str | None = _detected("For GML, GraphML, GEXF and Pajek: the attribute that names the nodes, or `id`.")
+    matrix: str | None = _detected("For .mat and .npz: the variable that holds the adjacency matrix or the edges.")
+    self_loops: Literal["drop", "keep"] = Field(
+        "drop", description="Whether edges from a node to itself are dropped or kept."
+    )
+    component: Literal["all", "largest"] = Field(
+        "all", description="Keep every node, or only the largest connected component."
+    )
 
 
 class NodeSettings(IdSettings):
     """How the rows of a second file are joined to the graph's nodes."""
 
-    id_column: Column | None = Field(None, description="The column that holds the node ids.")
-    side: Literal["left", "right"] | None = Field(None, description="Whose ids these are, where two sides share ids.")
+    id_column: Column | None = _detected("The column that holds the node ids.")
+    side: Literal["left", "right"] | None = _detected(
+        "For a bipartite graph whose two sides use the same ids: the side that this file describes."
+    )
 
 
 class RowSettings(NodeSettings):
-    row_ids: Literal[0, 1] | None = Field(None, description="For a file without ids: the node of its first row.")
+    row_ids: Literal[0, 1] | None = _detected(
+        "For a file without ids: the id of the node in its first row. The rest count up."
+    )
 
     @property
     def chosen(self) -> list[int | str]:
@@ -160,50 +181,60 @@ class RowSettings(NodeSettings):
 
 
 class ClassSettings(MissingSettings, RowSettings):
-    format: Literal["table", "lists", "communities", "gmt", "indicators", "json", "libsvm"] | None = Field(
-        None, description="The layout of the file, if its content does not tell."
+    format: Literal["table", "lists", "communities", "gmt", "indicators", "json", "libsvm"] | None = _detected(
+        "The layout of the file."
     )
-    attribute: str | None = Field(None, description="The node attribute that is read, in place of a file.")
+    attribute: str | None = Field(
+        None, description="The node attribute of the graph file to use instead of a separate file."
+    )
 
 
 class NodeSplitSettings(ClassSettings):
     """Where in a file or a graph the published splits of the nodes are."""
 
-    column: Column | Columns | None = Field(None, description="The column of the split, or a list with one for each.")
-    columns: Columns | None = Field(None, description="The same. By default all that hold names of parts.")
+    column: Column | Columns | None = _detected(
+        "The column that says train, valid or test, or a list with one column for each split."
+    )
+    columns: Columns | None = _detected(
+        "The same as a list in `column`. By default every column that says train, valid or test."
+    )
 
 
 class LabelSettings(ClassSettings):
     """Where in a file or a graph the labels are."""
 
-    column: Column | None = Field(None, description="The column that holds the labels.")
-    split: Literal[False] | Annotated[str, Field(min_length=1)] | None = Field(
-        None, description="The mark between several labels in one cell, or false."
+    column: Column | None = _detected("The column that holds the labels.")
+    split: Literal[False] | Annotated[str, Field(min_length=1)] | None = _detected(
+        "The delimiter between several labels in one cell, or false if a cell is one label."
     )
-    as_classes: bool = Field(False, description="Take numbers as classes, even if nearly all of them differ.")
+    as_classes: bool = Field(False, description="Treat numbers as classes, even if nearly all of them differ.")
 
 
 class TargetSettings(MissingSettings, RowSettings):
     """Where in a file or a graph the number of each node is."""
 
-    column: Column | None = Field(None, description="The column that holds the numbers.")
-    attribute: str | None = Field(None, description="The node attribute that holds them, in place of a file.")
+    column: Column | None = _detected("The column that holds the targets.")
+    attribute: str | None = Field(
+        None, description="The node attribute of the graph file to use instead of a separate file."
+    )
 
 
 class VectorSettings(RowSettings):
     """Where in a file the numbers of each node are."""
 
-    columns: Columns | None = Field(None, description="By default every column of numbers but ids and labels.")
-    matrix: str | None = Field(None, description=".npz and .mat: the variable that holds the numbers.")
+    columns: Columns | None = _detected("The columns to use. By default all numeric columns except ids and labels.")
+    matrix: str | None = _detected("For .npz and .mat: the variable that holds the matrix.")
 
 
 class FeatureSettings(VectorSettings):
     """Where in a file the features of the nodes are."""
 
-    format: Literal["table", "long", "libsvm"] | None = Field(
-        None, description="`long` has a node, a feature and perhaps a value in each row."
+    format: Literal["table", "long", "libsvm"] | None = _detected(
+        "The layout of the file. Each row of a `long` table has a node, a feature and optionally a value."
     )
-    absent: Literal["refuse", "zero"] = Field("refuse", description="What becomes of a node that has no row.")
+    absent: Literal["refuse", "zero"] = Field(
+        "refuse", description="Whether a node without a row is an error, or gets features of zero."
+    )
 
 
 NODE_OPTIONS = ("id_column", "side", "row_ids", "column", "split", "as_classes", "columns", "absent")
@@ -213,7 +244,7 @@ NODE_OPTIONS = ("id_column", "side", "row_ids", "column", "split", "as_classes",
 class PointSettings(TextSettings):
     """Which columns of a table of points hold what."""
 
-    columns: Columns | None = Field(
-        None, description="The coordinates. By default every column of numbers but ids and labels."
+    columns: Columns | None = _detected(
+        "The columns of coordinates. By default all numeric columns except ids and labels."
     )
-    id_column: Column | None = Field(None, description="The column of ids. Without one, rows are numbered from 0.")
+    id_column: Column | None = _detected("The column of ids. Without one, rows are numbered from 0.")

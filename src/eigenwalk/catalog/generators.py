@@ -14,52 +14,67 @@ MAX_EDGES = 200_000_000
 class Perturbation(Settings):
     """Damage to the edges that methods see, drawn anew in each replicate. Both can be swept."""
 
-    remove_edges: float = Field(0.0, ge=0, lt=1, description="The share of the edges that is removed at random.")
-    add_edges: float = Field(0.0, ge=0, le=10, description="Random new edges, as a share of those that there were.")
+    remove_edges: float = Field(0.0, ge=0, lt=1, description="The fraction of the edges to remove at random.")
+    add_edges: float = Field(
+        0.0, ge=0, le=10, description="The number of random edges to add, as a fraction of the original edges."
+    )
 
 
 class SimilaritySettings(PointSettings):
     SWEEPABLE: ClassVar[tuple[str, ...]] = ("sigma", "neighbors")
 
     sigma: Annotated[float, Field(gt=0)] | Literal["auto"] = Field(
-        "auto", description="Width of the Gaussian similarity exp(−d²/2σ²). `auto` follows the spacing of the points."
+        "auto",
+        description="The bandwidth of the Gaussian similarity exp(−d²/2σ²). `auto` adapts it to the density "
+        "around each point.",
     )
     neighbors: Annotated[StrictInt, Field(ge=1)] | None = Field(
         None,
-        description="Nearest points that each is joined to. By default 15, or with a given `sigma` all of up to 2,000.",
+        description="The number of nearest neighbours that each point is linked to. By default 15, but with a numeric "
+        "`sigma` and at most 2,000 points, all pairs are linked.",
     )
 
 
 class Generated(Settings):
     nodes: int = Field(1000, ge=4, le=MAX_NODES, description="The number of nodes.")
     degree: float = Field(10.0, gt=0, description="The mean degree.")
-    component: Literal["all", "largest"] = Field("all", description="Keep every node, or the largest component.")
+    component: Literal["all", "largest"] = Field(
+        "all", description="Keep every node, or only the largest connected component."
+    )
 
     @model_validator(mode="after")
     def within_limit(self) -> Self:
         if self.nodes * self.degree / 2 > MAX_EDGES:
-            raise ValueError(f"nodes × degree / 2 is past the limit of {MAX_EDGES:,} edges")
+            raise ValueError(f"nodes × degree / 2 exceeds the limit of {MAX_EDGES:,} edges")
         return self
 
 
 class PlantedPartition(Generated):
-    groups: int = Field(2, ge=2, description="The number of groups, all of one size.")
+    groups: int = Field(2, ge=2, description="The number of communities, which are of equal size.")
     mu: float = Field(
         0.2,
         ge=0,
         le=1,
-        description="Mixing: nodes of different groups are linked with probability mu × degree / nodes. "
-        "At 1 there are no groups; they can be found below 1 − 1/√degree.",
+        description="The mixing parameter: nodes in different communities are linked with probability mu × degree / "
+        "nodes. Communities are detectable below 1 − 1/√degree, and vanish at 1.",
     )
 
 
 class Lfr(Generated):
-    mu: float = Field(0.2, ge=0, le=1, description="The share of each node's edges that leave its group.")
-    degree_exponent: float = Field(3.0, ge=1, le=10, description="Degrees k occur in proportion to k^−exponent.")
+    mu: float = Field(
+        0.2, ge=0, le=1, description="The mixing parameter: the fraction of each node's edges that leave its community."
+    )
+    degree_exponent: float = Field(3.0, ge=1, le=10, description="The exponent of the power law of the degrees.")
     max_degree: int | None = Field(None, ge=2, description="The largest degree. By default √(10 × nodes).")
-    size_exponent: float = Field(1.0, ge=0, le=10, description="Group sizes s occur in proportion to s^−exponent.")
-    min_size: int | None = Field(None, ge=2, description="The smallest group. By default 50, or half of max_size.")
-    max_size: int | None = Field(None, ge=2, description="The largest group. By default max_degree + 1.")
+    size_exponent: float = Field(1.0, ge=0, le=10, description="The exponent of the power law of the community sizes.")
+    min_size: int | None = Field(
+        None,
+        ge=2,
+        description="The size of the smallest community. By default 50, or half of max_size if that is smaller.",
+    )
+    max_size: int | None = Field(
+        None, ge=2, description="The size of the largest community. By default max_degree + 1."
+    )
 
 
 def detectability_limit(parameter: str, others: Parameters) -> float | None:
@@ -77,7 +92,8 @@ GENERATORS: tuple[Generator, ...] = (
     Generator(
         "planted_partition",
         "planted partition",
-        "Equal groups, with one probability of an edge inside them and another between them.",
+        "A stochastic block model with communities of equal size, one edge probability within them and another "
+        "between them.",
         PlantedPartition,
         "eigenwalk.generators.planted_partition:planted_partition",
         (
@@ -98,7 +114,7 @@ GENERATORS: tuple[Generator, ...] = (
     Generator(
         "lfr",
         "LFR",
-        "Degrees and group sizes that follow power laws.",
+        "The LFR benchmark, whose degrees and community sizes follow power laws.",
         Lfr,
         "eigenwalk.generators.lfr:lfr",
         (

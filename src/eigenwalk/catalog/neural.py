@@ -8,7 +8,7 @@ from pydantic import Field, StrictInt
 from eigenwalk.catalog.declarations import Citation, Method, Parameters, Settings, Size
 from eigenwalk.catalog.search import Range, Space
 
-_DROPOUT = "The share of each layer's inputs that is set to zero in training. Fewer than 32 features are all kept."
+_DROPOUT = "The dropout rate on each layer's inputs. It is not applied to the features if there are fewer than 32."
 _WEIGHT_DECAY = "The L2 penalty on the weights, as in PyTorch's Adam."
 
 
@@ -17,27 +17,33 @@ class _Network(Settings):
 
 
 class Classifier(_Network):
-    dim: int = Field(64, ge=1, le=4096, description="Units in each hidden layer.")
-    layers: int = Field(2, ge=1, le=16, description="Layers of weights. On a graph, each reaches one hop further.")
+    dim: int = Field(64, ge=1, le=4096, description="The number of units in each hidden layer.")
+    layers: int = Field(
+        2, ge=1, le=16, description="The number of layers. In a graph network, each reaches one hop further."
+    )
     dropout: float = Field(0.5, ge=0, lt=1, description=_DROPOUT)
     weight_decay: Literal["auto"] | Annotated[float, Field(ge=0, le=1)] = Field(
         "auto", description=f"{_WEIGHT_DECAY} `auto` is at most 5·10⁻⁴, and falls with the number of training nodes."
     )
-    epochs: int = Field(300, ge=1, le=100_000, description="The most steps of training. The best one is kept.")
+    epochs: int = Field(
+        300, ge=1, le=100_000, description="The maximum number of epochs. The model from the best one is kept."
+    )
     patience: int = Field(
-        50, ge=1, le=100_000, description="Training stops after this many epochs without a gain on validation nodes."
+        50, ge=1, le=100_000, description="Stop early after this many epochs without improvement on validation data."
     )
 
 
 class Autoencoder(_Network):
-    dim: int = Field(64, ge=1, le=4096, description="Length of each vector.")
-    hidden: int = Field(64, ge=1, le=4096, description="Units in each hidden layer.")
+    dim: int = Field(64, ge=1, le=4096, description="The number of dimensions.")
+    hidden: int = Field(64, ge=1, le=4096, description="The number of units in each hidden layer.")
     layers: Literal["auto"] | Annotated[StrictInt, Field(ge=1, le=16)] = Field(
-        "auto", description="Layers of the encoder. `auto` is the paper's 2, and 1 if the mean degree is above 10."
+        "auto",
+        description="The number of layers in the encoder. `auto` is 2 as in the paper, or 1 if the mean degree "
+        "is above 10.",
     )
     dropout: float = Field(0.2, ge=0, lt=1, description=_DROPOUT)
     weight_decay: float = Field(0.0, ge=0, le=1, description=_WEIGHT_DECAY)
-    epochs: int = Field(200, ge=1, le=100_000, description="Steps of training, each on all edges.")
+    epochs: int = Field(200, ge=1, le=100_000, description="The number of epochs, each one gradient step on all edges.")
 
 
 def _classifier_cost(
@@ -95,8 +101,10 @@ _CLASSIFIER_SPACE: Space = {
 METHODS: tuple[Method, ...] = (
     Method(
         name="gae",
+        title="a graph autoencoder",
         kind="embedding",
-        summary="A graph autoencoder: a GCN whose outputs tell edges from random pairs by their dot product.",
+        summary="A graph autoencoder: a GCN that is trained to distinguish edges from random pairs by their "
+        "dot product.",
         parameters=Autoencoder,
         function="eigenwalk.methods.neural.models:gae",
         citations=(_GAE,),
@@ -107,6 +115,7 @@ METHODS: tuple[Method, ...] = (
     ),
     Method(
         name="gcn",
+        title="GCN",
         kind="labels",
         summary="A graph convolutional network, trained on the labels.",
         parameters=Classifier,
@@ -118,8 +127,10 @@ METHODS: tuple[Method, ...] = (
     ),
     Method(
         name="graphsage",
+        title="GraphSAGE",
         kind="labels",
-        summary="A network with separate weights for a node and for the mean of its neighbours, trained on the labels.",
+        summary="A graph neural network with separate weights for a node and for the mean of its neighbours, trained "
+        "on the labels.",
         parameters=Classifier,
         function="eigenwalk.methods.neural.models:graphsage",
         citations=(_GRAPHSAGE,),
@@ -129,6 +140,7 @@ METHODS: tuple[Method, ...] = (
     ),
     Method(
         name="mlp",
+        title="a multilayer perceptron",
         kind="labels",
         summary="A multilayer perceptron on the nodes' features alone, trained on the labels.",
         parameters=Classifier,

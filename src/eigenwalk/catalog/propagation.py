@@ -1,4 +1,4 @@
-"""Methods that pass values along the edges for a few steps, and the floors that any method should beat."""
+"""Methods that pass values along the edges for a few steps, and the trivial baselines that any method should beat."""
 
 from typing import Annotated, Literal
 
@@ -9,17 +9,21 @@ from eigenwalk.catalog.search import Range
 
 
 class Random(Settings):
-    dim: int = Field(128, ge=1, le=65_536, description="Length of each vector.")
+    dim: int = Field(128, ge=1, le=65_536, description="The number of dimensions.")
 
 
 class FastRP(Random):
     steps: Literal["auto"] | Annotated[StrictInt, Field(ge=1, le=1000)] = Field(
         "auto",
-        description="This power of the walk matrix and the one before are added. `auto` is the paper's 4 on dense "
-        "graphs, and up to 32 on sparse ones.",
+        description="The highest power of the transition matrix. The embedding sums this power and the one before. "
+        "`auto` is 4 on dense graphs, as in the paper, and up to 32 on sparse ones.",
     )
-    last_weight: float = Field(6.67, gt=0, le=1e6, description="The last power's weight, if the one before has 1.")
-    degree_exponent: float = Field(-0.64, ge=-2, le=2, description="Random vectors are scaled by degree to this power.")
+    last_weight: float = Field(
+        6.67, gt=0, le=1e6, description="The weight of the highest power, relative to the one before."
+    )
+    degree_exponent: float = Field(
+        -0.64, ge=-2, le=2, description="Each node's initial random vector is scaled by its degree to this power."
+    )
 
 
 class Hope(Settings):
@@ -27,35 +31,44 @@ class Hope(Settings):
         None,
         ge=2,
         le=65_536,
-        description="Columns: half for the source vector, half for the target's. By default 128, or as many as a "
-        "smaller graph allows.",
+        description="The number of dimensions, half for a node as source and half as target. By default 128, or fewer "
+        "on a small graph.",
     )
     beta: Literal["auto"] | Annotated[float, Field(gt=0)] = Field(
-        "auto", description="What each step multiplies by. `auto` is one half over the adjacency matrix's norm."
+        "auto",
+        description="The Katz damping factor per step. `auto` is 0.5 divided by the norm of the adjacency matrix.",
     )
 
 
 class Roles(Settings):
-    dim: int = Field(128, ge=1, le=65_536, description="The most columns. A graph with few degrees gives fewer.")
-    hops: int = Field(2, ge=0, le=20, description="How far a node's surroundings reach.")
+    dim: int = Field(
+        128,
+        ge=1,
+        le=65_536,
+        description="The maximum number of dimensions. A graph with few distinct degrees gives fewer.",
+    )
+    hops: int = Field(2, ge=0, le=20, description="The radius of the neighbourhood that describes a node.")
 
 
 class Features(Settings):
     dim: Literal["auto"] | Annotated[StrictInt, Field(ge=1)] = Field(
         "auto",
-        description="More features than this are projected on their singular vectors. `auto` keeps all, unless a "
-        "sparse matrix would have more than 5·10⁷ entries; then it is 256.",
+        description="The maximum number of dimensions. More features are reduced by truncated SVD. `auto` keeps all, "
+        "unless sparse features would fill more than 5·10⁷ entries; then it is 256.",
     )
 
 
 class SGC(Features):
-    hops: int = Field(2, ge=0, le=1000, description="Steps of smoothing.")
+    hops: int = Field(2, ge=0, le=1000, description="The number of times that features are averaged over neighbours.")
 
 
 class LabelPropagation(Settings):
-    alpha: float = Field(0.99, gt=0, le=1, description="What each step multiplies by.")
+    alpha: float = Field(
+        0.99, gt=0, le=1, description="The damping factor per step. A lower one gives nearby labels more weight."
+    )
     steps: Literal["auto"] | Annotated[StrictInt, Field(ge=1, le=10_000)] = Field(
-        "auto", description="Steps of spreading. `auto` chooses a power of two up to 64 on validation nodes."
+        "auto",
+        description="The number of propagation steps. `auto` chooses a power of two up to 64 on validation data.",
     )
 
 
@@ -78,7 +91,8 @@ METHODS: tuple[Method, ...] = (
     Method(
         "hope",
         "embedding",
-        "Source and target vectors whose product is Katz's proximity, so that arcs have a direction.",
+        "A source and a target vector for each node, whose dot products approximate the Katz index. It preserves "
+        "edge direction.",
         Hope,
         "eigenwalk.methods.propagation.hope:hope",
         (
@@ -96,11 +110,12 @@ METHODS: tuple[Method, ...] = (
         _hope_cost,
         space={"dim": [8, 16, 32, 64, 128, 256]},
         extends_by_refit=True,
+        title="HOPE",
     ),
     Method(
         "fastrp",
         "embedding",
-        "Random vectors, averaged over the ends of short random walks.",
+        "Fast random projection: random vectors, averaged over the nodes that short random walks reach.",
         FastRP,
         "eigenwalk.methods.propagation.fastrp:fastrp",
         (
@@ -122,11 +137,13 @@ METHODS: tuple[Method, ...] = (
             "last_weight": Range("log_uniform", 0.5, 16),
             "degree_exponent": Range("uniform", -1, 0),
         },
+        title="FastRP",
     ),
     Method(
         "roles",
         "embedding",
-        "Degrees, aggregated over a few hops: nodes with like surroundings are near, wherever they lie.",
+        "Structural roles, from degrees aggregated over a few hops. Nodes with similar neighbourhoods get similar "
+        "vectors, however far apart they are.",
         Roles,
         "eigenwalk.methods.propagation.roles:roles",
         (
@@ -145,11 +162,12 @@ METHODS: tuple[Method, ...] = (
         _cost,
         space={"dim": [32, 128], "hops": Range("integer", 0, 4)},
         extends_by_refit=True,
+        title="recursive structural features",
     ),
     Method(
         "sgc",
         "embedding",
-        "The nodes' features, smoothed over the graph.",
+        "Simple graph convolution: the nodes' features, smoothed over the graph.",
         SGC,
         "eigenwalk.methods.propagation.sgc:sgc",
         (
@@ -169,39 +187,43 @@ METHODS: tuple[Method, ...] = (
         space={"dim": ["auto", 64, 256], "hops": [1, 2, 3, 4, 8]},
         uses_features=True,
         extends_by_refit=True,
+        title="SGC",
     ),
     Method(
         "features",
         "embedding",
-        "The nodes' features alone.",
+        "A baseline that uses the nodes' features and ignores the edges.",
         Features,
         "eigenwalk.methods.propagation.sgc:features",
         cost=_features_cost,
         space={"dim": ["auto", 16, 64, 256]},
         uses_features=True,
         extends_by_refit=True,
+        title="the raw node features",
     ),
     Method(
         "degree",
         "embedding",
-        "The logarithm of the degree alone.",
+        "A baseline whose only dimension is the logarithm of the degree.",
         Settings,
-        "eigenwalk.methods.baselines.floors:degree",
+        "eigenwalk.methods.baselines.trivial:degree",
         extends_by_refit=True,
+        title="node degree",
     ),
     Method(
         "random",
         "embedding",
-        "Gaussian noise: what chance scores.",
+        "A baseline of random Gaussian vectors, which shows the score to expect by chance.",
         Random,
-        "eigenwalk.methods.baselines.floors:random",
+        "eigenwalk.methods.baselines.trivial:random",
         extends_by_refit=True,
         cost=_cost,
+        title="random vectors",
     ),
     Method(
         "label_propagation",
         "labels",
-        "The training labels, spread over the graph.",
+        "A classifier that spreads the training labels along the edges.",
         LabelPropagation,
         "eigenwalk.methods.propagation.labels:label_propagation",
         (
@@ -218,5 +240,6 @@ METHODS: tuple[Method, ...] = (
         ),
         _features_cost,
         space={"alpha": [0.1, 0.5, 0.8, 0.9, 0.99]},
+        title="label propagation",
     ),
 )

@@ -14,7 +14,9 @@ class SearchSettings(Settings):
     """Tunes every method with the same budget."""
 
     trials: StrictInt = Field(
-        ge=1, le=10_000, description="How many settings each method tries on each graph, the first being its defaults."
+        ge=1,
+        le=10_000,
+        description="The number of settings that each method tries on each graph. The first is its defaults.",
     )
 
 

@@ -11,11 +11,14 @@ Dim = Annotated[int, Field(ge=1)] | Literal["auto"]
 Variant = Literal["symmetric", "random_walk", "unnormalized"]
 Regularize = Annotated[float, Field(ge=0)] | Literal["auto"]
 
-_AT_THE_ELBOW = "Number of columns. `auto` cuts the spectrum at a clear elbow, or else counts the groups."
-_BY_NEGATIVE_EIGENVALUES = "Number of columns. `auto` counts the Bethe Hessian's negative eigenvalues."
+_AT_THE_ELBOW = (
+    "The number of dimensions. `auto` cuts the spectrum at a clear elbow, or else uses the estimated "
+    "number of communities."
+)
+_BY_NEGATIVE_EIGENVALUES = "The number of dimensions. `auto` counts the negative eigenvalues of the Bethe Hessian."
 _REGULARIZE = (
-    "Added to every degree. `auto` adds the mean degree if the plain eigenvectors are localised; "
-    "0 gives the textbook matrix."
+    "A constant that is added to every degree, which helps on sparse graphs. `auto` adds the mean degree if "
+    "the eigenvectors would otherwise concentrate on a few nodes. 0 gives the textbook Laplacian."
 )
 
 
@@ -25,12 +28,16 @@ class SpectralSettings(Settings):
 
 class AdjacencySettings(SpectralSettings):
     select: Literal["value", "magnitude"] = Field(
-        "value", description="`magnitude` takes large negative eigenvalues too, which suits bipartite-like graphs."
+        "value",
+        description="How eigenvalues are ranked. `magnitude` includes large negative ones, which suits nearly "
+        "bipartite graphs.",
     )
 
 
 class LaplacianSettings(SpectralSettings):
-    variant: Variant = Field("symmetric", description="I − D^-½ A D^-½, I − D⁻¹A or D − A.")
+    variant: Variant = Field(
+        "symmetric", description="Which Laplacian to use: I − D^-½ A D^-½, I − D⁻¹A or D − A, in that order."
+    )
     regularize: Regularize = Field("auto", description=_REGULARIZE)
 
 
@@ -39,25 +46,30 @@ class SparseGraphSettings(Settings):
 
 
 class NetMFSettings(Settings):
-    dim: Dim | None = Field(None, description=f"{_AT_THE_ELBOW} By default 128, or as many as a smaller graph allows.")
-    window: int = Field(10, ge=1, le=1000, description="Walk steps that count as context.")
-    negatives: float = Field(1.0, gt=0, description="Negative samples of the imitated skip-gram.")
+    dim: Dim | None = Field(None, description=f"{_AT_THE_ELBOW} By default 128, or fewer on a small graph.")
+    window: int = Field(10, ge=1, le=1000, description="The size of the context window, as in DeepWalk.")
+    negatives: float = Field(
+        1.0, gt=0, description="The number of negative samples in the skip-gram model that is approximated."
+    )
     rank: int = Field(
-        256, ge=1, description="Eigenpairs that stand in for the walk matrix above window 3, if that many can hold it."
+        256,
+        ge=1,
+        description="The number of eigenpairs that approximate the matrix when `window` is above 3. They are used "
+        "only if walks mix quickly enough.",
     )
 
 
 class ProNESettings(Settings):
     dim: Dim | None = Field(
         None,
-        description=f"{_AT_THE_ELBOW} By default up to 128, with more weight on the first ones. A number gives the "
-        "paper's unit rows.",
+        description=f"{_AT_THE_ELBOW} By default up to 128, with more weight on the first ones. With a number, "
+        "vectors are normalised to unit length, as in the paper.",
     )
     steps: int = Field(
-        10, ge=1, le=100, description="Terms of the propagation filter. 1 leaves the factorisation as it is."
+        10, ge=1, le=100, description="The number of terms in the spectral propagation filter. 1 turns propagation off."
     )
-    mu: float = Field(0.2, ge=0, le=2, description="Centre of the filter's pass band.")
-    theta: float = Field(0.5, gt=0, le=10, description="Sharpness of the filter.")
+    mu: float = Field(0.2, ge=0, le=2, description="The centre of the filter's pass band.")
+    theta: float = Field(0.5, gt=0, le=10, description="The sharpness of the filter.")
 
 
 class SpectralClusteringSettings(Settings):
@@ -102,7 +114,7 @@ METHODS: tuple[Method, ...] = (
     Method(
         "adjacency",
         "embedding",
-        "The U that minimises ‖A − UUᵀ‖: leading eigenvectors of the adjacency matrix, scaled by √λ.",
+        "Adjacency spectral embedding: the leading eigenvectors of A, scaled by √λ, which minimise ‖A − UUᵀ‖.",
         AdjacencySettings,
         "eigenwalk.methods.spectral.adjacency:adjacency",
         (
@@ -121,11 +133,12 @@ METHODS: tuple[Method, ...] = (
         cost=spectral_cost,
         extend="eigenwalk.methods.spectral.adjacency:nystrom",
         space={"dim": _DIMS, "select": ["value", "magnitude"]},
+        title="adjacency spectral embedding",
     ),
     Method(
         "modularity",
         "embedding",
-        "Leading eigenvectors of the modularity matrix A − kkᵀ/2m, scaled by √λ.",
+        "The leading eigenvectors of the modularity matrix A − kkᵀ/2m, scaled by √λ.",
         SpectralSettings,
         "eigenwalk.methods.spectral.modularity:modularity",
         (
@@ -144,11 +157,12 @@ METHODS: tuple[Method, ...] = (
         cost=spectral_cost,
         extend="eigenwalk.methods.spectral.modularity:nystrom",
         space={"dim": _DIMS},
+        title="modularity spectral embedding",
     ),
     Method(
         "laplacian",
         "embedding",
-        "Laplacian eigenmap: the lowest eigenvectors after the trivial one, regularised on sparse graphs.",
+        "Laplacian eigenmaps: the Laplacian's lowest eigenvectors after the trivial one, regularised on sparse graphs.",
         LaplacianSettings,
         "eigenwalk.methods.spectral.laplacian:laplacian",
         (
@@ -168,11 +182,13 @@ METHODS: tuple[Method, ...] = (
         cost=spectral_cost,
         extend="eigenwalk.methods.spectral.laplacian:nystrom",
         space={"dim": _DIMS, "regularize": _REGULARIZATIONS},
+        title="Laplacian eigenmaps",
     ),
     Method(
         "bethe_hessian",
         "embedding",
-        "Lowest eigenvectors of (r² − 1)I − rA + D, which find groups down to the detectability limit.",
+        "The lowest eigenvectors of the Bethe Hessian (r² − 1)I − rA + D, which find communities in sparse graphs "
+        "down to the detectability limit.",
         SparseGraphSettings,
         "eigenwalk.methods.spectral.bethe_hessian:bethe_hessian",
         (
@@ -190,11 +206,12 @@ METHODS: tuple[Method, ...] = (
         cost=spectral_cost,
         extend="eigenwalk.methods.spectral.bethe_hessian:nystrom",
         space={"dim": _DIMS},
+        title="Bethe Hessian embedding",
     ),
     Method(
         "non_backtracking",
         "embedding",
-        "Leading eigenvectors of the non-backtracking matrix, in its 2n × 2n form.",
+        "The leading eigenvectors of the non-backtracking matrix, in its 2n × 2n form.",
         SparseGraphSettings,
         "eigenwalk.methods.spectral.non_backtracking:non_backtracking",
         (
@@ -215,11 +232,12 @@ METHODS: tuple[Method, ...] = (
         extend="eigenwalk.methods.spectral.non_backtracking:nystrom",
         spectrum="real part",
         space={"dim": [2, 4, 8, 16, 32]},
+        title="non-backtracking embedding",
     ),
     Method(
         "netmf",
         "embedding",
-        "Factorises the matrix that DeepWalk approximates, without drawing walks.",
+        "Factorises the matrix that DeepWalk approximates, without sampling walks.",
         NetMFSettings,
         "eigenwalk.methods.spectral.netmf:netmf",
         (
@@ -236,11 +254,12 @@ METHODS: tuple[Method, ...] = (
         ),
         cost=_netmf_cost,
         space={"dim": [16, 32, 64, 128, 256], "window": [1, 2, 3, 5, 10, 20], "negatives": [1, 2, 5]},
+        title="NetMF",
     ),
     Method(
         "prone",
         "embedding",
-        "A sparse factorisation, smoothed over the graph by a band-pass filter.",
+        "A sparse matrix factorisation, smoothed over the graph by a band-pass filter.",
         ProNESettings,
         "eigenwalk.methods.spectral.prone:prone",
         (
@@ -263,11 +282,13 @@ METHODS: tuple[Method, ...] = (
             "mu": Range("uniform", 0, 0.5),
             "theta": Range("log_uniform", 0.25, 2),
         },
+        title="ProNE",
     ),
     Method(
         "spectral_clustering",
         "partition",
-        "Ng–Jordan–Weiss: k-means on the unit rows of the symmetric Laplacian's k lowest eigenvectors.",
+        "Ng–Jordan–Weiss: k-means on the symmetric Laplacian's k lowest eigenvectors, with each node's vector "
+        "normalised to unit length.",
         SpectralClusteringSettings,
         "eigenwalk.methods.baselines.spectral_clustering:spectral_clustering",
         (
@@ -285,5 +306,6 @@ METHODS: tuple[Method, ...] = (
         ),
         cost=spectral_cost,
         space={"regularize": _REGULARIZATIONS},
+        title="spectral clustering",
     ),
 )

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, StrictInt, model_validator
 
 from eigenwalk.catalog import metrics
-from eigenwalk.catalog.declarations import Citation, Parameters, Settings, Size, Splitter, Task
+from eigenwalk.catalog.declarations import Citation, Parameters, Sentence, Settings, Size, Splitter, Task
 
 _Values = Mapping[str, list[Any]]
 
@@ -19,80 +19,91 @@ class ItemReports(Settings):
     """What a task can also report on its test nodes or pairs."""
 
     by_degree: Annotated[Annotated[StrictInt, Field(ge=2, le=20)] | None, BeforeValidator(_four_if_true)] = Field(
-        None, description="Also score so many groups of about equal size, from low to high degree. `true` is 4."
+        None, description="Also report scores by node degree, in this many groups of about equal size. `true` is 4."
     )
-    predictions: bool = Field(False, description="Keep the prediction for every test node or pair.")
+    predictions: bool = Field(False, description="Save the prediction for every test node or pair.")
 
 
 Splits = Literal["auto"] | Annotated[StrictInt, Field(ge=1, le=1000)]
-_SPLITS = "Random splits that one score averages over. `auto` is 10, or 6 past 5,000 labelled nodes and 2 past 20,000."
+_SPLITS = (
+    "The number of random splits that a score is averaged over. `auto` is 10, or 6 above 5,000 labelled nodes "
+    "and 2 above 20,000."
+)
 
 
 class Clustering(Settings):
     k: Literal["labels", "silhouette"] | Annotated[StrictInt, Field(ge=2)] = Field(
         "labels",
-        description="The number of clusters: as many as there are classes, the one with the best silhouette, or a "
-        "number. Without one label per node, `labels` leaves k to held-out edges, or for points to their spectrum.",
+        description="The number of clusters. `labels` takes the number of classes, and `silhouette` the k with the "
+        "best silhouette. If the graph does not have one label per node, `labels` chooses k on held-out edges, or for "
+        "points by the eigengap.",
     )
     normalize: bool = Field(
-        True, description="Scale every row to unit length first, so that no method loses through its scale."
+        True,
+        description="Whether vectors are normalised to unit length before clustering, so that their scale does not "
+        "affect the comparison.",
     )
     assignment: Literal["kmeans", "true_centroids"] = Field(
-        "kmeans", description="k-means, or each node to the nearest centroid of a true class, which uses the labels."
+        "kmeans",
+        description="How nodes are clustered. `true_centroids` assigns each to the nearest class centroid, and so "
+        "uses the labels.",
     )
     held_out: Literal["auto"] | bool = Field(
         "auto",
-        description="Also cluster link prediction's training graph, for `held_out_modularity`. `auto` does so for a "
-        "graph without one label per node, unless it is made of points.",
+        description="Whether to hold out edges as link prediction does and report `held_out_modularity`. `auto` does "
+        "so for graphs without one label per node, except graphs of points.",
     )
 
 
 class Classification(Settings):
-    train_fraction: float = Field(0.5, gt=0, lt=1, description="The share of labelled nodes to train on.")
+    train_fraction: float = Field(0.5, gt=0, lt=1, description="The fraction of the labelled nodes to train on.")
     train_per_class: Annotated[StrictInt, Field(ge=1)] | None = Field(
         None, description="Train on this many nodes of each class, in place of `train_fraction`."
     )
     classifier_c: Literal["auto"] | Annotated[float, Field(ge=1e-12, le=1e12)] = Field(
-        "auto", description="The inverse strength of the L2 penalty. `auto` chooses it on validation nodes."
+        "auto",
+        description="C, the inverse strength of the logistic regression's L2 penalty. `auto` chooses it on "
+        "validation data.",
     )
     normalize: Literal["auto"] | bool = Field(
         "auto",
-        description="`auto` centres the vectors, and chooses between unit rows and standardised columns on validation "
-        "nodes. `true` gives unit rows, and `false` the raw vectors.",
+        description="How vectors are scaled. `true` normalises them to unit length, and `false` leaves them as they "
+        "are. `auto` centres them, and chooses on validation data between unit length and standardised dimensions.",
     )
     splits: Splits = Field("auto", description=_SPLITS)
     multilabel: Literal["top_k", "threshold"] = Field(
         "top_k",
-        description="With several labels per node: predict as many as the node truly has, or all whose "
-        "probability is above one half.",
+        description="How several labels are predicted for a node. `top_k` predicts as many as it truly has, and "
+        "`threshold` all with a probability above 0.5.",
     )
-    largest_classes: int | None = Field(None, ge=2, description="Keep only this many classes, the largest.")
+    largest_classes: int | None = Field(None, ge=2, description="Keep only this many of the largest classes.")
 
 
 class LinkPrediction(Settings):
     split: Literal["random", "time"] = Field("random", description="Hold out random edges, or the latest ones.")
-    test_fraction: float = Field(0.25, gt=0, lt=1, description="The share of edges that is held out.")
+    test_fraction: float = Field(0.25, gt=0, lt=1, description="The fraction of the edges to hold out.")
     keep_connected: bool = Field(
         True,
         description="With `split: random`, never hold out the edges of a random spanning forest, so that no component "
-        "falls apart. That favours methods which count paths.",
+        "becomes disconnected. This favours methods that count paths.",
     )
     valid_fraction: float = Field(
         0.1,
         ge=0,
         lt=1,
-        description="With `split: time`, the share before the test edges that is held out for validation.",
+        description="With `split: time`, the fraction of the edges to use as validation data, taken just before "
+        "the test edges.",
     )
     non_edges: Literal["uniform", "degree", "reversed", "all"] = Field(
         "uniform",
-        description="What the edges are ranked against: pairs that are drawn uniformly or matched by degree, their own "
-        "reverses, or every other target of their source.",
+        description="What held-out edges are ranked against: `uniform` random non-edges, non-edges matched by "
+        "`degree`, the same edges `reversed`, or `all` non-edges from the same source node.",
     )
-    top: int = Field(10, ge=1, le=10**9, description="The length of the list for hits, recall and NDCG.")
+    top: int = Field(10, ge=1, le=10**9, description="The k of hits@k, recall@k and NDCG@k.")
     score: Literal["auto", "dot", "cosine", "distance", "hadamard", "average", "l1", "l2"] = Field(
         "auto",
-        description="How a pair is scored: `auto` chooses among the next three on validation edges, and the "
-        "last four are features for a logistic regression.",
+        description="How a pair of vectors is scored. `auto` chooses among `dot`, `cosine` and `distance` on "
+        "validation data. The others are edge features for a logistic regression.",
     )
 
     @model_validator(mode="after")
@@ -103,18 +114,20 @@ class LinkPrediction(Settings):
 
 
 class Regression(Settings):
-    train_fraction: float = Field(0.5, gt=0, lt=1, description="The share of the nodes with targets to train on.")
+    train_fraction: float = Field(0.5, gt=0, lt=1, description="The fraction of the nodes with targets to train on.")
     splits: Splits = Field("auto", description=_SPLITS)
     log: bool = Field(False, description="Predict and score log(1 + target), which suits counts with a heavy tail.")
 
 
 class Prioritization(Settings):
-    folds: int = Field(5, ge=3, le=1000, description="Parts of the positives, each of which is held out once.")
+    folds: int = Field(
+        5, ge=3, le=1000, description="The number of folds that the positives are divided into. Each is held out once."
+    )
     penalty: float = Field(
         1.0,
         ge=1e-9,
         le=1e9,
-        description="The L2 penalty of the logistic regression, against the loss of the positives.",
+        description="The L2 penalty of the logistic regression, relative to the total loss on the positives.",
     )
 
 
@@ -146,130 +159,163 @@ def _percent(shares: Iterable[float]) -> str:
     return _either(f"{100 * each:g}%" for each in shares)
 
 
-def _clustering_protocol(facts: _Values) -> Iterator[str]:
+def _clustering_protocol(facts: _Values) -> Iterator[Sentence]:
     if "k" in facts:
-        ways = {
-            "labels": "k-means with as many clusters as classes",
-            "silhouette": "k-means with the k of the best silhouette",
-            "held_out": "k-means with the k that is best on validation, and then cut between components",
-            "spectrum": "k-means with k from a gap in the Laplacian's spectrum",
-            "true_centroids": "the nearest centroid of a true class",
+        ways = ("their nearest class centroid" if k == "true_centroids" else "k-means" for k in facts["k"])
+        scaling = _either("normalised to unit length" if unit else "left unscaled" for unit in facts["normalize"])
+        yield Sentence(f"Embeddings are {scaling} and clustered by", _either(ways))
+        sources = {
+            "labels": "the number of classes",
+            "silhouette": "chosen by the silhouette",
+            "held_out": "chosen on validation data",
+            "spectrum": "chosen by the eigengap of the Laplacian",
         }
-        rows = _either("unit rows" if unit else "raw vectors" for unit in facts["normalize"])
-        way = _either(ways.get(k, f"k-means with {k} clusters") for k in facts["k"])
-        yield f"Embeddings are clustered as {rows} by {way}."
-    if "isolated" in facts:
-        yield "Isolated nodes are left out."
+        if counts := [sources.get(k, k) for k in facts["k"] if k != "true_centroids"]:
+            yield Sentence("The number of clusters is", _either(counts))
+        if "held_out" in facts["k"]:
+            yield Sentence("A cluster that spans several connected components is split between them")
     if "split" in facts:
         yield from _edge_split_protocol(facts)
-        yield "Held-out modularity is measured on those, for a clustering of the other edges."
-    validations = {
-        "labels": "ten repeats of two-fold cross-validation on the labelled nodes",
-        "edges": "ten repeats of two-fold cross-validation on the held-out edges",
-        "cut": "the normalised cut",
-        "modularity": "modularity on the edges that were clustered",
-    }
-    yield f"Validation is by {_either(map(validations.get, facts['validation']))}."
+        yield Sentence("Held-out modularity is measured on these edges after clustering the rest of the graph")
+    if "isolated" in facts:
+        yield Sentence("Isolated nodes are excluded")
+    folded = {"labels": "the labelled nodes", "edges": "the held-out edges"}
+    if data := [folded[each] for each in facts["validation"] if each in folded]:
+        yield Sentence("Model selection uses ten repeats of two-fold cross-validation on", _either(data))
+    fitted = {"cut": "the normalised cut", "modularity": "the modularity of the edges that were clustered"}
+    if criteria := [fitted[each] for each in facts["validation"] if each in fitted]:
+        yield Sentence("Model selection uses", _either(criteria))
 
 
-def _node_split_protocol(facts: _Values) -> Iterator[str]:
+def _node_split_protocol(facts: _Values) -> Iterator[Sentence]:
     if "sampled" in facts:
-        yield f"A sample of {facts['sampled'][0]:,} labelled nodes is used."
+        yield Sentence("We use a random sample of", f"{facts['sampled'][0]:,} labelled nodes")
     if "published" in facts:
-        fifth = ", with a fifth of the training nodes for validation" * any(facts["validates_on_training_nodes"])
         count = max(facts["published"])
-        splits = f"{count} published splits of the nodes are" if count > 1 else "published split of the nodes is"
-        yield f"The {splits} used{fifth}."
-    else:
-        training = []
-        if "train_fraction" in facts:
-            training += [f"{_percent(facts['train_fraction'])} of the labelled nodes, of which a fifth first validate"]
-        if "train_per_class" in facts:
-            training += [f"up to {_either(facts['train_per_class'])} nodes of each class, with others for validation"]
-        yield f"In each of {_either(facts['splits'])} random splits, methods are trained on {_either(training)}."
+        splits = f"the {count} published splits" if count > 1 else "the published split"
+        fifth = ", with a fifth of the training nodes as validation data" * any(facts["validates_on_training_nodes"])
+        yield Sentence("We use", f"{splits} of the nodes{fifth}")
+        return
+    if "train_fraction" in facts:
+        yield Sentence(
+            f"We train on a random {_percent(facts['train_fraction'])} of the labelled nodes, "
+            "a fifth of which also serve as validation data, and test on the rest"
+        )
+    if "train_per_class" in facts:
+        yield Sentence(
+            f"We train on up to {_either(facts['train_per_class'])} random nodes of each class, "
+            "and divide the rest into validation and test data"
+        )
+    yield Sentence("The number of splits is", _either(facts["splits"]))
     if "in_pairs" in facts:
-        yield "The splits come in pairs that train on opposite halves of one random order."
+        yield Sentence("The splits come in pairs that train on opposite halves of the shuffled nodes")
 
 
-def _regression_protocol(facts: _Values) -> Iterator[str]:
+def _regression_protocol(facts: _Values) -> Iterator[Sentence]:
     yield from _node_split_protocol(facts)
-    targets = _either("log(1 + target)" if log else "the target" for log in facts["log"])
-    yield f"A ridge regression predicts {targets}, with its penalty and scaling chosen on validation."
-
-
-def _prioritization_protocol(facts: _Values) -> Iterator[str]:
-    yield (
-        f"The {_either(facts['positives'])} positives are divided into {_either(facts['folds'])} folds, "
-        "and each fold is ranked among all nodes that are not listed."
+    yield Sentence(
+        "Ridge regression, with its penalty and the scaling of the embedding chosen on validation data, predicts",
+        _either("log(1 + target)" if log else "the target" for log in facts["log"]),
     )
+
+
+def _prioritization_protocol(facts: _Values) -> Iterator[Sentence]:
+    yield Sentence("The number of positives is", _either(facts["positives"]))
     if any(facts["unknown"]):
-        yield f"A further {_either(facts['unknown'])} listed ids are not in the graph."
+        yield Sentence("The number of listed ids that are not in the graph is", _either(facts["unknown"]))
+    yield Sentence(
+        f"The positives are divided into {_either(facts['folds'])} folds, "
+        "and each fold in turn is held out and ranked among all nodes that are not positives"
+    )
     if "penalty" in facts:
-        yield "Embeddings rank by a logistic regression of the other positives against all nodes, evenly weighted."
+        yield Sentence(
+            "Embeddings rank the nodes by a logistic regression that separates the remaining positives from all nodes, "
+            "with equal weight on the two classes"
+        )
 
 
-def _own_protocol(facts: _Values) -> Iterator[str]:
+def _own_protocol(facts: _Values) -> Iterator[Sentence]:
     yield from ()
 
 
-def _stability_protocol(facts: _Values) -> Iterator[str]:
-    yield (
-        f"Embeddings from two seeds are compared by each node's {_either(facts['top'])} nearest neighbours, and by its "
-        "cosine after an orthogonal Procrustes alignment."
+def _stability_protocol(facts: _Values) -> Iterator[Sentence]:
+    yield Sentence(
+        f"We compare embeddings from two seeds by the overlap of each node's {_either(facts['top'])} nearest "
+        "neighbours, and by the cosine similarity of its two vectors after an orthogonal Procrustes alignment"
     )
 
 
-def _classification_protocol(facts: _Values) -> Iterator[str]:
+def _classification_protocol(facts: _Values) -> Iterator[Sentence]:
     if "largest_classes" in facts:
-        yield f"Only the {_either(facts['largest_classes'])} largest classes are kept."
+        yield Sentence("We keep only", f"the {_either(facts['largest_classes'])} largest classes")
     yield from _node_split_protocol(facts)
     if "classifier_c" in facts:
-        c = _either("C chosen on validation" if c == "auto" else f"C = {c:g}" for c in facts["classifier_c"])
-        scalings = {"auto": "unit rows or standardised columns, chosen on validation", True: "unit rows"}
-        rows = _either(scalings.get(each, "raw vectors") for each in facts["normalize"])
-        yield f"Embeddings are classified by one-vs-rest logistic regression, with {c}, as {rows}."
+        strengths = ("C chosen on validation data" if c == "auto" else f"C = {c:g}" for c in facts["classifier_c"])
+        yield Sentence("The classifier is one-vs-rest logistic regression with", _either(strengths))
+        scalings = {
+            "auto": "centred and then normalised to unit length or standardised, whichever validates better",
+            True: "normalised to unit length",
+            False: "left unscaled",
+        }
+        yield Sentence("Embeddings are", _either(map(scalings.get, facts["normalize"])))
     if "multilabel" in facts:
-        rules = {"top_k": "as many labels as it truly has", "threshold": "all labels with a probability above one half"}
-        yield f"A node is given {_either(map(rules.get, facts['multilabel']))}."
+        rules = {"top_k": "as many labels as it truly has", "threshold": "all labels with a probability above 0.5"}
+        yield Sentence("Each test node is assigned", _either(map(rules.get, facts["multilabel"])))
 
 
-def _edge_split_protocol(facts: _Values) -> Iterator[str]:
+def _edge_split_protocol(facts: _Values) -> Iterator[Sentence]:
     if "published" in facts["split"]:
-        yield "The published test edges are held out."
+        yield Sentence("We hold out the published test edges")
     ways = {
-        "forest": "none of them from a random spanning forest, so that no component falls apart",
-        "random": "drawn uniformly from all",
+        "forest": "at random, sparing a random spanning forest so that no component becomes disconnected",
+        "random": "uniformly at random",
     }
     if drawn := [ways[each] for each in facts["split"] if each in ways]:
-        yield f"A random {_percent(facts['random_fraction'])} of the edges are held out, {'; or '.join(drawn)}."
+        yield Sentence(f"We hold out {_percent(facts['random_fraction'])} of the edges {', or '.join(drawn)}")
     if "time" in facts["split"]:
         test, valid = _percent(facts["test_fraction"]), _percent(facts["valid_fraction"])
-        yield f"The latest {test} of the edges are tested, and the {valid} before them are held out for validation."
+        yield Sentence(f"We hold out the latest {test} of the edges for testing and the {valid} before for validation")
 
 
-def _link_protocol(facts: _Values) -> Iterator[str]:
+def _link_protocol(facts: _Values) -> Iterator[Sentence]:
     yield from _edge_split_protocol(facts)
     others = {
-        "uniform": "as many uniform non-edges",
-        "degree": "non-edges that match them in degree",
-        "reversed": "their own reverses",
-        "all": "all other targets of their source",
+        "uniform": "an equal number of uniformly sampled non-edges",
+        "degree": "degree-matched non-edges",
+        "reversed": "the same edges reversed",
+        "all": "all non-edges from the same source node",
         "given": "the published non-edges",
     }
-    yield f"Test edges are ranked against {_either(map(others.get, facts['non_edges']))}."
-    if "halves" in facts["validation"]:
-        yield "Validation is by two-fold cross-validation on the test edges."
+    against = ", and separately against ".join(dict.fromkeys(others[each] for each in facts["non_edges"]))
+    yield Sentence("Held-out edges are ranked against", against)
     if "score" in facts:
-        scores = {"auto": "the similarity that is best on validation", "dot": "dot product"}
-        scores |= {"cosine": "cosine", "distance": "distance"}
-        score = _either(scores.get(each, f"logistic regression on {each} features") for each in facts["score"])
-        yield f"Embeddings score a pair by {score}."
+        scores = {
+            "auto": "dot product, cosine similarity or distance, whichever validates best",
+            "dot": "dot product",
+            "cosine": "cosine similarity",
+            "distance": "Euclidean distance",
+        }
+        ways = (scores.get(each, f"logistic regression on {each.capitalize()} features") for each in facts["score"])
+        yield Sentence("Embeddings score a pair of nodes by", _either(ways))
+    if "halves" in facts["validation"]:
+        yield Sentence("Model selection uses two-fold cross-validation on the held-out edges")
 
 
+SOCIAL_DIMENSIONS = Citation(
+    "tang2009relational",
+    "Tang, Lei and Liu, Huan",
+    "Relational learning via latent social dimensions",
+    "ACM SIGKDD International Conference on Knowledge Discovery and Data Mining",
+    2009,
+    "inproceedings",
+    cited_after="labels of held-out nodes",
+    pages="817--826",
+    doi="10.1145/1557019.1557109",
+)
 TASKS: tuple[Task, ...] = (
     Task(
         name="clustering",
-        summary="Cluster the nodes, and compare the clusters with the graph and with any labels.",
+        summary="Divide the nodes into communities, and evaluate these against the edges and any known labels.",
         parameters=Clustering,
         metrics=metrics.CLUSTERING,
         function="eigenwalk.tasks.clustering.score:score_embedding",
@@ -287,6 +333,7 @@ TASKS: tuple[Task, ...] = (
                 "Element-centric clustering comparison unifies overlaps and hierarchy",
                 "Scientific Reports",
                 2019,
+                cited_after="chance-adjusted ECS",
                 volume="9",
                 number="1",
                 pages="8574",
@@ -313,22 +360,11 @@ TASKS: tuple[Task, ...] = (
             ("train_fraction", "train_per_class", "splits"),
             ("largest_classes",),
         ),
-        citations=(
-            Citation(
-                "tang2009relational",
-                "Tang, Lei and Liu, Huan",
-                "Relational learning via latent social dimensions",
-                "ACM SIGKDD International Conference on Knowledge Discovery and Data Mining",
-                2009,
-                "inproceedings",
-                pages="817--826",
-                doi="10.1145/1557019.1557109",
-            ),
-        ),
+        citations=(SOCIAL_DIMENSIONS,),
     ),
     Task(
         name="link_prediction",
-        summary="Tell held-out edges from non-edges, having seen only the rest of the graph.",
+        summary="Distinguish held-out edges from non-edges, using only the rest of the graph.",
         parameters=LinkPrediction,
         metrics=metrics.LINK_PREDICTION,
         function="eigenwalk.tasks.links.score:score_embedding",
@@ -355,6 +391,7 @@ TASKS: tuple[Task, ...] = (
                 "International Conference on Machine Learning",
                 2025,
                 "inproceedings",
+                cited_after="degree-matched non-edges",
                 volume="267",
                 pages="874--908",
             ),
@@ -362,7 +399,7 @@ TASKS: tuple[Task, ...] = (
     ),
     Task(
         name="regression",
-        summary="Predict a number for each held-out node.",
+        summary="Predict a numerical target for held-out nodes.",
         parameters=Regression,
         metrics=metrics.REGRESSION,
         function="eigenwalk.tasks.regression:score_embedding",
@@ -374,7 +411,7 @@ TASKS: tuple[Task, ...] = (
     ),
     Task(
         name="prioritization",
-        summary="Rank held-out positives among all other nodes, from the rest of their list.",
+        summary="Rank candidate nodes by how much they resemble a set of known positives.",
         parameters=Prioritization,
         metrics=metrics.PRIORITIZATION,
         function="eigenwalk.tasks.prioritization:score_embedding",
@@ -387,7 +424,7 @@ TASKS: tuple[Task, ...] = (
     ),
     Task(
         name="stability",
-        summary="Measure how much an embedding depends on its seed.",
+        summary="Measure how much an embedding depends on the random seed.",
         parameters=Stability,
         metrics=metrics.STABILITY,
         function="eigenwalk.tasks.stability:score_embeddings",
@@ -400,7 +437,7 @@ TASKS: tuple[Task, ...] = (
 )
 OWN_TASK = Task(
     name="own",
-    summary="Score the embedding by a function that is not built in.",
+    summary="Evaluate each embedding by an external function.",
     parameters=Settings,
     metrics=(),
     function="",

@@ -9,9 +9,12 @@ from eigenwalk.catalog.declarations import Citation, Method, Parameters, Setting
 from eigenwalk.core.training_length import choose_epochs
 
 Objective = Literal["negative_sampling", "hierarchical_softmax"]
-_OBJECTIVE = "What the skip-gram model optimises."
+_OBJECTIVE = "The training objective of the skip-gram model."
 Epochs = Annotated[int, Field(ge=1, le=10**6)] | Literal["auto"]
-_EPOCHS = "Passes over the training data. `auto` takes enough to cross the average edge 60 times, up to 5."
+_EPOCHS = (
+    "The number of passes over the training data. `auto` takes enough for the walks to cross an average edge 60 "
+    "times, but at most 5."
+)
 
 
 def _spell_order(order: Any) -> Any:
@@ -21,55 +24,85 @@ def _spell_order(order: Any) -> Any:
 class _Direction(Settings):
     direction: Literal["ignore", "follow"] = Field(
         "ignore",
-        description="`ignore` symmetrises a directed graph, as spectral methods do. `follow` keeps to its arcs.",
+        description="On a directed graph, `follow` walks only along the direction of the edges. `ignore` treats them "
+        "as undirected, as spectral methods do.",
     )
 
 
 class _WalkShape(_Direction):
-    walks: int = Field(10, ge=1, le=10**9, description="Walks that start at each node.")
-    length: int = Field(80, ge=2, le=10_000, description="Nodes in a walk, unless it reaches a dead end.")
+    walks: int = Field(10, ge=1, le=10**9, description="The number of walks that start at each node.")
+    length: int = Field(80, ge=2, le=10_000, description="The number of nodes in a walk, unless it reaches a dead end.")
 
 
 class WalkParameters(_WalkShape):
     """What shapes the walks. Methods that agree on these share one stored set."""
 
-    p: float = Field(1.0, ge=1e-30, le=1e30, description="Return parameter: a low p steps back more often.")
-    q: float = Field(
-        1.0, ge=1e-30, le=1e30, description="In-out parameter: a low q moves outward, a high q stays near."
+    p: float = Field(
+        1.0, ge=1e-30, le=1e30, description="The return parameter: a low p makes a walk step back more often."
     )
-    plus: bool = Field(False, description="node2vec+: on a weighted graph, a weak edge counts only partly as a link.")
+    q: float = Field(
+        1.0,
+        ge=1e-30,
+        le=1e30,
+        description="The in-out parameter: a low q sends a walk outward, and a high q keeps it local.",
+    )
+    plus: bool = Field(
+        False, description="Use node2vec+, in which a weak edge of a weighted graph counts only partly as a link."
+    )
 
 
 class _Descent(Settings):
-    dim: int = Field(128, ge=1, le=65_536, description="Length of each vector.")
+    dim: int = Field(128, ge=1, le=65_536, description="The number of dimensions.")
     learning_rate: float = Field(
-        0.025, gt=0, le=1, description="The first step size. It falls linearly to 1/250 of it."
+        0.025, gt=0, le=1, description="The initial learning rate. It decays linearly to 1/250 of this."
     )
-    noise_exponent: float = Field(0.75, ge=-2, le=2, description="Negatives are drawn by frequency to this power.")
+    noise_exponent: float = Field(
+        0.75,
+        ge=-2,
+        le=2,
+        description="Negative samples are drawn in proportion to a node's frequency raised to this power.",
+    )
 
 
 class _SkipGram(_Descent):
-    window: int = Field(10, ge=1, le=10_000, description="The greatest distance between a node and its context.")
+    window: int = Field(
+        10,
+        ge=1,
+        le=10_000,
+        description="The context window: the greatest distance in a walk between a node and its context.",
+    )
     shrink_window: bool = Field(True, description="Draw each position's window from 1 to `window`, as word2vec does.")
     objective: Objective = Field("negative_sampling", description=_OBJECTIVE)
-    negatives: int = Field(5, ge=0, le=100, description="Negative samples per pair. Hierarchical softmax draws none.")
-    sample: float = Field(0.0, ge=0, lt=1, description="Frequency above which tokens are down-sampled; 0 keeps all.")
-    trainer: Literal["eigenwalk", "gensim"] = Field("eigenwalk", description="gensim is the reference, on one thread.")
-    keep_context: bool = Field(False, description="Also keep the output vectors, as `node_data['context']`.")
+    negatives: int = Field(
+        5, ge=0, le=100, description="The number of negative samples per positive pair. Hierarchical softmax uses none."
+    )
+    sample: float = Field(
+        0.0,
+        ge=0,
+        lt=1,
+        description="Nodes that are more frequent than this are subsampled, as in word2vec. 0 keeps all.",
+    )
+    trainer: Literal["eigenwalk", "gensim"] = Field(
+        "eigenwalk",
+        description="Which implementation trains the model. `gensim` is there as a reference, and runs on one thread.",
+    )
+    keep_context: bool = Field(False, description="Also keep the context (output) vectors, as `node_data['context']`.")
 
     @model_validator(mode="after")
     def _suit_objective(self) -> Self:
         if self.objective == "negative_sampling" and self.negatives == 0:
             raise ValueError("negative sampling needs `negatives` of 1 or more")
         if self.objective == "hierarchical_softmax" and self.keep_context:
-            raise ValueError("`keep_context` needs `objective: negative_sampling`: a tree has no vector per node")
+            raise ValueError(
+                "`keep_context` needs `objective: negative_sampling`: hierarchical softmax has no context vectors"
+            )
         return self
 
 
 class TrainingParameters(_SkipGram):
     """For a user's own sequences."""
 
-    epochs: int = Field(1, ge=1, le=10**6, description="Passes over the training data.")
+    epochs: int = Field(1, ge=1, le=10**6, description="The number of passes over the training data.")
 
 
 class _OnGraph(Settings):
@@ -86,12 +119,18 @@ class Node2VecParameters(_OnGraph, _SkipGram, WalkParameters):
 
 class LineParameters(_Direction, _OnGraph, _Descent):
     order: Annotated[Literal["first", "second", "both"], BeforeValidator(_spell_order)] = Field(
-        "second", description="`first` (or 1) joins neighbours, `second` (or 2) nodes that share neighbours."
+        "second",
+        description="The proximity to preserve: `first` (or 1) places neighbours together, `second` (or 2) nodes with "
+        "common neighbours, and `both` gives each half of the dimensions.",
     )
-    negatives: int = Field(5, ge=1, le=100, description="Negative samples per pair.")
-    edge_samples: int = Field(800, ge=1, le=10**9, description="Edges drawn in an epoch, per node of the graph.")
+    negatives: int = Field(5, ge=1, le=100, description="The number of negative samples per positive pair.")
+    edge_samples: int = Field(
+        800, ge=1, le=10**9, description="The number of edges that are sampled in each epoch, per node of the graph."
+    )
     reach: Literal[1, 3, 5, 7, 9, "auto"] = Field(
-        "auto", description="The ends of odd paths up to this long count as neighbours. `auto` is 1 on dense graphs."
+        "auto",
+        description="Also treat nodes as neighbours if a path of odd length up to this joins them, which helps on "
+        "sparse graphs. `auto` is 1 on dense graphs.",
     )
 
 
@@ -139,7 +178,7 @@ _DEEPWALK = Citation(
     pages="701--710",
     doi="10.1145/2623330.2623732",
 )
-_NODE2VEC = Citation(
+NODE2VEC = Citation(
     "grover2016node2vec",
     "Grover, Aditya and Leskovec, Jure",
     "node2vec: Scalable Feature Learning for Networks",
@@ -178,6 +217,7 @@ _SKIP_GRAM_SPACE = {"dim": _DIMS, "window": [1, 2, 3, 5, 10, 15]}
 METHODS: tuple[Method, ...] = (
     Method(
         name="deepwalk",
+        title="DeepWalk",
         kind="walks",
         summary="Skip-gram with hierarchical softmax on unbiased random walks.",
         parameters=DeepWalkParameters,
@@ -189,19 +229,22 @@ METHODS: tuple[Method, ...] = (
     ),
     Method(
         name="node2vec",
+        title="node2vec",
         kind="walks",
-        summary="Skip-gram with negative sampling on walks that p and q steer back or outward.",
+        summary="Skip-gram with negative sampling on biased random walks, which p and q keep local or send outward.",
         parameters=Node2VecParameters,
         function="eigenwalk.methods.word2vec.skipgram:embed_walks",
-        citations=(_NODE2VEC, _NODE2VEC_PLUS, _WORD2VEC),
+        citations=(NODE2VEC, _NODE2VEC_PLUS, _WORD2VEC),
         space=_SKIP_GRAM_SPACE | {name: [0.25, 0.5, 1, 2, 4] for name in "pq"},
         walk_parameters=WalkParameters,
         cost=_training_cost,
     ),
     Method(
         name="line",
+        title="LINE",
         kind="embedding",
-        summary="Negative sampling on edges drawn by weight: first-order proximity, second-order, or half of each.",
+        summary="Negative sampling on edges drawn by weight, to preserve first-order proximity, second-order "
+        "proximity or both.",
         parameters=LineParameters,
         function="eigenwalk.methods.word2vec.line:embed_line",
         citations=(_LINE,),

@@ -43,21 +43,34 @@ _STAND_INS: dict[str, Any] = {
 
 
 class StudyFile(Settings):
-    seed: int = Field(0, ge=0, description="Every job's seed derives from it.")
-    replicates: int = Field(1, ge=1, description="Redraws whatever is random: graph, split, walks, training.")
+    seed: int = Field(0, ge=0, description="The random seed, from which every job's seed is derived.")
+    replicates: int = Field(
+        1,
+        ge=1,
+        description="How many times each experiment is repeated, with new generated graphs, splits, walks "
+        "and training.",
+    )
     output: str = Field("results", min_length=1, description="The folder for everything that a run writes.")
     data: str | None = Field(
-        None, description="A folder that is searched for a file that is not beside the study, and before any download."
+        None,
+        description="A folder of data files. It is searched for any file that is not beside the study, and before "
+        "any download.",
     )
     graphs: dict[str, Any] = Field(min_length=1, description="The graphs, by name.")
     methods: dict[str, Any] = Field(min_length=1, description="The methods, by name, with their parameters.")
     tasks: dict[str, Any] | None = Field(
-        {"clustering": {}, "classification": {}}, description="The tasks, with their parameters. `{}` only embeds."
+        {"clustering": {}, "classification": {}},
+        description="The tasks on which methods are scored, with their parameters. With `{}`, embeddings are computed "
+        "but not scored.",
     )
     search: dict[str, Any] | None = Field(None, description="Tune every method with the same number of trials.")
     expected: list[Any] | None = Field(None, description="Published values to compare with.")
-    figures: bool | dict[str, Any] | None = Field(True, description="Which figures are drawn and how, or false.")
-    answers: dict[str, Any] | None = Field(None, description="What the winning methods should predict.")
+    figures: bool | dict[str, Any] | None = Field(
+        True, description="Which figures are drawn and how, or false for none."
+    )
+    answers: dict[str, Any] | None = Field(
+        None, description="The predictions that the best methods should make from all the data."
+    )
     tables: dict[str, Any] | None = Field(None, description="Further tables for a paper, such as ablations, by name.")
     display: dict[str, Any] | None = Field(None, description="The report's title, display names and digits.")
 

@@ -17,11 +17,15 @@ class Expectation(Settings):
     method: str = Field(description="A method of the study.")
     task: str = Field(description="A task of the study.")
     metric: str = Field(description="One of the task's metrics.")
-    where: dict[str, Any] = Field({}, description="Parameter values that pick the cell. Every match gets a row.")
+    where: dict[str, Any] = Field(
+        {}, description="Parameter values that select the scores to compare. Each match gets its own row."
+    )
     value: float | None = Field(None, description="The published value.")
-    tolerance: float | None = Field(None, ge=0, description="How far from `value` still counts as agreement.")
-    at_least: float | None = Field(None, description="A lower bound, beside or in place of `value`.")
-    at_most: float | None = Field(None, description="An upper bound, beside or in place of `value`.")
+    tolerance: float | None = Field(
+        None, ge=0, description="The largest difference from `value` that still counts as agreement."
+    )
+    at_least: float | None = Field(None, description="A lower bound, with or instead of `value`.")
+    at_most: float | None = Field(None, description="An upper bound, with or instead of `value`.")
     source: str = Field(description="Where the value was published.")
 
     @model_validator(mode="after")

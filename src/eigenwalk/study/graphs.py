@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from eigenwalk.catalog import BUILTIN_GRAPHS, GENERATORS
-from eigenwalk.catalog.datasets import CATALOGUE, File
-from eigenwalk.catalog.declarations import Generator, Settings
+from eigenwalk.catalog.datasets import CATALOGUE, KARATE_CLUB, File
+from eigenwalk.catalog.declarations import Citation, Generator, Settings
 from eigenwalk.catalog.formats import (
     FORMATS,
     FeatureSettings,
@@ -56,6 +56,7 @@ class GraphEntry:
     labels: NodeFile | None = None
     generator: Generator | None = None
     credit: str = ""
+    citations: tuple[Citation, ...] = ()
     readers: tuple[str, ...] = ()
     """Those that `function` may call on its file."""
     node_split: NodeFile | None = None
@@ -189,7 +190,8 @@ def _dataset(name: str, settings: dict[str, Any], keys: KeyPath, locator: Locato
         options = LabelSettings(**dataset.label_options).model_dump()
         labels = NodeFile(find(dataset.labels) if dataset.labels else None, options)
     settings = {"format": dataset.format, **dataset.read_options} | settings
-    return _read_entry(name, settings, keys, locator, find(dataset.graph), labels=labels, credit=dataset.credit)
+    known = {"labels": labels, "credit": dataset.credit, "citations": (dataset.citation,)}
+    return _read_entry(name, settings, keys, locator, find(dataset.graph), **known)
 
 
 def _builtin(name: str, settings: dict[str, Any], keys: KeyPath, locator: Locator) -> GraphEntry:
@@ -197,7 +199,8 @@ def _builtin(name: str, settings: dict[str, Any], keys: KeyPath, locator: Locato
     require_known(builtin, BUILTIN_GRAPHS, "built-in graph", (*keys, "builtin"))
     labels = _take_per_node(settings, keys, locator)
     options = {"name": builtin, **validate(ReadSettings, settings, keys, ["labels"]).model_dump()}
-    return GraphEntry(name, "eigenwalk.readers.builtin:builtin_graph", options=options, labels=labels)
+    function = "eigenwalk.readers.builtin:builtin_graph"
+    return GraphEntry(name, function, options=options, labels=labels, citations=(KARATE_CLUB,))
 
 
 def _points(name: str, settings: dict[str, Any], keys: KeyPath, locator: Locator) -> GraphEntry:
@@ -223,4 +226,5 @@ def _points(name: str, settings: dict[str, Any], keys: KeyPath, locator: Locator
 def _generated(name: str, settings: dict[str, Any], keys: KeyPath, locator: Locator) -> GraphEntry:
     require_known(settings["generate"], GENERATORS, "generator", (*keys, "generate"))
     generator = GENERATORS[settings.pop("generate")]
-    return GraphEntry(name, generator.function, sweep=expand(generator.parameters, settings, keys), generator=generator)
+    sweep = expand(generator.parameters, settings, keys)
+    return GraphEntry(name, generator.function, sweep=sweep, generator=generator, citations=generator.citations)

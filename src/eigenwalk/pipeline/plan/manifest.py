@@ -83,7 +83,7 @@ def _graph(study: Study, entry: GraphEntry) -> dict[str, Any]:
         "swept": entry.sweep.swept,
         "original": _original_of(study, entry),
         "credit": entry.credit,
-        "citations": _citations(entry.generator.citations if entry.generator else ()),
+        "citations": _citations(entry.citations),
     }
 
 

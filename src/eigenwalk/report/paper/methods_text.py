@@ -1,30 +1,28 @@
-"""A paragraph on what the study did, and the works that it cites."""
+"""The experimental set-up of a study, as a paper would give it, and the works that it cites."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from eigenwalk.catalog import GENERATORS
+from eigenwalk.catalog import GENERATORS, METHODS
+from eigenwalk.catalog.generators import Perturbation
 from eigenwalk.compare.comparison import Comparison
 from eigenwalk.compare.scores import Row, Scores
-from eigenwalk.core.wording import counted, listed, sentences, spell, title_of, titled
-from eigenwalk.report.captions import TUNING, describe_chance
+from eigenwalk.core.wording import counted, listed, sentences, spell
 from eigenwalk.report.paper.escaping import latex, typeset
 
 Piece = str | list[Row]
-"""Text, or the works cited at that place."""
+"""Text, or the works cited at that place. A name is a piece of its own, since it may have a form in LaTeX."""
+Paragraph = list[Piece]
 _MOST_VALUES = 10
-_LONGEST_REASONS = 300
+_LONGEST_GAPS = 600
+_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _CHANGES = {"remove_edges": "removed", "add_edges": "added"}
-_PERTURBATION = (
-    "Edges were {} uniformly at random, anew in each replicate and after any were held out. "
-    "The copies of a graph count as one in ranks and in tests across graphs. "
-)
-_TESTS = "two-sided paired tests at the 5% level, with Holm's correction over the best method's comparisons"
 
 
-def methods_paragraph(manifest: Row, scores: Scores, graphs: Sequence[Row], embeddings: Sequence[Row]) -> list[Piece]:
-    """From the rows of the `graphs` and `embeddings` tables."""
-    replicates = manifest["replicates"]
+def methods_paragraph(
+    manifest: Row, scores: Scores, graphs: Sequence[Row], embeddings: Sequence[Row]
+) -> list[Paragraph]:
+    """Paragraphs on the data, the methods, each task and the statistics, from the `graphs` and `embeddings` tables."""
     # Only what has a result was used.
     done = scores.scored or {("", row["graph"], row["method"]) for row in embeddings if row["status"] == "ok"}
     used = [{each[place] for each in done} for place in range(3)]
@@ -33,124 +31,250 @@ def methods_paragraph(manifest: Row, scores: Scores, graphs: Sequence[Row], embe
         for part, names in zip(("tasks", "graphs", "methods"), used, strict=True)
     )
     if not methods:
-        return ["No method has a result."]
-    pieces: list[Piece] = [f"We used {counted(len(read), 'graph')}: "]
-    pieces += _enumerate(_graph(entry, scores.named(entry["name"]).shown, graphs) for entry in read)
-    pieces += [f"We ran {counted(len(methods), 'method')}: "]
-    pieces += _enumerate(_method(entry, scores.named(entry["name"]).shown) for entry in methods)
-    for task in tasks:
-        metrics = listed(
-            [each["title"] for each in task["metric_details"] if scores.graphs_with(task["name"], each["name"])]
-        )
-        pieces += [
-            f"The {title_of(task['name']).lower()} task",
-            task["citations"],
-            _parameters(task) * ("runs" in task),
-        ]
-        pieces += [f" was to {task['summary'][0].lower()}{task['summary'][1:-1]}; its metrics are {metrics}. "]
-        leading = {metric for _, metric in scores.leading(task["name"])}
-        caveats = [each["caveat"] for each in task["metric_details"] if each["name"] in leading]
-        if single := [each["title"] for each in task["metric_details"] if each["is_single_number"]]:
-            caveats.append(f"For {listed(single)}, intervals and tests reflect only the variation between replicates.")
-        pieces += [f"{sentences(task.get('protocol', ''), *caveats)} "]
-    repeated = f"in {replicates} replicates, each with its own random draws" if replicates > 1 else "once"
-    pieces += [f"The study was run {repeated}{', but is incomplete' if scores.incomplete else ''}. "]
-    if searched := [each for each in methods if each["spaces"]]:
-        budget = counted(max(each["trials"] for each in searched), "setting")
-        pieces += [f"A search tried up to {budget} of each method: its defaults, then a scrambled Sobol sequence. "]
-    if tasks and any(each["trials"] > 1 for each in methods):
-        pieces += [f"Where a method has several settings, {TUNING}. "]
-    if changes := [word for name, word in _CHANGES.items() if any(each["parameters"].get(name) for each in read)]:
-        pieces += [_PERTURBATION.format(listed(changes))]
-    if 0 < len(reasons := "; or ".join(dict.fromkeys(filter(None, _reasons_for_gaps(scores))))) <= _LONGEST_REASONS:
-        pieces += [f"Where a table has no score, {reasons.rstrip('.')}. "]
-    comparisons = [Comparison(scores, *each) for task in tasks for each in scores.leading(task["name"])]
-    if comparisons and scores.has_tests:
-        pieces += [f"We report means with 95% intervals, which reflect {describe_chance(scores)}. "]
-        if any(len(each.cells) > 1 for each in comparisons):
-            pieces += [f"We compare methods on a graph by {_TESTS}. "]
-        if tested := [each.overall[0] for each in comparisons if each.overall[1]]:
-            first = "Friedman's test, then " if any(each is not None for each in tested) else ""
-            pieces += [f"Across graphs we use {first}Wilcoxon's signed-rank test with Holm's correction. "]
-    return [*pieces, f"It ran in Eigenwalk {manifest['versions']['eigenwalk']} with seed {manifest['seed']}."]
+        return [["No method has a result."]]
+    return [
+        _data(read, scores, graphs),
+        [*_methods(methods, scores, embeddings), _defaults_and_tuning(methods, manifest, bool(tasks))],
+        *(_task(task, scores) for task in tasks),
+        [_statistics(tasks, read, scores, manifest["seed"])],
+    ]
 
 
-def _reasons_for_gaps(scores: Scores) -> Iterable[str]:
-    return () if scores.incomplete else (why for cell, why in scores.absences.items() if cell not in scores.scored)
+def _spelled_out(count: int, noun: str) -> str:
+    return counted(count, noun).replace(str(count), _NUMBERS[count], 1) if count < 10 else counted(count, noun)
 
 
-def _enumerate(items: Iterable[list[Piece]]) -> list[Piece]:
-    return [*[piece for item in items for piece in (*item, "; ")][:-1], ". "]
+def _enumerate(lead: str, items: Sequence[Paragraph]) -> Paragraph:
+    """Semicolons separate the items if any has a description."""
+    is_plain = all(len([piece for piece in item if piece and isinstance(piece, str)]) == 1 for item in items)
+    between, before_last = (", ", " and ") if is_plain else ("; ", "; and ")
+    separators = [*[between] * (len(items) - 2), *[before_last] * (len(items) > 1), ". "]
+    return [lead, *(piece for item, after in zip(items, separators, strict=True) for piece in (*item, after))]
+
+
+def _data(entries: Sequence[Row], scores: Scores, rows: Sequence[Row]) -> Paragraph:
+    items = [[scores.named(entry["name"]).shown, *_graph(entry, rows)] for entry in entries]
+    paragraph = _enumerate(f"We use {_spelled_out(len(entries), 'graph')}: ", items)
+    if changes := _perturbations(entries):
+        paragraph += [f"Edges are {changes} uniformly at random, anew in each replicate and after any are held out."]
+    return paragraph
+
+
+def _perturbations(graphs: Sequence[Row]) -> str:
+    return listed([word for name, word in _CHANGES.items() if any(each["parameters"].get(name) for each in graphs)])
+
+
+def _graph(entry: Row, rows: Sequence[Row]) -> Paragraph:
+    given = {name: value for name, value in entry["parameters"].items() if value not in ("auto", "all")}
+    if entry["generator"]:
+        model = GENERATORS[entry["generator"]].title
+        return [f", drawn from the {model} model", entry["citations"], _with(_equations(given))]
+    row = next((row for row in rows if row["graph"] == entry["name"] and row["nodes"] is not None), None)
+    if "sigma" in entry["parameters"]:
+        points = counted(row["nodes"], "point") if row else "points"
+        return [f", a Gaussian similarity graph of {points}", _with(_equations(given))]
+    if row is None:
+        return [entry["citations"]]
+    edge = "weighted " * row["weighted"] + "directed " * row["directed"] + "training " * ("test" in entry["files"])
+    facts = [counted(row["nodes"], "node"), counted(row["arcs" if row["directed"] else "edges"], f"{edge}edge")]
+    if (row.get("classes") or 0) > 1:
+        facts += [f"{row['classes']:,} {'overlapping ' * bool(row.get('multilabel'))}classes"]
+    kind = "a bipartite graph " * bool(row.get("left_nodes"))
+    part = " in its largest component" * (entry["options"].get("component") == "largest")
+    shares = _equations({name: given[name] for name in Perturbation.model_fields if name in given})
+    perturbed = f", perturbed{_with(shares)}" if shares else ""
+    return [entry["citations"], f", {kind}with {listed(facts)}{part}{perturbed}"]
+
+
+def _methods(entries: Sequence[Row], scores: Scores, embeddings: Sequence[Row]) -> Paragraph:
+    embedders, baselines = (
+        [_method(entry, scores, embeddings) for entry in entries if entry["is_baseline"] == is_baseline]
+        for is_baseline in (False, True)
+    )
+    paragraph: Paragraph = []
+    if embedders:
+        paragraph += _enumerate(f"We use {_spelled_out(len(embedders), 'embedding method')}: ", embedders)
+    if baselines:
+        lead = f"We {'also ' * bool(embedders)}run {_spelled_out(len(baselines), 'method')} without an embedding: "
+        paragraph += _enumerate(lead, baselines)
+    return paragraph
+
+
+def _method_name(entry: Row, scores: Scores) -> str:
+    """The name that the study gives it, or else the one that papers use."""
+    name = scores.named(entry["name"]).shown
+    return METHODS[name].title if name == entry["method"] else name
+
+
+def _method(entry: Row, scores: Scores, embeddings: Sequence[Row]) -> Paragraph:
+    name = _method_name(entry, scores)
+    rows = (row for row in embeddings if row["method"] == entry["name"])
+    chosen = {row["chosen_dim"] for row in rows if row.get("chosen_dim")}
+    if entry["method"] is None:
+        return [name, " (external implementation)", _parameters(entry, {}, chosen)]
+    method = METHODS[entry["method"]]
+    defaults = {name: field.default for name, field in method.parameters.model_fields.items()}
+    cited = [each for each in entry["citations"] if entry["parameters"].get(each["only_with"], True)]
+    return [
+        name,
+        "" if name == method.title else f", based on {method.title}",
+        cited,
+        _parameters(entry, defaults, chosen),
+    ]
+
+
+def _parameters(entry: Row, defaults: Row, chosen_dims: Iterable[int] = ()) -> str:
+    """The dimension, and the parameters that do not have their defaults."""
+
+    def describe(parameters: Row) -> list[str]:
+        plain = {name.removeprefix("method_"): value for name, value in parameters.items()}
+        changed = {name: value for name, value in plain.items() if name != "dim" and value != defaults.get(name)}
+        return (_dimensions(plain["dim"], chosen_dims) if "dim" in plain else []) + _equations(changed)
+
+    spaces, per_graph = entry.get("spaces") or [{}], entry.get("per_graph", {})
+    differing = {name for each in (*spaces, *per_graph.values()) for name in each}
+    shared = {name: value for name, value in entry["parameters"].items() if name not in differing}
+    shared |= {name: value for name, value in entry.get("defaults", {}).items() if name == "dim"}
+    alternatives = dict.fromkeys(listed(describe(space | shared)) for space in spaces)
+    on_graphs: dict[str, list[str]] = {}
+    for graph, values in per_graph.items():
+        on_graphs.setdefault(listed(describe(values)), []).append(graph)
+    parts = [", or with ".join(filter(None, alternatives))]
+    parts += [f"{text} for {listed(graphs)}" for text, graphs in on_graphs.items() if text]
+    return f" with {', '.join(filter(None, parts))}" if any(parts) else ""
+
+
+def _dimensions(given: Any, chosen: Iterable[int]) -> list[str]:
+    if isinstance(given, int):
+        return [counted(given, "dimension")]
+    if given not in ("auto", None):
+        return _equations({"dimension": given})
+    if not (found := sorted(chosen)):
+        return ["an automatically chosen dimension"] if given else []
+    count = counted(found[-1], "dimension")
+    count = count if len(found) == 1 else f"{found[0]:,} to {count}"
+    return [count + (" (chosen automatically)" if given else " (depending on the graph)" * (len(found) > 1))]
+
+
+def _with(phrases: Sequence[str]) -> str:
+    return f" with {listed(phrases)}" if phrases else ""
+
+
+def _equations(parameters: Row) -> list[str]:
+    return [f"{name} {_values(value)}" for name, value in parameters.items() if value is not None]
 
 
 def _values(value: Any) -> str:
     if isinstance(value, dict):
         ((kind, (low, high)),) = value.items()
-        return f"{spell(low)} to {spell(high)}" + (" on a log scale" if kind == "log_uniform" else "")
+        return f"from {spell(low)} to {spell(high)}" + " on a log scale" * (kind == "log_uniform")
     if not isinstance(value, list):
-        return spell(value)
+        return f"= {spell(value)}"
     if len(value) > _MOST_VALUES:
-        return f"{len(value):,} values from {spell(value[0])} to {spell(value[-1])}"
-    return f"{{{', '.join(map(spell, value))}}}"
+        return f"at {len(value):,} values from {spell(value[0])} to {spell(value[-1])}"
+    return f"∈ {{{', '.join(map(spell, value))}}}"
 
 
-def _parameters(entry: Row) -> str:
-    spaces, per_graph = entry.get("spaces") or [{}], entry.get("per_graph", {})
-    differing = {name for each in (*spaces, *per_graph.values()) for name in each}
-    shared = {name: value for name, value in entry["parameters"].items() if name not in differing}
-    alternatives = dict.fromkeys(_equations(space | shared | entry.get("defaults", {})) for space in spaces)
-    on_graphs: dict[str, list[str]] = {}
-    for graph, values in per_graph.items():
-        on_graphs.setdefault(_equations(values), []).append(graph)
-    parts = [", or with ".join(alternatives), *(f"{text} on {listed(graphs)}" for text, graphs in on_graphs.items())]
-    return f" with {', '.join(filter(None, parts))}" if any(parts) else ""
+def _defaults_and_tuning(methods: Sequence[Row], manifest: Row, is_scored: bool) -> str:
+    external = " or in the external implementation" * any(each["method"] is None for each in methods)
+    parts = [f"All other parameters have their defaults in Eigenwalk {manifest['versions']['eigenwalk']}{external}."]
+    if searched := [each for each in methods if each["spaces"]]:
+        parts += [
+            f"We search these ranges with up to {counted(max(each['trials'] for each in searched), 'trial')} per "
+            "method and graph, starting at the defaults and continuing with a scrambled Sobol sequence."
+        ]
+    if is_scored and any(each["trials"] > 1 for each in methods):
+        parts += ["Where a method has several settings, we choose one for each split on that split's validation data."]
+    return sentences(*parts)
 
 
-def _equations(parameters: Row) -> str:
-    return listed([f"{name} = {_values(value)}" for name, value in parameters.items() if value is not None])
+def _task(task: Row, scores: Scores) -> Paragraph:
+    aim = task["summary"][0].lower() + task["summary"][1:-1] + (_parameters(task, {}) if "runs" in task else "")
+    reported = [each for each in task["metric_details"] if scores.graphs_with(task["name"], each["name"])]
+    leading = {metric for _, metric in scores.leading(task["name"])}
+    single = listed([each["title"] for each in reported if each["is_single_number"]])
+    rest = sentences(
+        f"In the {task['name'].replace('_', ' ')} task, we {aim}.",
+        task.get("protocol", ""),
+        f"We report {listed([each['title'] for each in reported])}.",
+        *(each["caveat"] for each in reported if each["name"] in leading),
+        f"For {single}, intervals and tests reflect only the variation between replicates." if single else "",
+    )
+    paragraph: Paragraph = []
+    for work in task["citations"]:
+        before, words, after = rest.partition(work["cited_after"])
+        if words:
+            paragraph, rest = [*paragraph, before + words, [work]], after
+    return [*paragraph, rest]
 
 
-def _graph(entry: Row, name: str, rows: Sequence[Row]) -> list[Piece]:
-    if entry["generator"]:
-        model = GENERATORS[entry["generator"]].title
-        return [f"{name}, drawn from the {model} model", entry["citations"], _parameters(entry)]
-    if "sigma" in entry["parameters"]:
-        return [f"{name}, a Gaussian similarity graph of points", _parameters(entry)]
-    row = next((row for row in rows if row["graph"] == entry["name"] and row["nodes"] is not None), None)
-    facts = []
-    if row:
-        edge = ("directed " if row["directed"] else "") + ("training edge" if "test" in entry["files"] else "edge")
-        facts = [counted(row["nodes"], "node"), counted(row["arcs" if row["directed"] else "edges"], edge)]
-        facts += ["weighted"] if row["weighted"] else []
-        facts += [f"{row['classes']:,} classes"] if (row.get("classes") or 0) > 1 else []
-        facts += ["largest component only"] if entry["options"].get("component") == "largest" else []
-    return [titled(name, *facts, entry["credit"].rstrip(".")), _parameters(entry)]
+def _statistics(tasks: Sequence[Row], graphs: Sequence[Row], scores: Scores, seed: int) -> str:
+    runs = f"{_spelled_out(scores.replicates, 'replicate')} of each experiment, whose random draws all derive from"
+    parts = [f"We run {runs if scores.replicates > 1 else 'each experiment once, with'} seed {seed}."]
+    parts += ["The study is incomplete, so some results are missing."] * scores.incomplete
+    comparisons = [Comparison(scores, *each) for task in tasks for each in scores.leading(task["name"])]
+    if comparisons and scores.has_tests:
+        parts += [f"We report means with 95% confidence intervals, which reflect {_sources_of_variation(graphs)}."]
+        if any(len(each.cells) > 1 for each in comparisons):
+            parts += [
+                "On each graph, we compare the best method with each of the others by two-sided paired tests at the 5% "
+                "level, with Holm's correction."
+            ]
+        if tested := [each.overall[0] for each in comparisons if each.overall[1]]:
+            first = "Friedman's test, followed by " * any(each is not None for each in tested)
+            parts += [f"Across graphs, we use {first}Wilcoxon's signed-rank test with Holm's correction."]
+    if comparisons and _perturbations(graphs):
+        parts += ["The perturbed copies of a graph count as one graph in ranks and in tests across graphs."]
+    gaps = "" if scores.incomplete else _gaps(scores)
+    return sentences(*parts, gaps if len(gaps) <= _LONGEST_GAPS else "")
 
 
-def _method(entry: Row, name: str) -> list[Piece]:
-    origin = "" if entry["method"] in (entry["name"], name) else f" ({entry['method'] or 'not built in'})"
-    cited = [each for each in entry["citations"] if entry["parameters"].get(each["only_with"], True)]
-    return [name + origin, cited, _parameters(entry)]
+def _gaps(scores: Scores) -> str:
+    """Why the tables lack some scores. Methods are named only where others do have one."""
+    scored = {(task, graph) for task, graph, _ in scores.scored}
+    gaps: dict[tuple[str, str], dict[str, list[str]]] = {}
+    for (task, graph, method), why in scores.absences.items():
+        if why and (task, graph, method) not in scores.scored:
+            methods = gaps.setdefault((task, why), {}).setdefault(scores.named(graph).shown, [])
+            methods += [_method_name(scores.methods[method], scores)] * ((task, graph) in scored)
+    parts = []
+    for (task, why), methods_on in gaps.items():
+        names = listed(list(dict.fromkeys(name for each in methods_on.values() for name in each)))
+        where = f"{f'of {names} ' if names else ''}for {listed(list(methods_on))}"
+        parts += [f"There are no {task.replace('_', ' ')} scores {where}, because {why.rstrip('.')}."]
+    return sentences(*parts)
 
 
-def cited_works(paragraph: Sequence[Piece]) -> list[Row]:
-    return list({work["key"]: work for piece in paragraph if isinstance(piece, list) for work in piece}.values())
+def _sources_of_variation(graphs: Sequence[Row]) -> str:
+    drawn = {bool(entry["generator"]) for entry in graphs}
+    fixed = "sampling of the nodes and variation between seeds"
+    if drawn == {True, False}:
+        return f"independent draws of a generated graph, and otherwise {fixed}"
+    return "independent draws of the graph" if True in drawn else fixed
 
 
-def as_latex(paragraph: Sequence[Piece], sources: Mapping[str, str]) -> str:
+def cited_works(section: Sequence[Paragraph]) -> list[Row]:
+    cited = (piece for paragraph in section for piece in paragraph if isinstance(piece, list))
+    return list({work["key"]: work for works in cited for work in works}.values())
+
+
+def as_latex(section: Sequence[Paragraph], sources: Mapping[str, str]) -> str:
     return _join(
-        paragraph,
+        section,
         lambda text: latex(typeset(text, sources)),
         lambda works: rf"~\cite{{{','.join(work['key'] for work in works)}}}",
     )
 
 
-def as_prose(paragraph: Sequence[Piece], escape: Callable[[str], str] = str) -> str:
-    return _join(paragraph, escape, lambda works: f" ({'; '.join(map(_author_and_year, works))})")
+def as_prose(section: Sequence[Paragraph], escape: Callable[[str], str] = str) -> str:
+    return _join(section, escape, lambda works: f" ({'; '.join(map(_author_and_year, works))})")
 
 
-def _join(paragraph: Sequence[Piece], text: Callable[[str], str], cite: Callable[[list[Row]], str]) -> str:
-    return "".join(text(piece) if isinstance(piece, str) else cite(piece) for piece in paragraph if piece)
+def _join(section: Sequence[Paragraph], text: Callable[[str], str], cite: Callable[[list[Row]], str]) -> str:
+    return "\n\n".join(
+        "".join(text(piece) if isinstance(piece, str) else cite(piece) for piece in paragraph if piece).rstrip()
+        for paragraph in section
+    )
 
 
 def _author_and_year(work: Row) -> str:
