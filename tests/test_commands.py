@@ -57,8 +57,8 @@ def test_inspect_says_how_it_read_and_passes_options_to_the_labels(folder, capsy
     assert main(["inspect", *options, '["-"]']) == 0
     said = capsys.readouterr().out
     line = (
-        "edgelist in cp1251; ends in columns from and to; weights from n; undirected; one side; "
-        "1 row with a missing end dropped, 1 self-loop dropped"
+        "edgelist in cp1251; source and target in columns from and to; weights from n; undirected; not bipartite; "
+        "1 row with a missing node dropped, 1 self-loop dropped"
     )
     assert line in said and ["classes", "2"] in [each.split() for each in said.splitlines()]
     assert main(["init", *options, "-"]) == 0 and line in capsys.readouterr().out

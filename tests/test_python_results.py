@@ -61,7 +61,7 @@ def test_vectors_are_looked_up_by_id_and_saved_as_their_name_says(tmp_path):
     )
     expected = eigenwalk.keyed_vectors(embedding).most_similar("1", topn=4)
     assert embedding.neighbors(1, 4).to_dict() == pytest.approx(dict(expected), abs=1e-5)
-    with pytest.raises(KeyError, match="0 is no node"):
+    with pytest.raises(KeyError, match="0 is not a node"):
         embedding[0]
     eigenwalk.save_embedding(embedding, tmp_path / "x.csv")
     assert pd.read_csv(tmp_path / "x.csv", index_col=0).to_numpy() == pytest.approx(embedding.to_frame().to_numpy())
@@ -75,7 +75,7 @@ def test_a_grid_search_finds_the_dimension_and_embeds_once_for_each(monkeypatch)
     pipeline = make_pipeline(eigenwalk.Embedder(GRAPH, "laplacian"), LogisticRegression(C=100))
     search = GridSearchCV(pipeline, {"embedder__dim": [1, 3]}, cv=4).fit(pd.DataFrame({"id": NAMES}), GROUPS)
     assert search.best_params_ == {"embedder__dim": 3} and search.best_score_ > 0.95 and len(calls) == 2
-    with pytest.raises(eigenwalk.InputError, match="'stranger' is no node"):
+    with pytest.raises(eigenwalk.InputError, match="'stranger' is not a node"):
         search.predict(["stranger"])
 
 

@@ -14,7 +14,7 @@ from eigenwalk.compare.summary import with_held_out_score
 from eigenwalk.core.outcome import Outcome
 from eigenwalk.report.captions import table_caption, verdict
 from eigenwalk.report.figures.chart import within_range
-from eigenwalk.tasks.folds import measured
+from eigenwalk.tasks.folds import measurement_of
 
 
 def comparison_of(scores):
@@ -73,7 +73,7 @@ def test_an_erratic_low_score_is_not_bold_under_a_plain_one():
 def test_each_fold_is_tested_at_the_setting_that_its_own_validation_prefers():
     def outcome(row):
         validation, test = {1: ([9, 0, 9], [0.1, 0.9, 0.3]), 2: ([0, 1, 9], [0.8, 0.2, 0.7])}[row["dim"]]
-        return Outcome([measured("micro_f1", np.array(test)[:, None])], validation=validation)
+        return Outcome([measurement_of("micro_f1", np.array(test)[:, None])], validation=validation)
 
     scores = made_up_scores(outcome, {"m": {"method": "laplacian", "dim": [1, 2]}}, replicates=1)
     comparison = comparison_of(scores)
@@ -178,7 +178,7 @@ def test_the_p_value_is_the_level_at_which_banerjees_interval_reaches_zero(seed,
 def test_the_order_of_a_sweep_changes_nothing(dims):
     def outcome(row):
         test = np.random.default_rng([row["dim"], row["replicate"]]).random((4, 1))
-        return Outcome([measured("micro_f1", test)], validation=[1, row["dim"] > 4, row["dim"] in (8, 16), 0])
+        return Outcome([measurement_of("micro_f1", test)], validation=[1, row["dim"] > 4, row["dim"] in (8, 16), 0])
 
     one, other = (
         comparison_of(made_up_scores(outcome, {"m": {"method": "laplacian", "dim": each}}))

@@ -84,7 +84,7 @@ def test_the_largest_component_keeps_its_labels(name):
         ("planted_partition", {"degree": 1e-30}, "no edges"),
         ("lfr", {"degree": 200}, "max_degree"),
         ("lfr", {"degree": 1}, "at least 1.36"),
-        ("lfr", {"max_size": 60}, "fits in no group"),
+        ("lfr", {"max_size": 60}, "fits in no community"),
         ("lfr", {"min_size": 400, "max_size": 450}, "add up to"),
     ],
 )

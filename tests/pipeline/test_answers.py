@@ -73,7 +73,7 @@ def test_two_sides_a_named_method_and_a_second_run(here):
         and (clusters.groupby("cluster").node.agg(lambda ids: (ids.astype(int) % 2).nunique()) == 1).all()
     )
     assert (
-        "link prediction of jaccard on ratings: the graph has two sides" in said
+        "link prediction of jaccard on ratings: the two sides of a bipartite graph" in said
         and "answers/ratings/links.csv" in (here.output / "report.html").read_text()
     )
 

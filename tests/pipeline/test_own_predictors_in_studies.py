@@ -86,7 +86,8 @@ def test_functions_entry_points_and_commands_agree_with_each_other_and_a_built_i
     manifest = json.loads((planted.output / "manifest.json").read_text())
     assert manifest["methods"][0]["libraries"] == {"numpy": np.__version__}
     assert (
-        "vote (not built in) with hops = 1 and memorise = false" in (planted.output / "tables/methods.md").read_text()
+        "vote (external implementation) with hops = 1 and memorise = false"
+        in (planted.output / "tables/methods.md").read_text()
     )
 
 
@@ -149,11 +150,11 @@ def test_of_a_published_split_only_the_held_out_edges_are_refused(here):
 @pytest.mark.parametrize(
     ("method", "message"),
     [
-        ({"function": "mine.py:vote"}, "takes labels, which it gets with `returns: class_scores`"),
+        ({"function": "mine.py:vote"}, "takes labels, which it gets only with `returns: class_scores`"),
         ({"function": "mine.py:shared", "returns": "class_scores"}, r"must take \(graph, labels, train, valid\)"),
         ({"function": "mine.py:shared", "returns": "link_scores"}, "can only be scored on link_prediction"),
         ({"function": "mine.py:vote", "returns": "classes"}, "Choices: vectors, class_scores"),
-        ({"function": "mine.py:vote", "returns": "class_scores", "train": 1}, "passed by the run"),
+        ({"function": "mine.py:vote", "returns": "class_scores", "train": 1}, "passed by Eigenwalk"),
         ({"command": "cat {edges} {scores}", "returns": "class_scores"}, "never uses {train}"),
         ({"command": "cat {edges} {vectors} {train}"}, "unknown placeholder 'train'"),
     ],

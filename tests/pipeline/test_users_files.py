@@ -38,7 +38,7 @@ def test_an_edited_file_outlasts_its_result_and_its_retirement(published, tmp_pa
         published(a="2", b="3")
     assert (tmp_path / "b").read_text() == "3" and not list(tmp_path.glob("cache/published/*.json"))
     assert published(b="3") == {"a": "edited", "b": "3"}
-    with pytest.raises(InputError, match="/a is not ours"):
+    with pytest.raises(InputError, match="/a was not written by Eigenwalk"):
         published(a="1")
 
 
@@ -69,7 +69,7 @@ def test_a_users_table_and_figure_and_edits_survive_real_runs(here):
     for path in mine:
         here.write(path, "mine")
     said = here.run(status=1)
-    assert all(f"{path} is not ours" in said and path.read_text() == "mine" for path in mine)
+    assert all(f"{path} was not written by Eigenwalk" in said and path.read_text() == "mine" for path in mine)
     # Snakemake deletes a rule's outputs before it runs it.
     here.write(edited := here.output / "tables/scores.csv", "edited")
     for path in (*mine, here.output / "tables/summary.csv"):

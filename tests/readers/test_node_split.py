@@ -80,9 +80,9 @@ def test_any_file_of_labels_is_one_split(save):
 
 
 def test_faults_are_named(with_table):
-    with pytest.raises(InputError, match="line 3: 'tset' is no part"):
+    with pytest.raises(InputError, match="line 3: 'tset' is not a part of a split"):
         with_table(NODES.assign(split=["train", "tset", *["test"] * 4]), column="split")
-    with pytest.raises(InputError, match="line 3: 'tset' is no part"):
+    with pytest.raises(InputError, match="line 3: 'tset' is not a part of a split"):
         with_table(NODES.assign(split_0=NAMES[0], split_1=["train", "tset", "valid", *["test"] * 3]))
     with pytest.raises(InputError, match="node '1' is in more than one part"):
         eigenwalk.as_graph(EDGES, node_split={"train": [0, 1], "test": [1, 2]})

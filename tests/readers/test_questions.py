@@ -81,9 +81,7 @@ def test_the_line_on_a_reading_names_what_it_left_out(read):
     graph = read(
         "Trust\n\nfrom,to,rating,date,note\na,b,2,2020-01-01,x\nb,c,-1,2020-01-02,y\n", negative_weights="drop"
     )
-    assert read_as(graph).endswith(
-        "1 edge of negative weight dropped, 1 title row passed over; unused columns: date, note"
-    )
+    assert read_as(graph).endswith("1 edge of negative weight dropped, 1 title row skipped; unused columns: date, note")
     assert (graph.edges, graph.listed_non_edges.nnz) == (1, 2)
 
 

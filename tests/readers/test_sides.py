@@ -18,7 +18,8 @@ def test_sides_and_own_ids_survive_the_largest_component_and_the_store(read, tmp
     assert graph.nodes == ["left_1", "left_2", "right_1", "right_2", "right_left_3"]
     assert (graph.own_ids, graph.sides.tolist()) == (["1", "2", "1", "2", "left_3"], [False] * 2 + [True] * 3)
     assert describe_graph(graph)["read_as"] == (
-        "edgelist; ends in columns userId and movieId; unweighted; undirected; two sides of 2 and 3 nodes; "
+        "edgelist; source and target in columns userId and movieId; unweighted; undirected; bipartite, with sides of 2 "
+        "and 3 nodes; "
         "2 nodes outside the largest component dropped"
     )
 

@@ -96,7 +96,7 @@ def test_one_dimension_is_clustered_by_sign():
 def test_equal_rows_make_one_cluster(k):
     scores = by_metric(cluster(ring_with(CLASSES), np.ones((60, 4)), k=k))
     assert (scores["nmi"].value, scores["silhouette"].value) == (0, None)
-    assert "too few rows differ" in scores["nmi"].note
+    assert "too few vectors differ" in scores["nmi"].note
 
 
 def test_more_clusters_than_nodes_is_impossible():

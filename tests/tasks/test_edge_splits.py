@@ -99,7 +99,7 @@ def test_the_last_non_edges_of_a_dense_graph_are_found():
     graph = graph_of(nx.complement(missing))
     split = split_edges(graph, test_fraction=4 / graph.edges)
     assert as_set(split.parts["test_uniform"]) == as_set(np.array(missing.edges))
-    with pytest.raises(ImpossibleError, match="none is left to fit on"):
+    with pytest.raises(ImpossibleError, match="none is left for training"):
         fitted_pairs(split, "uniform", 0)
 
 
@@ -138,4 +138,6 @@ def test_a_split_by_time_trains_on_the_past_and_counts_newcomers(seed, directed)
     )
     assert past.max() < valid.min() and valid.max() < test.min() and np.array_equal(split.graph.times, past)
     assert not split.graph.isolated[np.concatenate([*split.parts.values()])].any()
-    assert any("nodes without a past" in note for note in split.notes) and len(past) == np.sum(when.data < valid.min())
+    assert any("nodes that have no earlier edge" in note for note in split.notes) and len(past) == np.sum(
+        when.data < valid.min()
+    )

@@ -140,7 +140,7 @@ def test_the_embedder_takes_a_stored_embedding_and_gives_zeros_for_unknown_ids(t
     eigenwalk.save_embedding(embedding_of(VECTORS), file := tmp_path / "e.parquet")
     found = eigenwalk.Embedder(file, unknown="zeros").fit_transform([3, "new"])
     assert found.tolist() == [VECTORS[3].tolist(), [0] * 6]
-    with pytest.raises(InputError, match="'new' is no node"):
+    with pytest.raises(InputError, match="'new' is not a node"):
         eigenwalk.Embedder(embedding_of(VECTORS)).fit_transform(["new"])
 
 

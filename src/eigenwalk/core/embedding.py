@@ -100,7 +100,7 @@ class Embedding:
     def _row(self, node: object) -> int:
         rows = self.rows_of(node)
         if not rows:
-            raise KeyError(f"{node!r} is no node of this embedding, whose ids start {self.nodes[:3]}")
+            raise KeyError(f"{node!r} is not a node of this embedding, whose ids start {self.nodes[:3]}")
         if len(rows) > 1:
             raise KeyError(f"{node!r} is an id on both sides; give ('left', {node!r}) or ('right', {node!r})")
         return rows[0]

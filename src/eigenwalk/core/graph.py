@@ -155,7 +155,7 @@ class Graph:
 
     def __post_init__(self) -> None:
         if self.times is not None and len(self.times) != self.adjacency.nnz:
-            raise ValueError("the times are not those of the arcs; `with_arcs` keeps the two together")
+            raise ValueError("the times do not match the edges; `with_arcs` keeps the two together")
 
     def __repr__(self) -> str:
         return f"Graph(nodes={len(self.nodes)}, edges={self.edges}, directed={self.directed}, weighted={self.weighted})"

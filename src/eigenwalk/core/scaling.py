@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-ONE_DIMENSION = "unit rows of one dimension are signs (`normalize: false` keeps the values)"
+ONE_DIMENSION = "a single dimension normalised to unit length keeps only its sign (`normalize: false` keeps the values)"
 _MEDIAN_SAMPLE = 2000
 _LEAST_SQUARE = 1e-25
 

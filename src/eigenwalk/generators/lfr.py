@@ -35,9 +35,14 @@ def lfr(
     if not degree < max_degree < nodes:
         raise ImpossibleError(f"max_degree ({max_degree}) must lie between degree ({degree:g}) and nodes ({nodes})")
     if min_size > max_size or 2 * min_size > nodes or max_size >= nodes:
-        raise ImpossibleError(f"{nodes} nodes make no two groups of min_size {min_size} to max_size {max_size}")
+        raise ImpossibleError(
+            f"{nodes} nodes cannot be divided into two or more communities of min_size {min_size} to "
+            f"max_size {max_size}"
+        )
     if (1 - mu) * max_degree > max_size - 1:
-        raise ImpossibleError(f"a node of max_degree {max_degree} fits in no group of max_size {max_size} at this mu")
+        raise ImpossibleError(
+            f"a node of max_degree {max_degree} fits in no community of max_size {max_size} at this mu"
+        )
 
     random = np.random.default_rng(seed)
     sizes = _group_sizes(nodes, size_exponent, min_size, max_size, random)
@@ -67,7 +72,7 @@ def _degrees(n: int, mean: float, exponent: float, largest: int, random: np.rand
 def _group_sizes(n: int, exponent: float, least: int, most: int, random: np.random.Generator) -> NDArray[np.int64]:
     fewest_groups, most_groups = -(-n // most), n // least
     if fewest_groups > most_groups:
-        raise ImpossibleError(f"no groups of min_size {least} to max_size {most} add up to {n} nodes")
+        raise ImpossibleError(f"no communities of min_size {least} to max_size {most} add up to {n} nodes")
     values = np.arange(least, most + 1)
     odds = values ** -float(exponent)
     sizes = random.choice(values, most_groups, p=odds / odds.sum())

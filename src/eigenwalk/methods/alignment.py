@@ -35,7 +35,7 @@ def align(new: Embedding, old: Embedding) -> Embedding:
     moved[common] = np.linalg.norm(vectors[common] - goal, axis=1)
     notes = [f"{new.method or 'vectors'}, aligned over {len(common):,} common nodes"]
     if len(common) < goal.shape[1]:
-        notes.append(f"fewer common nodes than the {goal.shape[1]} columns leave the rotation partly open")
+        notes.append(f"fewer common nodes than the {goal.shape[1]} dimensions do not determine the rotation fully")
     # Rotated columns are no eigenvectors any more, so nothing may take them for the method's own.
     return replace(
         new,

@@ -47,7 +47,9 @@ def kmeans(vectors: Points, k: int, seed: int, *, rough: bool = False) -> NDArra
     fit, for trying many k, spends less on each stage and leaves out that refinement.
     """
     if len(vectors) * k > MAX_ROWS_TIMES_CLUSTERS:
-        raise ImpossibleError(f"{len(vectors):,} nodes × {k:,} clusters is past {MAX_ROWS_TIMES_CLUSTERS:,}, the limit")
+        raise ImpossibleError(
+            f"{len(vectors):,} nodes × {k:,} clusters exceeds the limit of {MAX_ROWS_TIMES_CLUSTERS:,}"
+        )
     random, rows = np.random.default_rng(seed), centre_rows(vectors)
     effort = _ROUGH if rough else _FULL
     chosen = sample_of(len(rows), max(effort.sample, 40 * k), random)

@@ -76,7 +76,7 @@ def check_weights(
         raise Question(place(int(np.argmin(finite))), cause, {"weight": False}, ranked=False)
     if settings.negative_weights == "refuse" and (negative := weights < 0).any():
         at = int(np.argmax(negative))
-        cause = f"the weight {weights[at]:g} is negative. Keep only the positive edges, or do without weights"
+        cause = f"the weight {weights[at]:g} is negative. Keep only the positive edges, or ignore the weights"
         cause += ", which makes the negative ties edges like any other"
         raise Question(place(at), cause, {"negative_weights": "drop"}, {"weight": False}, ranked=False)
     return weights

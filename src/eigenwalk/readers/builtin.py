@@ -30,5 +30,5 @@ def builtin_graph(name: str, **options: Any) -> Graph:
     listing = Listing(numbered(34), sources, targets, two_way=True, labels=labels, facts={"format": "builtin"})
     settings = ReadSettings(**options)
     if settings.bipartite or settings.time is not None:
-        raise InputError(f"{name} has neither two sides nor times")
+        raise InputError(f"{name} is not bipartite and has no times")
     return assemble(listing, settings, name)

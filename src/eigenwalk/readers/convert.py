@@ -90,7 +90,7 @@ def _adjusted(graph: Graph, settings: ReadSettings) -> Graph:
     if settings.weight is False and graph.weighted:
         graph = replace(graph, adjacency=graph.adjacency.sign(), weighted=False)
     if settings.time is not None or (settings.bipartite and graph.sides is None):
-        raise InputError("`time` and `bipartite` apply when a graph is read, and this one has been")
+        raise InputError("`time` and `bipartite` apply when a graph is read, and this one has already been read")
     if settings.directed is not None:
         graph = replace(graph, directed=True) if settings.directed else graph.undirected
     return largest_component(graph) if settings.component == "largest" else graph

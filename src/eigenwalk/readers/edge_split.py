@@ -73,7 +73,7 @@ def _from_table(table: Table, settings: PairSettings) -> NDArray[Any]:
         return np.array([[users, column] for column in items], np.dtypes.StringDType()).transpose(2, 0, 1)
     table = rows_of_pairs(table, settings)
     if table.width > 4 and not (table.names or settings.source or settings.target):
-        cause = f"rows of {table.width} fields are no pairs. A row of one edge's non-edges starts with (user,item)"
+        cause = f"rows of {table.width} fields are not pairs. A row of one edge's non-edges starts with (user,item)"
         raise Question(table.origin, cause, {"source": 1, "target": 2}, ranked=False)
     sources, targets = map(table.texts, ends := end_columns(table, settings))
     if gaps := (NO_VALUE | {""}).intersection(sources + targets):

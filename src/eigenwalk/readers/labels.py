@@ -54,7 +54,7 @@ def _read(graph: Graph, source: InputFile | Table, settings: LabelSettings) -> L
         pairs = _split_cells(list(zip(nodes, table.texts(columns[0]), strict=True)), settings, table.origin)
     labels = _joined(graph, known, pairs, settings, table.origin)
     alike = spelled_alike(labels.classes)
-    remark = f"; {listed(alike, 6)} are spelled alike and stay apart" if alike else ""
+    remark = f"; {listed(alike, 6)} look alike but are kept separate" if alike else ""
     return replace(labels, read_as=table.read_as(ids, columns) + remark, columns=tuple(map(table.key, columns)))
 
 

@@ -100,4 +100,4 @@ def _require_parts(names: Iterable[str], locate: Locate) -> None:
     for name in names:
         if not (part_named(name) or name.lower() in NO_PART or name in PLACEHOLDERS):
             advice = "Give each node train, valid or test, or leave it empty"
-            raise InputError(f"{locate([name])}: {name[:40]!r} is no part. {advice}")
+            raise InputError(f"{locate([name])}: {name[:40]!r} is not a part of a split. {advice}")

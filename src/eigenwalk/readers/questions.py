@@ -71,9 +71,9 @@ def try_answers(
     if offers:
         message += ". Set " + ", or ".join(f"{spell(answer)} ({outcome})" for answer, outcome in offers)
         if len(offers[0][0]) > len(question.answers[0]) and followups:
-            message += f"\nThe further options settle this: {followups[0].cause}."
+            message += f"\nThe additional options are needed because: {followups[0].cause}."
     elif question.ranked and refusals:
-        message += f". No option reads it: {refusals[-1]}"
+        message += f". No option makes it readable: {refusals[-1]}"
     with suppress(InputError):
         message += preview()
     question.args, question.answers = (message,), tuple(answer for answer, _ in offers)

@@ -85,7 +85,12 @@ def _with_node_list(graph: Graph, file: InputFile, settings: NodeSettings) -> Gr
         known.positions(nodes, file)
     added = [node for node in listed if node not in known.exact]
     if graph.prefixed and not all(node.startswith(SIDE_PREFIXES) for node in added):
-        raise Question(file, "nothing says on which side its nodes are", {"side": "left"}, {"side": "right"})
+        raise Question(
+            file,
+            "it is not clear which side of the bipartite graph its nodes are on",
+            {"side": "left"},
+            {"side": "right"},
+        )
     graph = with_nodes(graph, _sides_of(added, graph, listed, settings.side))
     attributes = dict(graph.attributes)
     for at in table.others(column):

@@ -37,7 +37,7 @@ def settle_sides(listing: Listing, settings: ReadSettings, origin: object) -> Li
         if settings.bipartite is None:
             _ask_about_sides(listing, is_source, is_target, origin)
     if settings.bipartite and (sides := two_colours(len(listing.nodes), listing.sources, listing.targets)) is None:
-        cause = "the graph does not have two sides, since it has a cycle of odd length"
+        cause = "the graph is not bipartite, since it has a cycle of odd length"
         raise Question(origin, cause, {"bipartite": False}, ranked=False)
     return replace(listing, sides=sides)
 

@@ -78,7 +78,10 @@ def parse_method(
     shared, grids = _take_grids(value, graphs, keys)
     wanted = take_names(shared, "tasks", tasks, "task of this study", keys)
     if not isinstance(is_searched := shared.pop("search", True), bool):
-        raise SettingError((*keys, "search"), "expected false. The budget is the same for all: set it at the top level")
+        raise SettingError(
+            (*keys, "search"),
+            "expected false. The number of trials is the same for all methods, so set it in the top-level `search`",
+        )
     parameters = {key: each for grid in reversed(grids) for key, each in grid.settings.items()}
     taken = _take_method(name, shared, parameters, keys, locator, output)
     method, own = (taken, None) if isinstance(taken, Method) else (taken.declaration, taken)
@@ -86,7 +89,7 @@ def parse_method(
         MethodEntry(name, method, Sweep([]), own=own), grids, graphs, search if is_searched else None
     )
     if method.precomputed and len(entry.graphs) > 1:
-        raise SettingError(keys, "finished vectors belong to one graph; name it in `only`")
+        raise SettingError(keys, "precomputed vectors belong to one graph; name it in `only`")
     if not method.embeds:
         wanted = tuple(task for task in wanted if tasks[task].task.baseline_kind == method.kind)
         if not wanted:
@@ -108,7 +111,9 @@ def _take_grids(value: object, graphs: Collection[str], keys: KeyPath) -> tuple[
         settings = as_mapping(each, place)
         for key in (key for key in _OF_THE_METHOD if key in settings):
             if shared.setdefault(key, given := settings.pop(key)) != given:
-                raise SettingError((*place, key), "this holds for all of a method's grids, so they cannot differ in it")
+                raise SettingError(
+                    (*place, key), "this applies to the whole method, so it must be the same in all of its grids"
+                )
         grids.append(_Grid(settings, place, take_names(settings, "only", graphs, "graph", place)))
     special, own = as_mapping(shared.pop("per_graph", None), (*keys, "per_graph")), []
     for graph, settings in special.items():
@@ -162,7 +167,9 @@ def _with_same_parameters(grids: list[_Grid], defaults: Mapping[str, Any]) -> li
     names = dict.fromkeys(name for grid in grids for name in grid.settings)
     for grid in (grid for grid in grids if grid.graphs):
         if missing := [name for name in names if name not in grid.settings and name not in defaults]:
-            raise SettingError(grid.keys, f"give {missing[0]} here too, since the method has no plain default for it")
+            raise SettingError(
+                grid.keys, f"give {missing[0]} here too, since the method has no constant default for it"
+            )
     return [grid._replace(settings={name: defaults.get(name) for name in names} | grid.settings) for grid in grids]
 
 
@@ -177,7 +184,7 @@ def _take_method(
     base = shared.pop("method", name)
     if isinstance(base, str) and base in METHODS:
         for key in shared:
-            raise SettingError((*keys, key), "this is for a method of your own")
+            raise SettingError((*keys, key), "this applies only to a method of your own")
         return METHODS[base]
     if not given and base not in installed_methods():
         for key in parameters:

@@ -56,7 +56,9 @@ class NamedFiles:
 
     def add_folder(self, folder: Path, keys: KeyPath, locator: Locator, output: Path) -> None:
         if folder.resolve() == output.resolve():
-            raise SettingError(keys, "this is the output folder, which every run changes; name the files in it")
+            raise SettingError(
+                keys, "this is the output folder, which every run changes; name the files that you need from it"
+            )
         try:
             files = list(_files_below(folder, output.resolve()))
         except OSError as error:
@@ -226,7 +228,7 @@ def parse_own_method(kind: str, settings: dict[str, Any], keys: KeyPath, locator
         *(_given_to_command(returns) if kind == "command" else RETURNS[returns].arguments[1:]),
     }
     if taken := min(settings.keys() & reserved - {"features", "k"}, default=None):
-        raise SettingError((*keys, taken), f"{taken} is passed by the run, and cannot be a parameter")
+        raise SettingError((*keys, taken), f"{taken} is passed by Eigenwalk, so it cannot be a parameter")
     defaults: dict[str, Any] = {}
     if kind == "vectors":
         target, place = _vectors(value, settings, (*keys, kind), locator, named)
@@ -283,7 +285,7 @@ def _function(value: object, keys: KeyPath, locator: Locator, named: NamedFiles)
     if not module or not name.isidentifier():
         raise SettingError(keys, "expected `file.py:function` or `module:function`")
     if (code := trace_module(folder, module)) is None:
-        raise SettingError(keys, f"no Python source can be imported as {module}, beside the study or installed")
+        raise SettingError(keys, f"cannot find the Python module {module}, beside the study or installed")
     named.add_code(code, keys, locator)
     return next(iter(code.files)), {"module": module, "name": name}, code.root
 

@@ -59,7 +59,7 @@ def _wrong_arguments(arguments: Sequence[str], positional: int | None, unset: Co
     if positional is not None and positional < len(arguments):
         return f"must take ({', '.join(arguments)})"
     if "labels" in unset and len(arguments) == 1:
-        return "takes labels, which it gets with `returns: class_scores`"
+        return "takes labels, which it gets only with `returns: class_scores`"
     return f"needs its parameter {min(unset)}" if unset else ""
 
 

@@ -124,7 +124,9 @@ class Locator:
         found = [self.local(place / each, keys) for place in places for each in names if (place / each).is_file()]
         fitting = [file for file in found if sha256 in (None, file.sha256)]
         if found and not fitting:
-            raise SettingError(keys, f"{found[0].path} is not the catalogue's file; to use it anyway, give its `path`")
+            raise SettingError(
+                keys, f"{found[0].path} differs from the data set's published file; to use it anyway, give its `path`"
+            )
         return fitting[0] if fitting else None
 
 

@@ -55,7 +55,9 @@ def values_of(value: Any, keys: KeyPath) -> list[Any]:
     if not values:
         raise SettingError(keys, "an empty list is an empty sweep; give at least one value")
     if isinstance(value, Mapping) and value.keys() & {"uniform", "log_uniform", "integer"}:
-        raise SettingError(keys, "a range is for a method's parameter, in a study with `search: {trials: 20}`")
+        raise SettingError(
+            keys, "a range is allowed only for a method's parameter, in a study with `search: {trials: 20}`"
+        )
     if not all(each is None or isinstance(each, str | int | float) for each in values):
         raise SettingError(keys, "expected a number, a word, or a list of them")
     return values

@@ -22,7 +22,9 @@ def parse_table(
     """With its task filled in, and its parameters named as in the tables."""
     keys = ("tables", name)
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,79}", name) or re.fullmatch(_TAKEN, name):
-        raise SettingError(keys, "its files are named after it, so give it a new name of a to z, digits, - and _")
+        raise SettingError(
+            keys, "a table's name is used for its files, so choose an unused one with only a to z, digits, - and _"
+        )
     task, _, metric = name.partition("-")
     is_standard = task in tasks and (metric in tasks[task].task.metric_names or (tasks[task].own and metric))
     defaults = {"task": task, "metric": metric} if is_standard else {"task": next(iter(tasks), None)}

@@ -51,7 +51,7 @@ def parse_task(name: str, value: object, graphs: Collection[str], locator: Locat
         _require_new_name(name)
         own = parse_own_task(settings, keys, locator, output)
         if taken := min(settings.keys() & {*COLUMNS, *OFFERED}, default=None):
-            raise SettingError((*keys, taken), f"the run already uses the name {taken}; give the parameter another")
+            raise SettingError((*keys, taken), f"Eigenwalk already uses the name {taken}; rename the parameter")
         return TaskEntry(name, replace(OWN_TASK, name=name), expand(None, settings, keys), only, own=own)
     given = ["task"] if "task" in settings else []
     require_known(base := settings.pop("task", name), TASKS, "task", (*keys, *given))
@@ -67,5 +67,6 @@ def parse_task(name: str, value: object, graphs: Collection[str], locator: Locat
 def _require_new_name(name: str) -> None:
     if name in TASKS or not re.fullmatch(r"[a-z][a-z0-9_]{0,59}", name):
         raise SettingError(
-            ("tasks", name), "files are named after a task, so give it a new name of a to z, digits and _"
+            ("tasks", name),
+            "a task's name is used for its files, so choose an unused one with only a to z, digits and _",
         )

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from eigenwalk.core.graph import Graph, simple_links
 from eigenwalk.core.outcome import DegreeGroup
-from eigenwalk.tasks.folds import Floats, measured
+from eigenwalk.tasks.folds import Floats, measurement_of
 
 
 def degrees_of(graph: Graph) -> NDArray[np.integer]:
@@ -32,5 +32,7 @@ def score_groups(
     for group in np.unique(groups).tolist():
         if (folds := folds_of(group)) is not None:
             own = degrees[groups == group]
-            scored.append(DegreeGroup(group + 1, int(own.min()), int(own.max()), len(own), measured(metric, folds)))
+            scored.append(
+                DegreeGroup(group + 1, int(own.min()), int(own.max()), len(own), measurement_of(metric, folds))
+            )
     return scored

@@ -74,7 +74,7 @@ def two_fold_scores(value: float, halves: ArrayLike, influence: Floats) -> Float
     return np.column_stack([shifted, np.tile(influence, (len(shifted), 1))])
 
 
-def measured(metric: str, folds: Floats, *notes: str) -> Measurement:
+def measurement_of(metric: str, folds: Floats, *notes: str) -> Measurement:
     """A measurement whose value is the mean test score of its folds."""
     return Measurement(metric, float(folds[:, 0].mean()), "; ".join(filter(None, notes)), folds)
 

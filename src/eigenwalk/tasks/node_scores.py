@@ -9,7 +9,7 @@ from eigenwalk.tasks.folds import (
     REPEATS,
     Floats,
     mean_of,
-    measured,
+    measurement_of,
     other_halves,
     random_blocks,
     random_halves,
@@ -33,7 +33,7 @@ def outcome_of(
         elif isinstance(found, np.ndarray):
             whole = mean_of(found[scored], random_blocks(len(found))[scored])
             halves = [found[scored[half]].mean() for half in random_halves(np.zeros(len(scored), int), REPEATS, seed)]
-            measurements.append(measured(metric, two_fold_scores(whole[0], halves, whole[1:]), note))
+            measurements.append(measurement_of(metric, two_fold_scores(whole[0], halves, whole[1:]), note))
             # Validation is stored in the direction of the first metric.
             is_turned = (metric in lower_is_better) != (next(iter(values)) in lower_is_better)
             validation.append(other_halves(np.negative(halves) if is_turned else halves))

@@ -69,6 +69,6 @@ def _values(graph: Graph, found: Any, origin: str) -> Floats | float:
     row_of, placed = {node: row for row, node in enumerate(graph.nodes)}, np.full(len(graph.nodes), np.nan)
     names = [id_as_text(each, graph.prefixed) for each in ids]
     if unknown := [name for name in names if name not in row_of]:
-        raise InputError(f"{origin}: {unknown[0]!r} is no node of the graph")
+        raise InputError(f"{origin}: {unknown[0]!r} is not a node of the graph")
     placed[[row_of[name] for name in names]] = values
     return placed

@@ -16,7 +16,7 @@ from eigenwalk.core.graph import Graph
 from eigenwalk.core.outcome import Evidence, Outcome
 from eigenwalk.core.scaling import centred, unit_rows
 from eigenwalk.tasks.classification.classifier import Nodes
-from eigenwalk.tasks.folds import BLOCKS, FITTING_INFLATION, Floats, measured, stratified_blocks
+from eigenwalk.tasks.folds import BLOCKS, FITTING_INFLATION, Floats, measurement_of, stratified_blocks
 from eigenwalk.tasks.links.metrics import auc, average_precision, dense_ranks
 
 Ranker = Callable[[Nodes], Floats]
@@ -102,7 +102,7 @@ def _cross_validate(graph: Graph, rank: Ranker, folds: int, seed: int) -> Outcom
     by_chance = np.mean([chance_of_average_precision(len(test), len(test) + len(others)) for test in parts])
     chances = {"average_precision": float(by_chance), "auc": 0.5}
     return Outcome(
-        [replace(measured(name, np.array(found[name]), note), chance=chances[name]) for name in metrics],
+        [replace(measurement_of(name, np.array(found[name]), note), chance=chances[name]) for name in metrics],
         validation=validation,
         protocol={"folds": len(parts), "positives": len(positives), "unknown": len(unknown)},
         # Each positive is tested once and trained on in the other folds, and every replicate has the same ones.

@@ -19,7 +19,7 @@ from eigenwalk.core.split import Split, rows_of
 from eigenwalk.tasks.classification.classifier import Nodes, scalings
 from eigenwalk.tasks.classification.split import set_aside_validation, split_nodes
 from eigenwalk.tasks.degree_groups import degrees_of, groups_by_degree, score_groups
-from eigenwalk.tasks.folds import BLOCKS, FITTING_INFLATION, Floats, jackknife, mean_of, measured, random_blocks
+from eigenwalk.tasks.folds import BLOCKS, FITTING_INFLATION, Floats, jackknife, mean_of, measurement_of, random_blocks
 
 PENALTIES = 10.0 ** np.arange(1, -7.5, -0.5)
 """For each training node. They suit rows whose mean squared length is one."""
@@ -34,7 +34,7 @@ def _targets(graph: Graph, log: bool) -> Floats:
     if len(known) < _FEWEST_NODES or known.min() == known.max():
         raise ImpossibleError(f"regression needs {_FEWEST_NODES} nodes with targets, which are not all the same")
     if log and known.min() < 0:
-        raise ImpossibleError(f"`log: true` needs targets of 0 or more, and the least is {known.min():g}")
+        raise ImpossibleError(f"`log: true` needs targets of 0 or more, and the smallest is {known.min():g}")
     return np.log1p(values) if log else values
 
 
@@ -128,7 +128,7 @@ def score_embedding(
     note = f"scored on {len(known)} nodes of {len(targets)}" if len(known) < len(targets) else ""
     r2 = np.array([_r2(targets[nodes], found, blocks[nodes]) for nodes, found in tested])
     outcome = Outcome(
-        [measured("r2", r2, note), measured("mae", np.asarray(mae(np.ones(len(targets), bool))), note)],
+        [measurement_of("r2", r2, note), measurement_of("mae", np.asarray(mae(np.ones(len(targets), bool))), note)],
         {name: mode(fit.chosen[name] for fit in fits) for name in fits[0].chosen},
         validation=[fit.validation for fit in fits],
         protocol=split.protocol | {"log": log},

@@ -20,7 +20,7 @@ def score_embeddings(graph: Graph, one: Embedding, other: Embedding, *, seed: in
     """Each node's share of nearest neighbours that both seeds agree on, and its cosine after a rotation."""
     n, placed = len(graph.nodes), np.flatnonzero(one.vectors.any(axis=1) & other.vectors.any(axis=1))
     if len(placed) <= top + 1:
-        raise ImpossibleError(f"{len(placed)} nodes have vectors, which is too few for lists of {top}")
+        raise ImpossibleError(f"{len(placed)} nodes have vectors, which is too few to compare {top} nearest neighbours")
     scored = np.sort(np.random.default_rng(0).permutation(placed)[:MOST_SCORED])
     lists = [neighbours(each.vectors, graph.sides, top, threads, scored) for each in (one, other)]
     pairs = [each.source.astype(np.int64) * n + each.target for each in lists]

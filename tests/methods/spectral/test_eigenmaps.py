@@ -58,7 +58,7 @@ def test_columns_past_the_positive_eigenvalues_are_zero_and_reported(either_path
     found = eigenwalk.embed(graph, "modularity", dim=4)
     assert_allclose(found.eigenvalues, np.linalg.eigvalsh(dense_modularity(graph))[::-1][:4], atol=1e-9)
     assert found.vectors.any(axis=0).tolist() == [True, False, False, False]
-    assert "only 1 of the 4 columns have a positive eigenvalue" in found.notes[0]
+    assert "only 1 of the 4 dimensions have a positive eigenvalue" in found.notes[0]
 
 
 @pytest.mark.parametrize("variant", ["symmetric", "random_walk", "unnormalized"])

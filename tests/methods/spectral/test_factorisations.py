@@ -51,7 +51,7 @@ def test_netmf_leaves_no_noise_on_components_that_it_does_not_reach():
     graph = graph_of(sparse.block_diag([groups(6, 100, 0.2, 0.002).adjacency, [[0, 1], [1, 0]]]))
     found = eigenwalk.embed(graph, "netmf", dim=4, window=2)
     assert np.flatnonzero(~found.vectors.any(axis=1)).tolist() == [600, 601]
-    assert "no column reaches 2 of the nodes" in found.notes[0]
+    assert "no eigenvector covers 2 of the nodes" in found.notes[0]
 
 
 def exact_logarithm(graph, window=10):

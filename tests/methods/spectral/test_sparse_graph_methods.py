@@ -101,7 +101,7 @@ def test_a_dangling_path_adds_only_zeros(tail):
     found = eigenwalk.embed(graph_of(nx.lollipop_graph(20, tail)), "non_backtracking", dim=5)
     assert_allclose(found.eigenvalues, [18, 1, 0, 0, 0], atol=1e-12)
     assert not found.vectors[:, 2:].any()
-    assert "too few cycles to fill 3 of the columns, which are zero" in found.notes
+    assert "too few cycles to fill 3 of the dimensions, which are zero" in found.notes
 
 
 @pytest.mark.parametrize("loops", [0, 60])
@@ -168,7 +168,7 @@ def test_a_long_barbell_gets_its_two_cliques(monkeypatch, dim):
     found = eigenwalk.embed(graph_of(nx.barbell_graph(20, 1500)), "non_backtracking", dim=dim)
     assert_allclose(found.eigenvalues[:2], 18, rtol=1e-3)
     assert np.linalg.matrix_rank(found.vectors[[0, -1]], 0.1) == 2
-    assert found.notes == (() if dim == "auto" else ("no further eigenvalue stands out, so 2 columns are zero",))
+    assert found.notes == (() if dim == "auto" else ("no further eigenvalue stands out, so 2 dimensions are zero",))
 
 
 def test_the_close_eigenvalues_of_a_long_ladder():

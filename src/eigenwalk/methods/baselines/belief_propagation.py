@@ -62,7 +62,7 @@ def belief_propagation(
     if not links.nnz:
         raise ImpossibleError("the graph has no edges")
     if links.nnz * k > MAX_MESSAGE_ENTRIES:
-        raise ImpossibleError(f"2 × {graph.edges:,} edges × {k:,} groups is past the limit of {MAX_MESSAGE_ENTRIES:,}")
+        raise ImpossibleError(f"2 × {graph.edges:,} edges × {k:,} groups exceeds the limit of {MAX_MESSAGE_ENTRIES:,}")
     planted = graph.planted
     use_planted = true_parameters and planted.get("generator") == "planted_partition" and planted["groups"] == k
     model = (

@@ -41,4 +41,4 @@ def _seeded_network(graph: Graph, seed: int) -> Iterator[igraph.Graph]:
 
 
 def _partition(membership: list[int], notes: tuple[str, ...]) -> Partition:
-    return Partition(np.array(membership), (*notes, "finds its own number of groups"))
+    return Partition(np.array(membership), (*notes, "finds its own number of clusters"))

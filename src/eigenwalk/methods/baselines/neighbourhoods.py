@@ -109,7 +109,7 @@ def _notes(graph: Graph, direction: str = "ignore") -> tuple[str, ...]:
 
 def _over_shared(graph: Graph, node_weights: Callable[[Scores], Scores]) -> PairScorer:
     if graph.sides is not None:
-        raise ImpossibleError("the graph has two sides, and nodes on different sides share no neighbour")
+        raise ImpossibleError("the two sides of a bipartite graph have no common neighbours")
     links = simple_links(graph)
     return _over_walks(links, node_weights(_degrees(links)), np.array([0.0, 1.0]), _notes(graph))
 

@@ -28,7 +28,7 @@ def spectral_clustering(graph: Graph, *, k: int | None, seed: int, threads: int,
     notes = part.notes
     if k is None:
         k = count_groups(graph, seed, threads)
-        notes += (f"k = {k} is from the spectrum",)
+        notes += (f"k = {k} is estimated from the spectrum",)
     if k > part.size:
         raise ImpossibleError(f"k = {k} needs {k} nodes with edges, but the graph has {part.size}")
     is_plain = regularize == "auto" and _components_are_the_answer(part, k)

@@ -118,7 +118,9 @@ def _call(
     result = function(visible, **keywords)
     if callable(result) != (returns == "link_scores"):
         advice = (
-            "add `returns: link_scores`" if callable(result) else "link scores are a function of sources and targets"
+            "add `returns: link_scores`"
+            if callable(result)
+            else "for link scores, return a function of sources and targets"
         )
         raise InputError(f"{origin} returned a {type(result).__name__}; {advice}")
     if callable(result):

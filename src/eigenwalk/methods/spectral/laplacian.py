@@ -11,7 +11,7 @@ from eigenwalk.methods.spectral.laplacian_spectrum import Regularize, Variant, l
 from eigenwalk.methods.spectral.linked import Dim, LinkedPart
 from eigenwalk.methods.spectral.solver.problem import Floats
 
-_UNRESOLVED = "parts of the graph are so barely linked that their eigenvalues cannot be told from 0"
+_UNRESOLVED = "parts of the graph are so weakly linked that their eigenvalues cannot be told from 0"
 
 
 def laplacian(

@@ -34,7 +34,9 @@ def regularisation(part: LinkedPart, regularize: Regularize, threads: int) -> fl
     """
     if regularize != "auto":
         if regularize / part.unit > 1e9 * part.degrees.max():
-            raise ImpossibleError(f"regularize {regularize:g} drowns the degrees, which are in the weights' unit")
+            raise ImpossibleError(
+                f"regularize {regularize:g} is far larger than the weighted degrees, and would swamp them"
+            )
         return regularize / part.unit
     tau = float(part.degrees.mean())
     if part.many_small_components:

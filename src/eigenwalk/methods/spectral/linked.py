@@ -153,7 +153,7 @@ class LinkedPart:
         if not np.isfinite(eigenvalues).all():
             raise ImpossibleError("the eigenvalues are too large for a float; divide the weights by a constant")
         if unreached := np.count_nonzero(~vectors.any(axis=1)):
-            notes += (f"no column reaches {unreached} of the nodes with edges, so their rows are zero",)
+            notes += (f"no eigenvector covers {unreached} of the nodes with edges, so their vectors are zero",)
         return Embedding(
             self.graph.nodes,
             self.on_all_nodes(fix_signs(vectors)),
@@ -210,4 +210,4 @@ def scale_by_root(vectors: Floats, strengths: Floats, unit: float = 1.0) -> tupl
     useful, dim = np.count_nonzero(strengths > 0), len(strengths)
     if useful == dim:
         return vectors, ()
-    return vectors, (f"only {useful} of the {dim} columns have a positive eigenvalue; the others are zero",)
+    return vectors, (f"only {useful} of the {dim} dimensions have a positive eigenvalue; the others are zero",)

@@ -47,11 +47,11 @@ def non_backtracking(graph: Graph, *, seed: int, threads: int, dim: Dim) -> Embe
         raise ImpossibleError("the graph has too few cycles for non-backtracking walks to tell its nodes apart")
     notes = ["weights ignored"] if part.weights.data.min() < 1 else []
     if empty := np.count_nonzero(values[columns] == 0):
-        notes.append(f"too few cycles to fill {empty} of the columns, which are zero")
+        notes.append(f"too few cycles to fill {empty} of the dimensions, which are zero")
     spare = max(columns.stop - len(values), 0)
     if spare:
         notes.append(
-            f"no further eigenvalue stands out, so {min(spare, columns.stop - columns.start)} columns are zero"
+            f"no further eigenvalue stands out, so {min(spare, columns.stop - columns.start)} dimensions are zero"
         )
     details = {"residual": residual, "spectrum": values.real.tolist(), "nystrom": {"unit": part.unit}}
     values, left, vectors = np.pad(values, (0, spare)), np.pad(left, (0, spare)), np.pad(vectors, ((0, 0), (0, spare)))

@@ -68,9 +68,9 @@ def embed_line(
 
     notes = ["symmetrised"] if graph.directed and not follow else []
     if follow and first:
-        notes.append("the first order has no direction")
+        notes.append("first-order proximity ignores direction")
     if order == "both" and not first:
-        notes.append("a single dimension holds the second order only")
+        notes.append("a single dimension holds only second-order proximity")
     vectors[~drawn] = 0
     if missed := np.count_nonzero(~drawn & ~graph.isolated):
         place(vectors, drawn, adjacency, slice(first, None))

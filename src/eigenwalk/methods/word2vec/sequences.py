@@ -51,5 +51,5 @@ def _encode(sequences: Iterable[Sequence[str]]) -> tuple[list[str], WalkMatrix]:
 
 def _name(token: object, ordinal: int) -> str:
     if token is None or token != token:  # A table's padding would become the most frequent word.
-        raise InputError(f"sequence {ordinal} holds {token}, which is no token; leave missing values out")
+        raise InputError(f"sequence {ordinal} holds {token}, which is not a token; leave missing values out")
     return str(token)

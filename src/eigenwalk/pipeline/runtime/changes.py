@@ -19,7 +19,8 @@ def refuse_loss(plan: Plan, usable: set[str]) -> None:
     """An unfinished study may replace published results only if it has all that they rest on."""
     if lost := set(listed_in_tables(plan.study.output)) - usable:
         raise InputError(
-            f"the results in {plan.study.output} rest on {counted(len(lost), 'job')} that the study would have to run "
+            f"the results in {plan.study.output} depend on {counted(len(lost), 'job')} that the study would "
+            "have to run "
             f"again, so they stay as they are. {describe_changes(plan)}\n"
             "`eigenwalk run` brings them up to date. `eigenwalk tables --force` replaces them with what is cached now."
         )

@@ -40,7 +40,7 @@ def describe_death(status: int, log: Path) -> Ending:
         return Ending("interrupted", f"stopped by {signal.Signals(-status).name}")
     said = "" if (line := last_line(log)).startswith((FIRST_WORDS, _LAST_WORDS)) else f". Its last output: {line[:300]}"
     if status == -signal.SIGKILL:
-        return Ending("killed", f"its worker was killed, most likely for want of memory{said}")
+        return Ending("killed", f"its worker was killed, probably because it ran out of memory{said}")
     if status == -signal.SIGTERM:
         return Ending("terminated", f"its worker was stopped by SIGTERM, as at a time limit{said}")
     if status < 0:

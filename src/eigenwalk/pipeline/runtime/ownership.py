@@ -68,14 +68,16 @@ class Ledger(dict[str, Entry]):
 
     def refuse(self, names: Iterable[str]) -> None:
         causes = [
-            f"{self.output / name} {'has been changed since it was written' if name in self else 'is not ours'}"
+            f"{self.output / name} "
+            f"{'has been changed since it was written' if name in self else 'was not written by Eigenwalk'}"
             for name in names
         ]
         if causes:
             more = [f"and {len(causes) - _NAMES_SHOWN} more"] if len(causes) > _NAMES_SHOWN else []
             raise InputError(
-                f"{'; '.join(causes[:_NAMES_SHOWN] + more)}. Eigenwalk leaves such a file as it is, and has a new one "
-                "of that name. Rename or delete yours, or change `output`, and run the study again"
+                f"{'; '.join(causes[:_NAMES_SHOWN] + more)}. Eigenwalk needs to write a file of that name, "
+                "and will not "
+                "overwrite yours. Rename or delete it, or change `output`, and run the study again"
             )
 
 

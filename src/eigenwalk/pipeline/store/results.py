@@ -13,7 +13,7 @@ from eigenwalk.core.answer import Answer
 from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.outcome import DegreeGroup, Evidence, Measurement, Outcome
 from eigenwalk.pipeline.store.parquet import from_column, open_file, read_column, to_column, write_table
-from eigenwalk.tasks.folds import measured
+from eigenwalk.tasks.folds import measurement_of
 
 
 def write_embedding(path: Path, embedding: Embedding) -> None:
@@ -102,7 +102,7 @@ def open_outcome(path: Path) -> Outcome:
     validation, protocol = header.get("validation", ()), header.get("protocol", {})
     evidence = Evidence(*header["evidence"]) if header.get("evidence") else None
     by_degree = [
-        DegreeGroup(number, lowest, highest, size, measured(metric, np.array(rows)))
+        DegreeGroup(number, lowest, highest, size, measurement_of(metric, np.array(rows)))
         for number, lowest, highest, size, metric, rows in header.get("by_degree", ())
     ]
     return Outcome(measurements, header["details"], None, validation, protocol, evidence, by_degree)

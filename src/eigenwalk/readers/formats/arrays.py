@@ -180,7 +180,7 @@ def _with_numbered_nodes(array: Any, others: Mapping[str, Any], file: InputFile,
     """Beside ids, labels or features, the numbers in an array of edges are rows of those."""
     weights = next((others[name].ravel() for name in _WEIGHT_NAMES if name in others), None)
     if weights is not None and (len(_edge_columns(array)), len(weights)) != (2, _edge_columns(array).shape[1]):
-        raise InputError(f"{file}: the weights are not one for each edge")
+        raise InputError(f"{file}: there is not exactly one weight for each edge")
     sizes = [others[name].shape for name in _LABEL_NAMES + FEATURE_NAMES if name in others and others[name].ndim]
     ids = find_ids(others, file) or (numbered(sizes[0][0] if sizes[0][0] > 1 else sizes[0][-1]) if sizes else None)
     if ids is None:

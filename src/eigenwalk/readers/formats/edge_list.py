@@ -37,7 +37,7 @@ def read_edge_index(table: Table, settings: ReadSettings) -> Listing:
     rows = long_rows(table)
     if not 2 <= len(rows) <= 3 or len(set(map(len, rows))) > 1:
         raise InputError(f"{table.origin}: `format: edge_index` needs two or three rows of the same length")
-    return read_edge_list(array_table(rows, None, f"{table.origin} (on its side)"), settings)
+    return read_edge_list(array_table(rows, None, f"{table.origin} (transposed)"), settings)
 
 
 def read_edge_list(table: Table, settings: ReadSettings) -> Listing:
@@ -46,7 +46,9 @@ def read_edge_list(table: Table, settings: ReadSettings) -> Listing:
     ends = [roles["source"], roles["target"]]
     if settings.ids is None and all(re.fullmatch(r"[(\[][^)\]]+", cell) for cell in table.sampled(ends[0])):
         first = listed([table.sampled(at)[0] for at in ends])
-        raise InputError(f"{table.origin}: the ends are written differently, as in {first}. Save them without brackets")
+        raise InputError(
+            f"{table.origin}: sources and targets are written differently, as in {first}. Save them without brackets"
+        )
     table = replace(table, fewest_cells=max(ends) + 1 if settings.missing is None else 0)
     listing = read_edges(table, roles, settings)
     if isinstance(table, TextTable):

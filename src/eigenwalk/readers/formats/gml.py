@@ -61,7 +61,9 @@ def _blocks(text: str, place: Callable[[int], str]) -> Iterator[tuple[int, int, 
             fields, (at, key, pairs) = _fields(pairs), outer.pop()
             yield at, len(outer), key, fields
         elif other:
-            raise InputError(f"{place(found.start(3))}: {other[:40]!r} is no key with a value, or a quote is left open")
+            raise InputError(
+                f"{place(found.start(3))}: {other[:40]!r} is not a key with a value, or a quote is left open"
+            )
     if outer:
         raise InputError(f"{place(len(text) - 1)}: the file ends in the middle of the graph")
 

@@ -72,6 +72,6 @@ def _mean_ratings(listing: Listing, table: Table) -> Listing:
         return listing
     if not listing.weights.all():
         place = table.locate(int(np.argmin(listing.weights)))
-        raise Question(place, "a rating of 0 is an edge, but a weight of 0 is none", {"weight": False})
+        raise Question(place, "a rating of 0 is an edge, but a weight of 0 would remove it", {"weight": False})
     _, pair, counts = np.unique(_pairs(listing), return_inverse=True, return_counts=True)
     return replace(listing, weights=listing.weights / counts[pair]).noting(ratings_averaged=int((counts > 1).sum()))

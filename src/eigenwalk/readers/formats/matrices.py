@@ -34,7 +34,10 @@ def check_shape(shape: tuple[int, ...], settings: ReadSettings, place: object) -
         raise InputError(f"{place}: an adjacency matrix has rows and columns, but this array is {size or 'one number'}")
     check_size(place, nodes=shape[0] if shape[0] == shape[1] else sum(shape))
     if shape[0] != shape[1] and not settings.bipartite:
-        cause = f"the matrix is not square but {size}, so its rows and columns can only be two sides"
+        cause = (
+            f"the matrix is not square but {size}, so its rows and columns can only be the two sides of a "
+            "bipartite graph"
+        )
         raise Question(place, cause, {"bipartite": True})
 
 
@@ -113,7 +116,7 @@ def _columns_of(rows: list[str], headings: list[str], table: Table) -> list[int]
     if all(column in (row, f"x{row}", f"v{at}") for at, (column, row) in names):
         return list(range(len(rows)))
     odd = listed(sorted(set(headings) ^ set(rows)))
-    cause = f"the rows and columns are not the same nodes ({odd}), and may be two sides"
+    cause = f"the rows and columns are not the same nodes ({odd}), and may be the two sides of a bipartite graph"
     raise Question(table.origin, cause, {"bipartite": True})
 
 
@@ -146,7 +149,7 @@ def read_market(file: InputFile, settings: TextSettings) -> Any:
     (rows, columns), place, expected = _sizes(table, is_dense, symmetric)
     table = table.without(1)
     if table.width != 1 if is_dense else table.width < 2 + has_values:
-        raise InputError(f"{table.locate(0)}: {table.width} fields are no entry of such a matrix")
+        raise InputError(f"{table.locate(0)}: {table.width} fields do not make an entry of this kind of matrix")
     if len(table.lines) != expected:
         raise InputError(f"{place}: declares {expected:,} entries, but {len(table.lines):,} follow")
     if is_dense:  # It runs down each column, and a symmetric one from the diagonal.

@@ -119,7 +119,7 @@ def _id_column(table: Table, known: NodeIds, settings: VectorSettings, labels: l
 def _ask_about_long(table: Table, ids: list[str], known: NodeIds, are_surely_ids: bool) -> None:
     if all(cell in known for cell in ids[:20]) and not table.holds_flags(table.others()):
         place = table.place(next(line for at, (line, _) in enumerate(table.sample) if ids[at] in ids[:at]))
-        cause = "an id repeats, which is a fault unless each row is a node, one of its features and perhaps a value"
+        cause = "an id repeats, which is an error unless each row is a node, one of its features and perhaps a value"
         answers: list[Options] = [{"format": "long"}] if are_surely_ids else [{"format": "long"}, {"row_ids": 0}]
         by_row = table.sample_is_all and known.first_row_id(len(ids)) is not None
         raise Question(place, cause, *(answers[::-1] if by_row else answers), ranked=not are_surely_ids)

@@ -44,7 +44,9 @@ def read_pajek(file: InputFile, settings: ReadSettings) -> Listing:
             for attributes, value in zip(nodes.values(), values, strict=True):
                 attributes[" ".join(title) or keyword[1:]] = value
         elif keyword not in _NODE_VALUES + _UNUSED:
-            raise InputError(f"{records.place(line)}: {keyword[:40]} is no section of one network; keep one per file")
+            raise InputError(
+                f"{records.place(line)}: {keyword[:40]} is not a section of a single network; keep one network per file"
+            )
     listing = records.listing(names_in=("label",))
     return _as_declared(listing, 0 if settings.bipartite is False else first_mode, has_matrix, file)
 

@@ -24,7 +24,7 @@ def read_xml(file: InputFile, settings: ReadSettings) -> Listing:
     # igraph writes the ids n0, n1, ... and keeps the real ones in `name`.
     listing = reader.records.listing(("name",) if reader.has_igraph_ids else (), bool(reader.directed))
     if line := reader.changing.get(str(listing.facts.get("weight_column"))):
-        cause = "the weight changes over time. Export one moment, or do without"
+        cause = "the weight changes over time. Export a single point in time, or ignore the weights"
         raise Question(f"{file}, line {line}", cause, {"weight": False})
     return listing
 
@@ -106,7 +106,9 @@ class _Reader:
         elif tag == "graph" and self.directed is None:
             self.directed = "directed" in (tags.get("edgedefault"), tags.get("defaultedgetype"))
         elif tag in ("graph", "hyperedge"):
-            raise self._refusal("a second graph; keep one per file" if tag == "graph" else "a hyperedge is no pair")
+            raise self._refusal(
+                "a second graph; keep one per file" if tag == "graph" else "hyperedges are not supported"
+            )
         self.declaring = kinds, title
 
     def _end(self, name: str) -> None:

@@ -1,4 +1,4 @@
-"""Which columns of a table of edges hold the two ends, the weight and the time.
+"""Which columns of a table of edges hold the source and the target, the weight and the time.
 
 A role comes from an option, from a conventional name, or from the table's shape. What the cells look like never
 assigns a role: it only rules a column out, or raises a question.
@@ -79,7 +79,9 @@ def _by_name(table: Table, possible: list[int]) -> Pair | None:
     names = _names(table)
     if (ends := named_ends(names)) is None:
         if "sharedname" in map(fold, names):
-            raise InputError(f"{table.origin}: Cytoscape's edge table has both ends in one cell. Export it as SIF")
+            raise InputError(
+                f"{table.origin}: Cytoscape's edge table has the source and the target in one cell. Export it as SIF"
+            )
         return None
     # Behind two other columns, `from` and `to` are as often the years of a tie. Neo4j's names are its own.
     before = [at for at in possible if at < min(ends) and fold(names[at]) not in DESCRIPTIONS]
@@ -128,7 +130,9 @@ def _ask_about_ends(table: Table, pairs: Sequence[Pair]) -> Question:
     if not table.names and all_differ(sources) and not set(sources).isdisjoint(table.sampled(1)):
         answers.append({"format": "adjlist"})
     columns = listed([table.title(at) for at in sorted({at for pair in pairs for at in pair})])
-    return Question(table.origin, f"it is not evident which of the columns {columns} hold the two ends", *answers)
+    return Question(
+        table.origin, f"it is not clear which of the columns {columns} hold the source and the target", *answers
+    )
 
 
 def weight_column(table: Table, free: Sequence[int], third: int | None = None) -> int | None:
@@ -143,7 +147,7 @@ def weight_column(table: Table, free: Sequence[int], third: int | None = None) -
     if not values:
         return None
     follows_ends = not _names(table) and values[0] == third
-    doubt = _unlike_weights(table.sampled(values[0])) if follows_ends else "no name says so"
+    doubt = _unlike_weights(table.sampled(values[0])) if follows_ends else "no header says so"
     if doubt or len(values) > 1:
         raise _ask_about_weights(table, strengths or values, "" if strengths else doubt)
     return values[0]
@@ -162,10 +166,10 @@ def _ask_about_weights(table: Table, columns: list[int], doubt: str) -> Question
 def _unlike_weights(cells: Sequence[str]) -> str:
     """Why these may be something else, or nothing."""
     if not mostly(is_number, cells) or mostly(_YEAR_OR_LONG.fullmatch, cells):
-        return f"values such as {max(cells)[:40]} are as often times or ids"
+        return f"values such as {max(cells)[:40]} could also be times or ids"
     if len(cells) < 10 or not all(cell.isdecimal() and len(cell) < 99 for cell in cells):
         return ""
     values = list(map(int, cells))
     if 0 in values:
-        return "whole numbers from 0 are as often codes, and a weight of 0 is no edge"
-    return "numbers that only rise are as often times" if len(set(values)) > 5 and values == sorted(values) else ""
+        return "whole numbers from 0 could also be category codes, and a weight of 0 would remove the edge"
+    return "numbers that only increase could also be times" if len(set(values)) > 5 and values == sorted(values) else ""

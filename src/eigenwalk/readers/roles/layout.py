@@ -121,7 +121,10 @@ def _is_pivot(table: Table, rows: Rows, settings: ReadSettings) -> bool:
     if has_no_ends and settings.bipartite:
         return True
     if fractions:
-        cause = f"a table of fractions that is not square. {POINTS_ADVICE}. Its rows and columns may also be two sides"
+        cause = (
+            f"a table of fractions that is not square. {POINTS_ADVICE}. Its rows and columns may also be the two "
+            "sides of a bipartite graph"
+        )
         raise PointsError(table.origin, cause, _AS_MATRIX)
     # As edges, the rows of a matrix would often be self-loops, since its entries repeat.
     if has_no_ends or len(rows[0]) > _WIDER_THAN_EDGES or 5 * sum(row[0] == row[1] for row in rows) > len(rows) > 4:

@@ -91,14 +91,16 @@ def _in_one_format(texts: Any, place: Place, settings: ReadSettings) -> Seconds:
     if not fitting:
         faults = {each: int(np.argmax(np.isnan(seconds))) for each, seconds in readings.items()}
         at = max(faults.values(), default=0)
-        cause = "is no date in the format of the times above it" if at else "is in no common format"
+        cause = "is not a date in the format of the times above it" if at else "is in no common format"
         cause = f"does not fit {settings.time_format!r}" if settings.time_format else f"{cause}; see `time_format`"
         raise InputError(f"{place(at)}: the time {texts[at][:50]!r} {cause}")
     first = next(iter(fitting.values()))
     if (differing := np.any([seconds != first for seconds in fitting.values()], axis=0)).any():
         at = int(np.argmax(differing))
-        cause = f"the order of day, month and year in {texts[at][:50]!r} is not evident"
-        cause += " (day_first can tell too)" if any(re.search(r"%m\W*%d\W*%[yY]", each) for each in fitting) else ""
+        cause = f"the order of day, month and year in {texts[at][:50]!r} is ambiguous"
+        cause += (
+            " (`day_first` can also settle it)" if any(re.search(r"%m\W*%d\W*%[yY]", each) for each in fitting) else ""
+        )
         raise Question(place(at), cause, *({"time_format": each} for each in fitting), ranked=False)
     return first
 
@@ -150,5 +152,5 @@ def _seconds(texts: Any, time_format: str) -> Seconds:
     try:
         dates = pd.to_datetime(texts, format=time_format, utc=True, errors="coerce")
     except (ValueError, re.error) as error:
-        raise InputError(f"`time_format: {time_format}` is no format of dates ({error})") from None
+        raise InputError(f"`time_format: {time_format}` is not a date format ({error})") from None
     return (dates - pd.Timestamp("1970-01-01", tz="UTC")).dt.total_seconds().to_numpy(np.float64)

@@ -24,7 +24,7 @@ from eigenwalk.tasks.classification.classifier import BLOCK, Classifier, Nodes, 
 from eigenwalk.tasks.classification.logistic import Floats
 from eigenwalk.tasks.classification.split import MOST_NODES, kept_classes, scored_nodes, strata_of
 from eigenwalk.tasks.degree_groups import degrees_of, groups_by_degree, score_groups
-from eigenwalk.tasks.folds import BLOCKS, FITTING_INFLATION, jackknife, measured, stratified_blocks
+from eigenwalk.tasks.folds import BLOCKS, FITTING_INFLATION, jackknife, measurement_of, stratified_blocks
 
 _SMALL_BATCH = 2**17
 """The splits of a small graph are fitted together, in batches of at most this many numbers."""
@@ -146,7 +146,7 @@ class Evaluator:
         if single := np.count_nonzero(self.truth.sum(axis=0) == 1):
             averaged += f", of which {single} with one member can only score 0"
         notes = [*notes, *self._notes]
-        measurements = [measured("micro_f1", micro, *notes), measured("macro_f1", macro, *notes, averaged)]
+        measurements = [measurement_of("micro_f1", micro, *notes), measurement_of("macro_f1", macro, *notes, averaged)]
         overlap = tested / len(self.test) / len(self.nodes)
         if "published" in self._facts:  # Every replicate has the same splits.
             overlap += (1 - overlap) / len(self.test)

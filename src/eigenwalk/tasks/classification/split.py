@@ -154,7 +154,7 @@ def scored_nodes(labels: Labels | None, largest_classes: int | None) -> tuple[ND
     nodes = np.flatnonzero(np.diff(membership.indptr))
     if len(nodes) * len(kept) > MAX_NODES_TIMES_CLASSES:
         raise ImpossibleError(
-            f"{len(nodes):,} labelled nodes × {len(kept):,} classes is past the limit of "
+            f"{len(nodes):,} labelled nodes × {len(kept):,} classes exceeds the limit of "
             f"{MAX_NODES_TIMES_CLASSES:,}; keep the largest classes, as in `largest_classes: 100`"
         )
     return nodes, membership[nodes]

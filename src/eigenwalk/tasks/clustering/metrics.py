@@ -19,7 +19,7 @@ from eigenwalk.tasks.folds import (
     Floats,
     jackknife,
     mean_of,
-    measured,
+    measurement_of,
     other_halves,
     random_blocks,
     random_halves,
@@ -90,17 +90,19 @@ def score_partition(
         known = classes >= 0
         remark = "" if known.sum() == len(linked) else f"scored on {known.sum()} labelled nodes of {len(linked)}"
         folds, validation = _agreement(classes[known], clusters[known], seed)
-        measurements = [measured(metric, folds[metric], *notes, remark) for metric in AGREEMENT_METRICS]
+        measurements = [measurement_of(metric, folds[metric], *notes, remark) for metric in AGREEMENT_METRICS]
         validations.append(validation)
 
     if groups:
-        measurements.append(measured("normalized_cut", cut := _in_every_fold(edges.normalized_cut(clusters)), *notes))
+        measurements.append(
+            measurement_of("normalized_cut", cut := _in_every_fold(edges.normalized_cut(clusters)), *notes)
+        )
         # Fewer clusters always cut less, so each one that is missing counts as the worst that a cluster can be.
         validations.append(_Validation("cut", -cut[:, 0] - max(groups - len(names), 0)))
     if isinstance(held_out, CrossValidated):
-        measurements.append(measured("held_out_modularity", held_out.folds, *on_edges))
+        measurements.append(measurement_of("held_out_modularity", held_out.folds, *on_edges))
         validations.append(_Validation("edges", held_out.validation, held_out.evidence))
-    measurements.append(measured("modularity", quality := _in_every_fold(edges.modularity(clusters)), *on_edges))
+    measurements.append(measurement_of("modularity", quality := _in_every_fold(edges.modularity(clusters)), *on_edges))
     if isinstance(held_out, Untested):
         measurements.insert(-1, Measurement("held_out_modularity", None, held_out.reason))
         # It must not win over a method that has been tested, so it is put below the lowest modularity.
@@ -116,7 +118,7 @@ def score_partition(
         sample, (values,) = silhouettes(rows, [clusters[linked]], seed)
         blocks = random_blocks(len(linked))[sample]
         remark = "on a sample of the nodes" if len(sample) < len(linked) else ""
-        measurements.append(measured("silhouette", _in_every_fold(mean_of(values, blocks)), *notes, remark))
+        measurements.append(measurement_of("silhouette", _in_every_fold(mean_of(values, blocks)), *notes, remark))
     details = {"chosen_k": len(names), "isolated": isolated, **partition.details}
     protocol: dict[str, Any] = {"validation": validation.basis} | ({"isolated": True} if isolated else {})
     protocol |= held_out.protocol if isinstance(held_out, CrossValidated) else {}

@@ -137,7 +137,10 @@ def _on_held_out_edges(
     try:
         split = edge_split()
     except ImpossibleError:
-        reason = "too few edges lie on cycles to hold any out, so clusters cannot be told from those of a random graph"
+        reason = (
+            "too few edges can be held out without disconnecting the graph, so clusters cannot be told from those of "
+            "a random graph"
+        )
         return Untested(reason, Evidence(reason, [0.0]))
     try:
         found = candidates(training_graph(split))
@@ -157,7 +160,7 @@ def _cluster(rows: Rows, isolated: NDArray[np.bool_], k: int | None, seed: int, 
     clusters = np.full(len(rows), -1)
     clusters[placed] = kmeans(rows[placed], k, seed)
     if (found := len(np.unique(clusters[placed]))) < k:
-        notes.append(f"{found} of {k} clusters: too few rows differ")
+        notes.append(f"{found} of {k} clusters: too few vectors differ")
     return Partition(clusters, tuple(notes), details=details)
 
 

@@ -17,7 +17,7 @@ from eigenwalk.core.graph import Graph
 from eigenwalk.core.outcome import DegreeGroup, Evidence, Outcome, Pairs, PairScorer
 from eigenwalk.core.split import Split, overlap_of
 from eigenwalk.tasks.degree_groups import degrees_of, groups_by_degree, score_groups
-from eigenwalk.tasks.folds import Floats, influence_of_pairs, measured, two_fold_scores
+from eigenwalk.tasks.folds import Floats, influence_of_pairs, measurement_of, two_fold_scores
 from eigenwalk.tasks.links.negatives import (
     EvaluationSet,
     FullRanking,
@@ -100,7 +100,7 @@ def fitted_pairs(split: Split, scheme: str, seed: int) -> tuple[Pairs, Pairs]:
     edges = from_first_side(graph, edges)
     edges, drawn = others.by_degree(edges, graph) if scheme == "degree" else (edges, others.uniform(len(edges)))
     if not len(drawn):
-        raise ImpossibleError("too few non-edges: the test takes them all, and none is left to fit on")
+        raise ImpossibleError("too few non-edges: all are needed for testing, and none is left for training")
     return edges, drawn
 
 
@@ -131,7 +131,7 @@ def _full_ranking(split: Split, part: str, top: int, seed: int) -> tuple[Evaluat
     assert graph
     edges = split.parts[part][~graph.isolated[split.parts[part]].any(axis=1)]
     if dropped := len(split.parts[part]) - len(edges):
-        notes.append(f"{dropped:,} held-out pairs are dropped, since an end has no training edge")
+        notes.append(f"{dropped:,} held-out pairs are dropped, since one of their nodes has no training edge")
     half, targets = halves_of(len(edges), seed), ends_of(graph)[1]
     known = (
         known_pairs(graph, split.parts["valid"]) if part == "test" and "valid" in split.parts else known_pairs(graph)
@@ -194,7 +194,7 @@ def _evaluate(
         sample = valid.sample()
         chosen = [max(scorers, key=lambda name: validation(sample, name, fold)) for fold in range(len(chosen))]
     measurements = [
-        measured(metric, folds(metric, np.ones(len(test.half), bool)), *notes, *split.notes, *remarks)
+        measurement_of(metric, folds(metric, np.ones(len(test.half), bool)), *notes, *split.notes, *remarks)
         for metric in sorted(test.metrics, key=_ORDER.index)
     ]
     details = {"test_edges": len(split.parts["test"])} | ({"chosen_score": mode(chosen)} if len(scorers) > 1 else {})

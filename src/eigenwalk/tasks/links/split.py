@@ -20,7 +20,7 @@ from eigenwalk.kernels.compile import inlined, kernel
 from eigenwalk.readers.sides import two_colours
 from eigenwalk.tasks.links.pairs import Codes, NonEdges, as_arcs, contains, edge_pairs, from_first_side, pair_codes
 
-UNDECLARED_SIDES = "the graph has two sides, so non-edges join them"
+UNDECLARED_SIDES = "the graph is bipartite, so non-edges are drawn between its two sides"
 _FEW_PAIRS = 100
 
 
@@ -116,7 +116,8 @@ def _at_random(
     spare = np.flatnonzero(~in_forest)
     if wanted > len(spare):
         protocol["shortfall"] = (
-            f"test_fraction {fraction:g} asks for {wanted} of {len(edges)} edges, but only {len(spare)} can go "
+            f"test_fraction {fraction:g} asks for {wanted} of {len(edges)} edges, but only {len(spare)} can "
+            "be held out "
             f"without disconnecting nodes: the largest possible fraction is {len(spare) * 10**4 // len(edges) / 1e4:g}"
             ". `keep_connected: false` allows more"
         )
@@ -167,7 +168,7 @@ def _by_time(
     training, notes = replace(graph, adjacency=canonical_csr(past), times=graph.times[graph.times < valid_from]), []
     if graph.weighted and graph.loading.get("repeats_merged"):
         training = replace(training, adjacency=training.adjacency.sign(), weighted=False)
-        notes.append("weights are dropped, since those of repeated pairs hold later events")
+        notes.append("weights are dropped, since the weight of a repeated edge would reveal later events")
     known = ~training.isolated[edges].any(axis=1)
     test, valid = times >= test_from, (times >= valid_from) & (times < test_from)
     if (left := int(np.count_nonzero(test & known))) < 2:
@@ -176,7 +177,7 @@ def _by_time(
         )
     if dropped := int(np.count_nonzero(test & ~known)):
         newcomers = np.count_nonzero(training.isolated[np.unique(edges[test])])
-        notes.append(f"{dropped:,} test pairs are dropped for {newcomers:,} nodes without a past")
+        notes.append(f"{dropped:,} test pairs are dropped for {newcomers:,} nodes that have no earlier edge")
     if left < max(_FEW_PAIRS, dropped):
         notes.append(f"little is left to score: {left:,} of {test.sum():,} test pairs")
     parts = {"valid": edges[valid & known], "test": edges[test & known]}
