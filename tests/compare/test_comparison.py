@@ -61,7 +61,7 @@ def test_pairing_finds_a_small_steady_lead_and_equal_scores_share_a_rank():
     comparison = comparison_of(from_array(np.array([[wide], [wide], [wide - 0.01]])))
     assert comparison.leaders[comparison.columns[0]] == [Contender("0"), Contender("1")]
     assert list(comparison.ranks.values()) == [1.5, 1.5, 3]
-    assert verdict(comparison) == "0 and 1 are level."
+    assert verdict(comparison) == "0 and 1 have the same score."
 
 
 def test_an_erratic_low_score_is_not_bold_under_a_plain_one():

@@ -55,7 +55,7 @@ def test_every_new_task_gets_tables_answers_and_the_cache(here):
     assert spread["mean"].is_monotonic_increasing and spread.pooled_settings.max() == 2 and spread.ci_low.notna().all()
     width = results.ranking.query("task == 'width'")
     assert width["mean"].round().tolist() == [16, 8, 4] and width.bold.tolist() == [True, False, False]
-    assert "compared over the replicates alone" in (here.output / "tables/width-columns.md").read_text().lower()
+    assert "compared over replicates alone" in (here.output / "tables/width-columns.md").read_text().lower()
 
     before = here.cached()
     here.write("tasks.py", TASKS.replace("/ 100", "/ 200"))
@@ -83,7 +83,7 @@ def test_embed_writes_the_vectors_that_python_gives(here):
     said = here.command("embed", "--dim", 4, "edges.tsv", "--method", "node2vec", "--q=0.5", "-o", "vectors.csv")
     expected = eigenwalk.embed(eigenwalk.read_graph(here.folder / "edges.tsv"), "node2vec", dim=4, q=0.5).to_frame()
     found = pd.read_csv(here.folder / "vectors.csv", index_col="node", dtype=dict.fromkeys(expected, "float32"))
-    assert found.equals(expected) and "Wrote 12 vectors of length 4" in said
+    assert found.equals(expected) and "Wrote 12 vectors of dimension 4" in said
     assert "Did you mean 'dim'" in here.command("embed", "edges.tsv", "--dims", 4, "-o", "v.csv", status=2)
     assert "end the name in" in here.command("embed", "edges.tsv", "-o", "v.xlsx", status=2)
     here.write("edges.txt", "a b\nb c\n")

@@ -89,7 +89,7 @@ def test_measurements_are_no_classes(values):
 
 def test_classes_that_are_spelled_alike_are_named(from_files):
     graph = from_files(NODES.assign(is_fraud=np.resize(["yes", "no", "Yes"], 40)).to_csv(index=False))
-    assert "'Yes', 'yes' are spelled alike" in graph.labels.read_as
+    assert "'Yes', 'yes' look alike" in graph.labels.read_as
 
 
 def test_a_word_that_may_name_ids_is_a_feature_where_its_values_repeat():

@@ -217,7 +217,7 @@ def test_a_setting_leaves_out_every_id_and_computes_nothing(browser, answered_st
     folder, study = answered_study
     shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
     report = tmp_path / "results/report.html"
-    assert all(each in everything_in(report) for each in (b"holds node ids", b"secret-unknown", b"spelled alike"))
+    assert all(each in everything_in(report) for each in (b"holds node ids", b"secret-unknown", b"look alike"))
     eigenwalk(tmp_path, study | {"display": {"node_ids": False}}, command="tables")
     assert b"secret" not in everything_in(report).lower()
     with opened(browser, report, tmp_path) as page:

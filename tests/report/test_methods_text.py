@@ -7,7 +7,7 @@ from eigenwalk.catalog import METHODS
 from eigenwalk.compare.scores import Scores
 from eigenwalk.pipeline.plan.dag import Plan
 from eigenwalk.pipeline.plan.manifest import make_manifest
-from eigenwalk.report.paper.methods_text import as_latex, as_prose, methods_paragraph
+from eigenwalk.report.paper.methods_text import as_latex, as_prose, methods_section
 from eigenwalk.study.config import build_study
 
 
@@ -15,12 +15,12 @@ def section_of(methods, chosen_dim=None, **study):
     values = {"graphs": {"g": {"builtin": "karate"}}, "methods": methods, "tasks": {}} | study
     manifest = json.loads(json.dumps(make_manifest(Plan(build_study(values, Path("/nowhere")), {}))))
     rows = [{"graph": "g", "method": name, "status": "ok", "chosen_dim": chosen_dim} for name in methods]
-    return methods_paragraph(manifest, Scores(manifest, []), [], rows)
+    return methods_section(manifest, Scores(manifest, []), [], rows)
 
 
 def test_only_the_dimension_and_parameters_without_their_defaults_are_given():
     text = as_prose(section_of({"node2vec": {"p": [1, 2], "q": 1, "walks": 5}, "fastrp": {"dim": [8, 16]}}))
-    assert "node2vec (Grover and Leskovec 2016) with 128 dimensions, walks = 5 and p ∈ {1, 2};" in text
+    assert "Mikolov et al. 2013) with 128 dimensions, walks = 5 and p ∈ {1, 2};" in text
     assert "FastRP (Chen et al. 2019) with dimension ∈ {8, 16}. All other parameters have their defaults" in text
 
 

@@ -9,8 +9,8 @@ from report.made_up import ODD_NAMES, made_up_scores
 from eigenwalk.compare.comparison import compare
 from eigenwalk.report.captions import table_caption
 from eigenwalk.report.paper.escaping import latex
-from eigenwalk.report.paper.sheets import latex_table, markdown_table
-from eigenwalk.report.paper.tables import score_sheet
+from eigenwalk.report.paper.tables import score_panel
+from eigenwalk.report.paper.typesetting import latex_table, markdown_table
 
 needs_latex = pytest.mark.skipif(
     not all(map(shutil.which, ("pdflatex", "bibtex", "pdftotext"))), reason="needs pdflatex, bibtex and pdftotext"
@@ -33,8 +33,8 @@ def compiled(folder, body, options=""):
 
 def tables_of(scores):
     comparisons = compare(scores, "classification", "micro_f1")
-    sheets, caption = list(map(score_sheet, comparisons)), table_caption(scores, comparisons)
-    return latex_table(sheets, caption, "tab:x"), markdown_table(sheets, caption)
+    panels, caption = list(map(score_panel, comparisons)), table_caption(scores, comparisons)
+    return latex_table(panels, caption, "tab:x"), markdown_table(panels, caption)
 
 
 @needs_latex

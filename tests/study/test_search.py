@@ -101,7 +101,7 @@ def test_a_task_under_another_name_shares_the_embeddings(folder):
         ({"search": {"trials": 3}}, {}, "the same for all"),
         ([], {}, "at least one"),
         ([{"dimm": 2}], {}, r"node2vec\.0\.dimm"),
-        ([{"tasks": "clustering"}, {"tasks": "classification"}], {}, "cannot differ"),
+        ([{"tasks": "clustering"}, {"tasks": "classification"}], {}, "must be the same in all of its grids"),
         ([{"function": "mine.py:embed", "c": 1}, {}], {}, "give c here too"),
         ({"per_graph": {"c": {}}}, {}, "unknown graph 'c'"),
         ({}, {"tasks": {"../x": {"task": "clustering"}}}, "a task's name is used for its files"),

@@ -32,7 +32,7 @@ def embed_file(arguments: Namespace) -> None:
     embedding = embed(graph, arguments.method, seed=arguments.seed, threads=arguments.threads, **parameters)
     with warnings.catch_warnings(record=True, action="always") as remarks:
         save_embedding(embedding, output)
-    print(f"Wrote {len(embedding.nodes):,} vectors of length {embedding.vectors.shape[1]} to {output}")
+    print(f"Wrote {len(embedding.nodes):,} vectors of dimension {embedding.vectors.shape[1]} to {output}")
     for note in (*embedding.notes, *(each.message for each in remarks or ())):
         print(f"Note: {note}.")
 
@@ -42,7 +42,7 @@ def _parameters(words: list[str]) -> dict[str, Any]:
     parameters = {}
     for word in words:
         if not word.startswith("--"):
-            raise InputError(f"{word!r} follows no flag; give a method's parameters as in --dim 64")
+            raise InputError(f"{word!r} does not follow a flag; give a method's parameters as in --dim 64")
         flag, equals, value = word[2:].partition("=")
         parameters[flag.replace("-", "_")] = parse_scalar(value) if equals else True
     return parameters

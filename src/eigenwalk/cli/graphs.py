@@ -83,7 +83,8 @@ def _with_likeliest(read: Callable[[Options], Result], options: Options) -> tupl
         if isinstance(question, PointsError) or not (question.ranked and question.answers):
             raise
         print(
-            f"{question}\nThe study takes the likeliest, {spell(question.answers[0])}. Change it there if it is wrong."
+            f"{question}\nThe study uses the likeliest option, {spell(question.answers[0])}. Change it there if "
+            "it is wrong."
         )
         options = options | question.answers[0]
     return read(options), options
@@ -109,7 +110,7 @@ def export(arguments: Namespace) -> None:
         raise InputError(f"{destination}: the export would replace its own source")
     with warnings.catch_warnings(record=True, action="always") as remarks:
         exports.export(embedding, destination, arguments.format)
-    print(f"Wrote {len(embedding.nodes):,} vectors of length {embedding.vectors.shape[1]} to {destination}")
+    print(f"Wrote {len(embedding.nodes):,} vectors of dimension {embedding.vectors.shape[1]} to {destination}")
     for remark in remarks or ():
         print(f"Note: {remark.message}.")
     if trained_on := _trained_on(source):

@@ -37,8 +37,12 @@ def build_parser() -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         command.set_defaults(function=f"eigenwalk.cli.{function}", parser=command)
         if on_study:
-            command.add_argument("study", type=Path, nargs="?", help="by default study.yaml, or else config.yaml")
-            command.add_argument("--data", type=Path, metavar="FOLDER", help="look here for each `dataset` first")
+            command.add_argument(
+                "study", type=Path, nargs="?", help="the study file; by default study.yaml, or else config.yaml"
+            )
+            command.add_argument(
+                "--data", type=Path, metavar="FOLDER", help="a folder to search for data files before any download"
+            )
             command.add_argument(
                 "--config",
                 "-C",
@@ -46,51 +50,86 @@ def build_parser() -> argparse.ArgumentParser:
                 action="extend",
                 default=[],
                 metavar="KEY=VALUE",
-                help="replace top-level keys",
+                help="override top-level keys of the study, as in replicates=5",
             )
         return command
 
-    init = add("init", "graphs:init", "Write a short, working study.")
+    init = add("init", "graphs:init", "Write a short study file that is ready to run.")
     init.add_argument("graph", type=Path, nargs="?", help="your graph file; by default the karate club")
-    init.add_argument("--output", "-o", type=Path, default=Path("study.yaml"), metavar="FILE")
+    init.add_argument(
+        "--output", "-o", type=Path, default=Path("study.yaml"), metavar="FILE", help="by default study.yaml"
+    )
     inspect = add("inspect", "graphs:inspect", "Show how a graph file is read.")
-    inspect.add_argument("file", type=Path)
+    inspect.add_argument("file", type=Path, help="the graph file")
     embed = add("embed", "embed:embed_file", "Embed a graph file. A method's parameters are flags, as in --dim 64.")
-    embed.add_argument("file", type=Path)
+    embed.add_argument("file", type=Path, help="the graph file")
     embed.add_argument("--method", "-m", default="node2vec", help="by default node2vec; see `eigenwalk methods`")
-    embed.add_argument("--output", "-o", type=Path, required=True, metavar="FILE", help=".csv, .txt, .npz or .parquet")
-    embed.add_argument("--features", type=Path, metavar="FILE", help="a file of node features")
-    embed.add_argument("--seed", type=int, default=0)
     embed.add_argument(
-        "--threads", "--cores", type=int, metavar="N", help="by default all; it never changes the result"
+        "--output",
+        "-o",
+        type=Path,
+        required=True,
+        metavar="FILE",
+        help="where to write the embedding: a .csv, .txt, .npz or .parquet file",
+    )
+    embed.add_argument("--features", type=Path, metavar="FILE", help="a file of node features")
+    embed.add_argument("--seed", type=int, default=0, help="the random seed; by default 0")
+    embed.add_argument(
+        "--threads",
+        "--cores",
+        type=int,
+        metavar="N",
+        help="by default all cores; the result is the same for any number",
     )
     for command in (init, inspect, embed):
         add_read_options(command)
 
     run = add("run", "studies:run", "Run a study. Further flags, such as --cores N, go to Snakemake.", on_study=True)
-    run.add_argument("--slice", metavar="I/N", help="run only the I-th of N parts, which share one cache")
+    run.add_argument("--slice", metavar="I/N", help="divide the study into N parts that share a cache, and run part I")
     run.add_argument("--verbose", action="store_true", help="also print every job and every score")
     run.add_argument("--profile", help="`slurm`, or any Snakemake profile")
     add("status", "studies:status", "Show done, pending and failed jobs, and disk use.", on_study=True)
-    tables = add("tables", "studies:tables", "Build tables from what has finished, and mark the rest.", on_study=True)
-    tables.add_argument("--force", action="store_true", help="write all anew, also if results would become missing")
+    tables = add(
+        "tables",
+        "studies:tables",
+        "Write the tables from the finished jobs, and mark the other results as missing.",
+        on_study=True,
+    )
+    tables.add_argument(
+        "--force", action="store_true", help="rewrite the tables even if results that they now hold would go missing"
+    )
     tables.add_argument("--verbose", action="store_true", help="also print every score")
     clean = add("clean", "studies:clean", "Delete cached files that the study no longer needs.", on_study=True)
     clean.add_argument("--yes", "-y", action="store_true", help="delete without asking")
 
-    verify = add("verify", "verify:verify", "Compute a study afresh, and compare it with its tables.", on_study=True)
-    verify.add_argument("--sample", type=float, default=1, metavar="SHARE", help="only about this share, such as 0.1")
-    verify.add_argument("--tolerance", type=float, help="for a score; by default 1e-6, or 0.01 on another BLAS")
-    verify.add_argument("--cores", "-c", type=int, metavar="N", help="by default all")
+    verify = add(
+        "verify",
+        "verify:verify",
+        "Recompute a study without its cache, and check that its tables are reproduced.",
+        on_study=True,
+    )
+    verify.add_argument(
+        "--sample", type=float, default=1, metavar="SHARE", help="recompute only about this fraction, such as 0.1"
+    )
+    verify.add_argument(
+        "--tolerance",
+        type=float,
+        help="how much a score may differ; by default 1e-6, or 0.01 with different BLAS kernels",
+    )
+    verify.add_argument("--cores", "-c", type=int, metavar="N", help="the number of cores to use; by default all")
     verify.add_argument("--profile", help="`slurm`, or any Snakemake profile")
-    verify.add_argument("--scratch", type=Path, metavar="FOLDER", help="where to work; a cluster needs a shared one")
+    verify.add_argument(
+        "--scratch", type=Path, metavar="FOLDER", help="a folder for temporary files; on a cluster it must be shared"
+    )
 
-    export = add("export", "graphs:export", "Write a stored embedding for other programs.")
+    export = add("export", "graphs:export", "Export a stored embedding in a format that other programs read.")
     export.add_argument("embedding", type=Path, help="a file from the `path` column of the embeddings table")
-    export.add_argument("destination", type=Path, help="ending in .txt (word2vec text), .npz or .csv")
-    export.add_argument("--format", help="word2vec, npz, csv or raw_csv, if the name does not tell")
+    export.add_argument(
+        "destination", type=Path, help="the file to write, ending in .txt (word2vec text), .npz or .csv"
+    )
+    export.add_argument("--format", help="word2vec, npz, csv or raw_csv; by default from the file's extension")
     methods = add("methods", "describe:methods", "List methods, tasks and generators with their parameters.")
-    methods.add_argument("name", nargs="?", help="only this one")
+    methods.add_argument("name", nargs="?", help="show only this method, task or generator")
     add("schema", "describe:schema", "Print the JSON Schema of a study file, for editors.")
     add("reference", "describe:reference", "Print the reference of every setting, as Markdown.")
     return parser
@@ -152,7 +191,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def add_read_options(command: argparse.ArgumentParser) -> None:
-    command.add_argument("--node-list", type=Path, metavar="FILE", help="a file of nodes, which may have no edges")
+    command.add_argument(
+        "--node-list", type=Path, metavar="FILE", help="a file of node ids, to include nodes without edges"
+    )
     command.add_argument("--labels", type=Path, metavar="FILE", help="a file of node labels")
     groups = {
         "": command.add_argument_group("how to read the graph"),

@@ -37,12 +37,12 @@ def verify(arguments: Namespace) -> int:
     if not study.tasks:
         raise InputError("the study has no tasks, and so no scores to verify")
     if not 0 < arguments.sample <= 1 or not (arguments.tolerance or 0) >= 0:
-        raise InputError("--sample is a share above 0 and up to 1, and --tolerance is 0 or more")
+        raise InputError("--sample must be above 0 and at most 1, and --tolerance must be 0 or more")
     manifest = make_manifest(make_plan(study, to_run=False))
     try:
         causes = list(dict.fromkeys(manifest_differences(read_manifest(study.output), manifest)))
     except (ValueError, KeyError):
-        raise InputError(f"{study.output / 'manifest.json'} is no manifest of a study") from None
+        raise InputError(f"{study.output / 'manifest.json'} is not the manifest of a study") from None
 
     with TemporaryDirectory(prefix="eigenwalk-verify-", dir=arguments.scratch) as folder:
         fresh = replace(study, output=Path(folder).absolute() / "results")

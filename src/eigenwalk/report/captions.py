@@ -1,4 +1,4 @@
-"""Captions of two sentences: what is shown, and a key to its marks. The methods paragraph has the rest."""
+"""Captions of two sentences: what is shown, and a key to its marks. The methods section has the rest."""
 
 from collections.abc import Iterable, Sequence
 
@@ -7,21 +7,11 @@ from eigenwalk.compare.inference import FEWEST_REPLICATES, graphs_needed
 from eigenwalk.compare.scores import Row, Scores, Variant
 from eigenwalk.core.wording import capitalised, caption, counted, decimals, few, listed, sentences, spell, title_of
 
-TUNING = "each split is tested at the setting that is best on its own validation data"
 NO_VERDICT = f"Intervals and tests need `replicates: {FEWEST_REPLICATES}` or more, since methods vary with their seed."
 RUNTIME_CAPTION = (
-    "CPU seconds for one embedding with its walks, or for one baseline with its scoring on all splits. Of several "
-    "settings it is the median, and imports and compilation are left out."
+    "CPU seconds for one embedding with its walks, or for one baseline with its scoring on all splits. "
+    "For a method with several settings it is the median. Imports and compilation are left out."
 )
-
-
-def describe_chance(scores: Scores) -> str:
-    """What intervals and tests allow for."""
-    drawn = {bool(entry["generator"]) for entry in scores.graphs.values()}
-    fixed = "sampling of the nodes and variation between seeds"
-    if drawn == {True, False}:
-        return f"independent draws of a generated graph, and otherwise {fixed}"
-    return "independent draws of the graph" if True in drawn else fixed
 
 
 def describe_spread(scores: Scores, mark: str = "± half the", spread: str = "interval") -> str:
@@ -55,11 +45,12 @@ def table_caption(
     return caption(
         f"{capitalised(metric.title)} in {title_of(task).lower()}{scope} ({describe_spread(scores, spread=spread)}); "
         f"{'higher' if metric.higher_is_better else 'lower'} is better",
-        "it is a single number, so methods are compared over the replicates alone" * metric.is_single_number,
+        "the metric is one number per replicate, so methods are compared over replicates alone"
+        * metric.is_single_number,
         f"bold marks {describe_leaders(comparisons[0])}",
         *describe_marks(row for _, row, _ in rows),
-        "k counts the clusters" if any("chosen_k" in cell.chosen for cell in rows[0][2].values()) else "",
-        "a dash has no score" if any(len(cells) < len(each.columns) for each, _, cells in rows) else "",
+        "k is the number of clusters" if any("chosen_k" in cell.chosen for cell in rows[0][2].values()) else "",
+        "a dash means no score" if any(len(cells) < len(each.columns) for each, _, cells in rows) else "",
         _describe_ranks(comparisons),
     )
 
@@ -73,7 +64,8 @@ def why_absent(comparison: Comparison, row: Contender, graph: Variant) -> str:
 
 def differences_caption(scores: Scores, task: str) -> str:
     return caption(
-        f"Each method's score in {title_of(task).lower()}, less the best on the same graph ({describe_spread(scores)})",
+        f"Each method's score in {title_of(task).lower()}, minus the best on the same graph "
+        f"({describe_spread(scores)})",
         "intervals are not corrected for the number of methods" if scores.has_tests else "",
         "bold is as in the table of scores",
     )
@@ -81,7 +73,7 @@ def differences_caption(scores: Scores, task: str) -> str:
 
 def settings_caption(comparisons: Sequence[Comparison]) -> str:
     return caption(
-        f"The settings that were best on validation in {title_of(comparisons[0].task.name).lower()}",
+        f"The settings that were best on validation data in {title_of(comparisons[0].task.name).lower()}",
         *describe_marks(row for each in comparisons for row in each.cells),
     )
 
@@ -117,16 +109,16 @@ def _describe_winner(comparison: Comparison) -> str:
     if len(comparison.columns) == 1:
         lead = comparison.contrasts[contested[0]][0]
         if lead.difference == 0:
-            return f"{lead.better.name} and {lead.worse.name} are level."
+            return f"{lead.better.name} and {lead.worse.name} have the same score."
         margin = "" if lead.difference is None else f" by {decimals(abs(lead.difference), comparison.scores.digits)}"
         margin += "" if lead.half_width is None else f" ± {decimals(lead.half_width, comparison.scores.digits)}"
-        doubt = f"That lead {'is significant' if lead.significant else 'may be chance'}."
+        doubt = f"That lead {'is significant' if lead.significant else 'may be due to chance'}."
         return f"{lead.better.name} leads {lead.worse.name}{margin}. {NO_VERDICT if lead.p_value is None else doubt}"
     if not comparison.ranks:
         return "The methods share too few graphs to be ranked."
     rank = min(comparison.ranks.values())
     first, *level = [contender for contender, each in comparison.ranks.items() if each == rank]
-    shared = f", level with {counted(len(level), 'other')}" if level else ""
+    shared = f", shared with {counted(len(level), 'other')}" if level else ""
     ranked = f"{first.name} has the best mean rank, {rank:.2f}{shared}."
     ranked += f" {capitalised(unranked)}." if (unranked := describe_unranked(comparison)) else ""
     if not comparison.scores.has_tests:
@@ -144,7 +136,7 @@ def too_few_graphs(comparison: Comparison) -> str:
     methods, graphs = len(comparison.ranks), len(comparison.independent_graphs)
     if graphs >= (needed := graphs_needed(methods)):
         return ""
-    return f"With {methods} methods, a verdict across graphs needs {needed} graphs, not {graphs}."
+    return f"With {methods} methods, a test across graphs needs {needed} graphs, not {graphs}."
 
 
 def _describe_overall(comparison: Comparison) -> str:

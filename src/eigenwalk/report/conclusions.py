@@ -72,8 +72,8 @@ def _who_wins(scores: Scores, headlines: Sequence[Comparison]) -> list[str]:
         turns = [
             sum(other.task.name == each.task.name for other in headlines[:at]) for at, each in enumerate(headlines)
         ]
-        in_turns = [each for _, each in sorted(zip(turns, headlines, strict=True), key=lambda pair: pair[0])]
-        entries = [_task(each) + _across_graphs(each) for each in in_turns]
+        interleaved = [each for _, each in sorted(zip(turns, headlines, strict=True), key=lambda pair: pair[0])]
+        entries = [_task(each) + _across_graphs(each) for each in interleaved]
     return _block(f"Who wins{place} ({describe_spread(scores)})", entries, _WINNER_LINES, "comparison.txt")
 
 

@@ -35,15 +35,15 @@ from eigenwalk.report.conclusions import format_conclusions
 from eigenwalk.report.items import degree_rows, write_predictions
 from eigenwalk.report.paper import methods_text
 from eigenwalk.report.paper.escaping import markdown, typeset
-from eigenwalk.report.paper.sheets import Sheet, latex_table, markdown_table
 from eigenwalk.report.paper.tables import (
     RANKING_COLUMNS,
-    difference_sheet,
+    difference_panel,
     ranking_rows,
-    runtime_sheet,
-    score_sheet,
-    settings_sheet,
+    runtime_panel,
+    score_panel,
+    settings_panel,
 )
+from eigenwalk.report.paper.typesetting import Panel, latex_table, markdown_table
 from eigenwalk.report.requirements import REQUIREMENTS, write_requirements
 from eigenwalk.report.result_tables import RowCollector
 from eigenwalk.report.spending import find_spending
@@ -121,41 +121,41 @@ def write_paper_tables(folder: Path, *, output: Path, threads: int) -> None:
     collected, sources = list(read_scores(output, manifest)), manifest["display"]["latex"]
     scores, spread = Scores(manifest, collected), manifest["display"]["spread"]
     embeddings = read_rows(output, "embeddings")
-    paragraph = methods_text.methods_paragraph(manifest, scores, read_rows(output, "graphs"), embeddings)
-    works = methods_text.cited_works(paragraph)
+    section = methods_text.methods_section(manifest, scores, read_rows(output, "graphs"), embeddings)
+    works = methods_text.cited_works(section)
     references = "".join(f"\n- {markdown(methods_text.reference(work))}" for work in works)
     texts = {
-        "methods.tex": f"% Cites references.bib.\n{methods_text.as_latex(paragraph, sources)}\n",
-        "methods.md": f"{methods_text.as_prose(paragraph, markdown)}\n{references}\n",
+        "methods.tex": f"% Cites references.bib.\n{methods_text.as_latex(section, sources)}\n",
+        "methods.md": f"{methods_text.as_prose(section, markdown)}\n{references}\n",
         "references.bib": "\n".join(map(methods_text.bibtex, works)),
     }
     ranking: list[tuple[Any, ...]] = []
 
-    def add_table(name: str, sheets: list[Sheet], caption: str, label: str | None = None) -> None:
-        texts[f"{name}.tex"] = latex_table(sheets, caption, label or f"tab:{name.replace('_', '-')}", sources)
-        texts[f"{name}.md"] = markdown_table(sheets, caption)
+    def add_table(name: str, panels: list[Panel], caption: str, label: str | None = None) -> None:
+        texts[f"{name}.tex"] = latex_table(panels, caption, label or f"tab:{name.replace('_', '-')}", sources)
+        texts[f"{name}.md"] = markdown_table(panels, caption)
 
     for task in scores.tasks:
         compared = {
             metric: found for metric in scores.tasks[task]["metrics"] if (found := compare(scores, task, metric))
         }
         for metric, comparisons in compared.items():
-            sheets = [score_sheet(each, spread) for each in comparisons]
-            add_table(f"{task}-{metric}", sheets, table_caption(scores, comparisons, spread))
+            panels = [score_panel(each, spread) for each in comparisons]
+            add_table(f"{task}-{metric}", panels, table_caption(scores, comparisons, spread))
             ranking += [row for each in comparisons for row in ranking_rows(each)]
         leading = [Comparison(scores, *each) for each in scores.leading(task)]
-        if sheets := [difference_sheet(each) for each in leading if len(each.cells) > 1]:
-            add_table(f"{task}-differences", sheets, differences_caption(scores, task))
+        if panels := [difference_panel(each) for each in leading if len(each.cells) > 1]:
+            add_table(f"{task}-differences", panels, differences_caption(scores, task))
         # A setting holds for all metrics, so any that every graph has will do.
         if widest := max(compared.values(), key=lambda each: len(each[0].columns), default=None):
-            add_table(f"{task}-settings", list(map(settings_sheet, widest)), settings_caption(widest))
+            add_table(f"{task}-settings", list(map(settings_panel, widest)), settings_caption(widest))
     for name, table in manifest["tables"].items():
         if comparisons := _asked_for(table, Scores(manifest, filter(partial(_is_asked_for, table, scores), collected))):
             own = table["spread"] or spread
             caption = _caption(table["caption"], table_caption(scores, comparisons, own, table["where"]))
-            add_table(name, [score_sheet(each, own) for each in comparisons], caption, table["label"])
+            add_table(name, [score_panel(each, own) for each in comparisons], caption, table["label"])
     if spent := find_spending(scores, embeddings, read_rows(output, "costs")):
-        add_table("runtime", [runtime_sheet(scores, spent)], RUNTIME_CAPTION)
+        add_table("runtime", [runtime_panel(scores, spent)], RUNTIME_CAPTION)
     (folder / "tables").mkdir()
     if not Ledger(output).is_users(REQUIREMENTS):  # With `output: .` it may be the project's own.
         write_requirements(

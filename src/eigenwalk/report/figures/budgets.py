@@ -16,7 +16,7 @@ from eigenwalk.core.wording import caption, title_of, titled
 from eigenwalk.pipeline.store.tables import read_rows
 from eigenwalk.report.captions import describe_spread
 from eigenwalk.report.figures.canvas import Canvas
-from eigenwalk.report.figures.chart import Chart, in_turns, pages
+from eigenwalk.report.figures.chart import Chart, interleave, pages
 from eigenwalk.report.figures.lines import MOST_LINES, Panel, line_charts
 from eigenwalk.report.figures.pictures import Pictures
 from eigenwalk.report.spending import Spent, find_spending
@@ -36,7 +36,7 @@ class _Cost(NamedTuple):
 
 
 def trial_charts(scores: Scores, metrics: Sequence[tuple[str, str]]) -> Iterator[Chart]:
-    return in_turns(_trial_charts(scores, *each) for each in metrics)
+    return interleave(_trial_charts(scores, *each) for each in metrics)
 
 
 def _trial_charts(scores: Scores, task: str, metric: str) -> Iterator[Chart]:
@@ -99,7 +99,7 @@ def scaling_charts(pictures: Pictures) -> Iterator[Chart]:
             caption(
                 "CPU time and peak memory against the size of the graph",
                 "an embedding is timed with its walks, and a baseline with its scoring on all splits",
-                "of several settings it is the median",
+                "a method with several settings shows their median",
             ),
             ("method", *_Cost._fields),
             [(scores.named(name).shown, *point) for name, curve in curves.items() for point in curve],

@@ -24,7 +24,7 @@ class Chart:
     draw: Callable[[Canvas], Figure]
 
 
-def in_turns(groups: Iterable[Iterable[Chart]]) -> Iterator[Chart]:
+def interleave(groups: Iterable[Iterable[Chart]]) -> Iterator[Chart]:
     """Interleave the groups' charts, so that a limit on the number of figures keeps some of each group."""
     return filter(None, chain.from_iterable(zip_longest(*groups)))
 

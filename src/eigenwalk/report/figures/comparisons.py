@@ -13,7 +13,7 @@ from eigenwalk.compare.scores import Scores, Variant
 from eigenwalk.core.wording import capitalised, caption, title_of, titled
 from eigenwalk.report.captions import describe_leaders, describe_marks, describe_spread
 from eigenwalk.report.figures.canvas import Canvas
-from eigenwalk.report.figures.chart import Chart, in_turns, pages, within_range
+from eigenwalk.report.figures.chart import Chart, interleave, pages, within_range
 
 _MOST_LINES = 54
 """The height of a page, in lines of text."""
@@ -24,7 +24,7 @@ _MOST_PANELS = 12
 
 
 def comparison_charts(scores: Scores, metrics: Sequence[tuple[str, str]]) -> Iterator[Chart]:
-    return in_turns(_charts(scores, task, metric) for task, metric in metrics)
+    return interleave(_charts(scores, task, metric) for task, metric in metrics)
 
 
 def _charts(scores: Scores, task: str, metric: str) -> Iterator[Chart]:

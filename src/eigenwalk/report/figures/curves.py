@@ -53,7 +53,7 @@ def spectrum_chart(name: tuple[str, ...], title: str, method: str, spectrum: Spe
     caption = sentences(
         f"The {noun}s that were computed for {title}.",
         f"They start above 0 because regularisation adds τ = {tau:.3g} to every degree." if tau else "",
-        f"Apart from the first step, the largest gap follows number {gap}." if gap else "",
+        f"Apart from the first step, the largest gap follows {noun} {gap}." if gap else "",
     )
     numbers = [(number, value, number == gap) for number, value in enumerate(values, 1)]
     return Chart(
@@ -78,7 +78,7 @@ def _draw_spectrum(title: str, method: str, spectrum: Spectrum, canvas: Canvas) 
 
 
 def silhouette_chart(name: tuple[str, ...], graph: str, curves: Sequence[Silhouettes]) -> Chart:
-    caption = f"The silhouette of k-means against k on {graph}. A ring marks the k that was taken."
+    caption = f"The silhouette of k-means against k on {graph}. A ring marks the chosen k."
     numbers = [(curve.label, k, value, k == curve.chosen_k) for curve in curves for k, value in curve.by_k]
     return Chart(
         name, caption, ("method", "k", "silhouette", "chosen"), numbers, partial(_draw_silhouettes, graph, curves)

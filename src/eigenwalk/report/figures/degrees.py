@@ -35,7 +35,8 @@ def degree_charts(pictures: Pictures) -> Iterator[Chart]:
                 (task, metric, setting, graph, graph_setting, part),
                 caption(
                     f"{title}: {scores.metrics[task, metric].title} by degree ({describe_spread(scores, 'with the')})",
-                    "a pair has the lower training degree of its two nodes" * scores.tasks[task]["holds_out_edges"],
+                    "a pair's degree is the lower of its two nodes' degrees in the training graph"
+                    * scores.tasks[task]["holds_out_edges"],
                 ),
                 ("method", *_PLOTTED),
                 [(scores.named(name).shown, *map(row.get, _PLOTTED)) for name in shown for row in methods[name]],

@@ -14,7 +14,7 @@ from eigenwalk.compare.estimate import Estimate, tuned
 from eigenwalk.compare.scores import Runs, Scores
 from eigenwalk.core.wording import capitalised, caption, decimals, listed, spell, title_of, titled
 from eigenwalk.report.figures.canvas import Canvas
-from eigenwalk.report.figures.chart import Chart, in_turns
+from eigenwalk.report.figures.chart import Chart, interleave
 from eigenwalk.report.figures.lines import in_order, label_ticks
 
 _MOST_ROW_LABELS = 12
@@ -29,7 +29,9 @@ def heatmap_charts(scores: Scores, metrics: Sequence[tuple[str, str]]) -> Iterat
         name: entry["swept"] for name, entry in scores.methods.items() if entry["swept"][1:] and not entry["spaces"]
     }
     axes = {name: ("p", "q") if {"p", "q"} <= set(swept) else (swept[0], swept[1]) for name, swept in grids.items()}
-    return in_turns(_charts(scores, task, metric, method, axes[method]) for task, metric in metrics for method in axes)
+    return interleave(
+        _charts(scores, task, metric, method, axes[method]) for task, metric in metrics for method in axes
+    )
 
 
 def _charts(scores: Scores, task: str, metric: str, method: str, axes: tuple[str, str]) -> Iterator[Chart]:

@@ -23,7 +23,7 @@ from eigenwalk.pipeline.store.graphs import open_graph, open_labels
 from eigenwalk.pipeline.store.parquet import open_file
 from eigenwalk.pipeline.store.results import open_clustering, open_embedding, open_layout
 from eigenwalk.report.figures import matrices
-from eigenwalk.report.figures.chart import Chart, in_turns, pages
+from eigenwalk.report.figures.chart import Chart, interleave, pages
 from eigenwalk.report.figures.curves import Silhouettes, Spectrum, silhouette_chart, spectrum_chart
 from eigenwalk.report.figures.planes import Layout, Plane, embedding_plane, network_plane, points_plane
 from eigenwalk.report.figures.scatters import groupings, scatter_chart
@@ -162,7 +162,7 @@ def _clustered(
             yield chart(pictured)
 
     # One more than the limit is enough to tell that some were left out.
-    return in_turns(map(charts, graphs[: pictures.settings.limit + 1]))
+    return interleave(map(charts, graphs[: pictures.settings.limit + 1]))
 
 
 def silhouette_charts(pictures: Pictures) -> Iterator[Chart]:

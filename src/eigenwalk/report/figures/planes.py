@@ -50,8 +50,13 @@ def embedding_plane(embedding: Embedding, projection: str, umap: Callable[[], La
         return Plane(rows, *_first_columns(embedding.vectors[rows], "Dimension"), (left_out,))
     if projection == "pca":
         positions, axes = principal_plane(unit_rows(embedding.vectors[rows]))
-        return Plane(rows, positions, axes, ("the axes are a PCA of the unit-length rows", left_out))
-    remark = "UMAP of the unit-length rows keeps neighbours together, but not the sizes of groups or the gaps between"
+        return Plane(
+            rows,
+            positions,
+            axes,
+            ("the axes are principal components of the vectors, normalised to unit length", left_out),
+        )
+    remark = "UMAP of the vectors, normalised to unit length, preserves neighbours but not cluster sizes or distances"
     return Plane(*umap(), None, (remark, left_out))
 
 

@@ -12,14 +12,14 @@ from eigenwalk.compare.scores import Scores
 from eigenwalk.core.wording import capitalised, caption, counted, title_of, titled
 from eigenwalk.report.captions import describe_marks, describe_unranked, too_few_graphs
 from eigenwalk.report.figures.canvas import Canvas
-from eigenwalk.report.figures.chart import Chart, in_turns
+from eigenwalk.report.figures.chart import Chart, interleave
 
 _FEWEST, _MOST_METHODS = 3, 40
 _BARS = "a bar joins methods that Friedman's and Wilcoxon's tests cannot tell apart"
 
 
 def rank_charts(scores: Scores, metrics: Sequence[tuple[str, str]]) -> Iterator[Chart]:
-    return in_turns(filter(None, map(_chart, compare(scores, *each))) for each in metrics)
+    return interleave(filter(None, map(_chart, compare(scores, *each))) for each in metrics)
 
 
 def _chart(comparison: Comparison) -> Chart | None:
@@ -33,7 +33,7 @@ def _chart(comparison: Comparison) -> Chart | None:
         f"Mean rank by {comparison.metric.title} in {titled(title_of(task.name).lower(), task.detail)}, "
         f"over {counted(graphs, 'graph')}",
         _BARS if comparison.scores.has_tests else "there are too few replicates for a test",
-        "there are too few graphs for a verdict" if too_few_graphs(comparison) else "",
+        "there are too few graphs for a test" if too_few_graphs(comparison) else "",
         describe_unranked(comparison),
         *describe_marks(rows),
     )

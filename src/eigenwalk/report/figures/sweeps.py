@@ -8,7 +8,7 @@ from eigenwalk.compare.comparison import Contest
 from eigenwalk.compare.scores import Runs, Scores, Variant
 from eigenwalk.core.wording import title_of, titled
 from eigenwalk.report.captions import describe_spread
-from eigenwalk.report.figures.chart import Chart, in_turns
+from eigenwalk.report.figures.chart import Chart, interleave
 from eigenwalk.report.figures.lines import Panel, line_charts
 
 
@@ -19,8 +19,8 @@ def sweep_charts(scores: Scores, metrics: Sequence[tuple[str, str]]) -> Iterator
         *scores.tasks.values(),
     ]
     swept = (name for entry in entries for name in entry["swept"] if name not in entry.get("swept_by_default", ()))
-    return in_turns(
-        in_turns([_charts(scores, *each, parameter) for each in metrics]) for parameter in dict.fromkeys(swept)
+    return interleave(
+        interleave([_charts(scores, *each, parameter) for each in metrics]) for parameter in dict.fromkeys(swept)
     )
 
 

@@ -61,7 +61,7 @@ def _why_not_the_winner(scores: Scores, row: Row, asked: AnswerSettings, compari
     elif is_vectors and scores.methods[winner.method]["is_baseline"]:
         reason = "it has no vectors"
     elif scores.methods[winner.method]["method"] == "random":
-        reason = "noise gives no answers"
+        reason = "random vectors give no answers"
     else:
-        reason = "this method was better on validation"
+        reason = "this method was better on validation data"
     return f"“Who wins” names {winner.name}, but {reason}."

@@ -80,7 +80,7 @@ def metrics_grid(scores: Scores) -> Grid:
     tasks: dict[tuple[str, str, str], list[str]] = {}
     for (task, name), metric in scores.metrics.items():
         if scores.graphs_with(task, name):
-            meaning = metric.meaning or "It is the study's own."
+            meaning = metric.meaning or "It comes from one of the study's own tasks."
             tasks.setdefault((scores.title(task, name), meaning, metric.chance), []).append(title_of(task))
     rows = [
         [GridCell(title, below=", ".join(names)), meaning, chance] for (title, meaning, chance), names in tasks.items()

@@ -107,7 +107,7 @@ def describe_lead(comparison: Comparison, graph: Variant) -> str:
         return "not tested"
     if tied := [row.name for row in comparison.leaders[graph][1:]]:
         return f"tied with {listed(tied) if len(tied) <= _MOST_TIED else counted(len(tied), 'other')}"
-    return "clear lead" if comparison.sole_winner(graph) else "the lead may be chance"
+    return "clear lead" if comparison.sole_winner(graph) else "the lead may be due to chance"
 
 
 def tuning_note(row: Contender, estimate: Estimate) -> str:

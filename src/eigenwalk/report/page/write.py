@@ -20,7 +20,7 @@ from eigenwalk.report.page.gallery import Gallery, make_gallery
 from eigenwalk.report.page.standings import make_standings
 from eigenwalk.report.paper import methods_text
 
-_EXAMPLE_IDS = re.compile(r"(?s); the ids .* are spelled alike and stay apart|(?<=are not in the graph), such as .*")
+_EXAMPLE_IDS = re.compile(r"(?s); the ids .* look alike but are kept separate|(?<=are not in the graph), such as .*")
 """What `readers/summary.py` and `tasks/prioritization.py` say about single nodes."""
 
 
@@ -40,7 +40,7 @@ def write_report(
     scores, rows = Scores(manifest, collected), [row for row, _ in collected]
     graphs, embeddings, answers = table("graphs"), table("embeddings"), table("answers") if has_answers else []
     comparisons = [Comparison(scores, *each) for task in scores.tasks for each in scores.leading(task)]
-    paragraph = methods_text.methods_paragraph(manifest, scores, graphs, embeddings)
+    section = methods_text.methods_section(manifest, scores, graphs, embeddings)
     gallery = Gallery([], [], {}, "")
     if has_figures:
         index = output / FIGURE_INDEX
@@ -69,8 +69,8 @@ def write_report(
         metrics=listings.metrics_grid(scores),
         graph_grids=list(listings.graph_grids(scores, graphs)),
         absent=listings.absent_grid(scores, rows, embeddings),
-        paragraph=methods_text.as_prose(paragraph),
-        references=[methods_text.reference(work) for work in methods_text.cited_works(paragraph)],
+        paragraphs=[methods_text.as_prose([paragraph]) for paragraph in section],
+        references=[methods_text.reference(work) for work in methods_text.cited_works(section)],
     )
     (folder / "report.html").write_text(page, "utf-8")
 

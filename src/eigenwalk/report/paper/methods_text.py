@@ -19,9 +19,7 @@ _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight"
 _CHANGES = {"remove_edges": "removed", "add_edges": "added"}
 
 
-def methods_paragraph(
-    manifest: Row, scores: Scores, graphs: Sequence[Row], embeddings: Sequence[Row]
-) -> list[Paragraph]:
+def methods_section(manifest: Row, scores: Scores, graphs: Sequence[Row], embeddings: Sequence[Row]) -> list[Paragraph]:
     """Paragraphs on the data, the methods, each task and the statistics, from the `graphs` and `embeddings` tables."""
     # Only what has a result was used.
     done = scores.scored or {("", row["graph"], row["method"]) for row in embeddings if row["status"] == "ok"}

@@ -8,7 +8,7 @@ from eigenwalk.compare.comparison import Comparison, Contender
 from eigenwalk.compare.estimate import Estimate
 from eigenwalk.compare.scores import Scores, Variant
 from eigenwalk.core.wording import capitalised, decimals, spell_setting, titled
-from eigenwalk.report.paper.sheets import Entry, Sheet
+from eigenwalk.report.paper.typesetting import Entry, Panel
 from eigenwalk.report.spending import Spending
 
 RANKING_COLUMNS = (
@@ -28,18 +28,18 @@ def ranking_rows(comparison: Comparison) -> Iterator[tuple[Any, ...]]:
             yield *place, *method, *estimate.interval, *standing
 
 
-def _sheet(comparison: Comparison, entry: Callable[[Contender, Variant, Estimate], Entry]) -> Sheet:
+def _panel(comparison: Comparison, entry: Callable[[Contender, Variant, Estimate], Entry]) -> Panel:
     rows = {
         row.label: [entry(row, graph, cells[graph]) if graph in cells else Entry() for graph in comparison.columns]
         for row, cells in comparison.cells.items()
     }
-    return Sheet(comparison.task.detail or "Method", comparison.columns, rows)
+    return Panel(comparison.task.detail or "Method", comparison.columns, rows)
 
 
-def score_sheet(comparison: Comparison, spread: str = "interval") -> Sheet:
+def score_panel(comparison: Comparison, spread: str = "interval") -> Panel:
     scores, leaders, ranks = comparison.scores, comparison.leaders, comparison.ranks
-    sheet = _sheet(comparison, lambda row, graph, cell: Entry(*cell.written(scores, spread), row in leaders[graph]))
-    columns, rows = list(sheet.columns), {row: list(sheet.rows[row.label]) for row in comparison.cells}
+    panel = _panel(comparison, lambda row, graph, cell: Entry(*cell.written(scores, spread), row in leaders[graph]))
+    columns, rows = list(panel.columns), {row: list(panel.rows[row.label]) for row in comparison.cells}
     if ranks:
         columns.append(Variant("Rank"))
         for row, entries in rows.items():
@@ -53,29 +53,29 @@ def score_sheet(comparison: Comparison, spread: str = "interval") -> Sheet:
     if any(chances := list(map(comparison.chance, comparison.columns))):
         entries = [Entry() if each is None else Entry(decimals(each, scores.digits)) for each in chances]
         named["(chance)"] = entries + [Entry()] * (len(columns) - len(entries))
-    return Sheet(sheet.corner, columns, named)
+    return Panel(panel.corner, columns, named)
 
 
-def difference_sheet(comparison: Comparison) -> Sheet:
+def difference_panel(comparison: Comparison) -> Panel:
     def entry(row: Contender, graph: Variant, cell: Estimate) -> Entry:
         best, of_best = comparison.standings(graph)[0]
         if row == best or (behind := cell.minus(of_best)) is None:
             return Entry("best" if row == best else "–", "", row == best)
         return Entry(*behind.written(comparison.scores), row in comparison.leaders[graph])
 
-    sheet = _sheet(comparison, entry)
-    return Sheet(titled(capitalised(comparison.metric.title), comparison.task.detail), sheet.columns, sheet.rows)
+    panel = _panel(comparison, entry)
+    return Panel(titled(capitalised(comparison.metric.title), comparison.task.detail), panel.columns, panel.rows)
 
 
-def settings_sheet(comparison: Comparison) -> Sheet:
+def settings_panel(comparison: Comparison) -> Panel:
     def entry(row: Contender, graph: Variant, cell: Estimate) -> Entry:
         own = [(name.removeprefix("chosen_"), value) for name, value in cell.chosen.items() if name != "uses_features"]
         return Entry(spell_setting([*(pair for pair in cell.setting if pair not in row.setting), *own]) or "–")
 
-    return _sheet(comparison, entry)
+    return _panel(comparison, entry)
 
 
-def runtime_sheet(scores: Scores, spent: Spending) -> Sheet:
+def runtime_panel(scores: Scores, spent: Spending) -> Panel:
     """CPU seconds on the whole graph, or else on its training split: the median over a method's settings."""
     found: dict[str, dict[Variant, dict[bool, list[float]]]] = {}
     for (graph, method, on_split), cost in spent.items():
@@ -88,7 +88,7 @@ def runtime_sheet(scores: Scores, spent: Spending) -> Sheet:
         seconds = median(times[min(times)])
         return Entry(f"{seconds:,.{0 if seconds >= 100 else 1 if seconds >= 10 else 2 if seconds >= 0.1 else 3}f}")
 
-    return Sheet(
+    return Panel(
         "Method",
         graphs,
         {

@@ -40,30 +40,32 @@ class Entry(NamedTuple):
     bold: bool = False
 
 
-class Sheet(NamedTuple):
+class Panel(NamedTuple):
+    """One block of a table, with its own header row."""
+
     corner: str
     columns: Sequence[Variant]
     rows: Mapping[str, Sequence[Entry]]
 
 
-def markdown_table(sheets: Sequence[Sheet], caption: str) -> str:
+def markdown_table(panels: Sequence[Panel], caption: str) -> str:
     blocks = []
-    for sheet in sheets:
-        header = [sheet.corner, *(column.label for column in sheet.columns)]
-        rows = [list(map(markdown, header)), [":--", *["--:"] * len(sheet.columns)]]
-        for name, entries in sheet.rows.items():
+    for panel in panels:
+        header = [panel.corner, *(column.label for column in panel.columns)]
+        rows = [list(map(markdown, header)), [":--", *["--:"] * len(panel.columns)]]
+        for name, entries in panel.rows.items():
             written = [(f"**{markdown(text)}**" if bold else markdown(text)) + small for text, small, bold in entries]
             rows.append([markdown(name), *written])
         blocks.append("\n".join(f"| {' | '.join(row)} |" for row in rows))
     return "\n\n".join([*blocks, markdown(caption)]) + "\n"
 
 
-def latex_table(sheets: Sequence[Sheet], caption: str, label: str, sources: Mapping[str, str] | None = None) -> str:
+def latex_table(panels: Sequence[Panel], caption: str, label: str, sources: Mapping[str, str] | None = None) -> str:
     """The table in LaTeX. A wide one is split into stacked parts, and a long one continues in another float.
 
     `sources` holds the LaTeX of the names that have any.
     """
-    tabulars = [tabular for each in sheets for tabular in _tabulars(_with_sources(each, sources or {}))]
+    tabulars = [tabular for each in panels for tabular in _tabulars(_with_sources(each, sources or {}))]
     floats = list(_fill(tabulars, [lines for _, _, lines in tabulars], _LINES_PER_FLOAT))
     blocks = ["% Needs \\usepackage{booktabs}."]
     for number, parts in enumerate(floats):
@@ -80,9 +82,9 @@ def latex_table(sheets: Sequence[Sheet], caption: str, label: str, sources: Mapp
     return "\n".join(blocks) + "\n"
 
 
-def _with_sources(sheet: Sheet, sources: Mapping[str, str]) -> Sheet:
-    columns = [each._replace(title=typeset(each.shown, sources)) for each in sheet.columns]
-    return Sheet(sheet.corner, columns, {typeset(name, sources): row for name, row in sheet.rows.items()})
+def _with_sources(panel: Panel, sources: Mapping[str, str]) -> Panel:
+    columns = [each._replace(title=typeset(each.shown, sources)) for each in panel.columns]
+    return Panel(panel.corner, columns, {typeset(name, sources): row for name, row in panel.rows.items()})
 
 
 def _fill(items: Iterable[Any], sizes: Iterable[float], capacity: float) -> Iterator[list[Any]]:
@@ -150,31 +152,31 @@ class _Measured(NamedTuple):
     widths: list[float]
 
 
-def _measure(sheet: Sheet, layout: _Layout) -> _Measured:
+def _measure(panel: Panel, layout: _Layout) -> _Measured:
     def width(entry: Entry) -> float:
         lines = _lines(entry, layout)
         if entry.small and layout.compact:
             return max(latex_width(lines[0]), *(0.85 * latex_width(line) for line in lines[1:]))
         return max(map(latex_width, lines)) + 0.8 * len(entry.small)
 
-    corner, *names = (_wrap(text, layout.name_width) for text in (sheet.corner, *sheet.rows))
+    corner, *names = (_wrap(text, layout.name_width) for text in (panel.corner, *panel.rows))
     headers = [
         _wrap(each.shown, layout.header_width) + _wrap(each.detail, max(layout.header_width, 9))
-        for each in sheet.columns
+        for each in panel.columns
     ]
     widths = [
         layout.scale * (layout.padding + max(*map(latex_width, header), *map(width, entries)))
-        for header, *entries in zip(headers, *sheet.rows.values(), strict=True)
+        for header, *entries in zip(headers, *panel.rows.values(), strict=True)
     ]
     margin = layout.scale * max(latex_width(line) for lines in (corner, *names) for line in lines)
-    return _Measured(corner, dict(zip(sheet.rows, names, strict=True)), headers, margin, widths)
+    return _Measured(corner, dict(zip(panel.rows, names, strict=True)), headers, margin, widths)
 
 
-def _tabulars(sheet: Sheet) -> Iterator[tuple[str, float, int]]:
-    """The `tabular` environments of a sheet, each with its width and its height in lines."""
-    fitting = (each for each in _LAYOUTS if (found := _measure(sheet, each)).margin + sum(found.widths) <= _TEXT_WIDTH)
+def _tabulars(panel: Panel) -> Iterator[tuple[str, float, int]]:
+    """The `tabular` environments of a panel, each with its width and its height in lines."""
+    fitting = (each for each in _LAYOUTS if (found := _measure(panel, each)).margin + sum(found.widths) <= _TEXT_WIDTH)
     layout = next(fitting, _LAYOUTS[1])
-    corner, names, headers, margin, widths = _measure(sheet, layout)
+    corner, names, headers, margin, widths = _measure(panel, layout)
     style = r"\scriptsize\setlength{\tabcolsep}{2pt}" if layout.compact else r"\footnotesize\setlength{\tabcolsep}{4pt}"
     for columns in _fill(range(len(widths)), widths, _TEXT_WIDTH - margin):
         header = [
@@ -184,7 +186,7 @@ def _tabulars(sheet: Sheet) -> Iterator[tuple[str, float, int]]:
         header_lines = 2 + max(len(corner), *(len(headers[at]) for at in columns))
         heights = {
             name: max(len(names[name]), *(len(_lines(row[at], layout)) for at in columns))
-            for name, row in sheet.rows.items()
+            for name, row in panel.rows.items()
         }
         for rows in _fill(heights, heights.values(), _LINES_PER_FLOAT - header_lines):
             lines = [
@@ -195,7 +197,7 @@ def _tabulars(sheet: Sheet) -> Iterator[tuple[str, float, int]]:
                 r"\midrule",
             ]
             for name in rows:
-                entries = (_latex_entry(sheet.rows[name][at], layout) for at in columns)
+                entries = (_latex_entry(panel.rows[name][at], layout) for at in columns)
                 lines.append(_row([_stacked([*map(latex, names[name])], "t", "l"), *entries]))
             text = "\n".join([*lines, r"\bottomrule", r"\end{tabular}"])
             yield text, margin + sum(widths[at] for at in columns), header_lines + sum(heights[name] for name in rows)
