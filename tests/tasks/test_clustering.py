@@ -89,7 +89,7 @@ def test_true_centroids_are_marked():
 def test_one_dimension_is_clustered_by_sign():
     scores = by_metric(cluster(ring_with(np.arange(60) // 30), np.linspace(-1, 1, 60)[:, None] ** 9))
     assert scores["ari"].value == 1
-    assert "signs" in scores["ari"].note
+    assert "keeps only its sign" in scores["ari"].note
 
 
 @pytest.mark.parametrize("k", ["labels", "silhouette", 60])

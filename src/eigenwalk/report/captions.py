@@ -10,7 +10,7 @@ from eigenwalk.core.wording import capitalised, caption, counted, decimals, few,
 NO_VERDICT = f"Intervals and tests need `replicates: {FEWEST_REPLICATES}` or more, since methods vary with their seed."
 RUNTIME_CAPTION = (
     "CPU seconds for one embedding with its walks, or for one baseline with its scoring on all splits. "
-    "For a method with several settings it is the median. Imports and compilation are left out."
+    "A method with several settings shows their median, and imports and compilation are left out."
 )
 
 

@@ -32,7 +32,7 @@ def methods_section(manifest: Row, scores: Scores, graphs: Sequence[Row], embedd
         return [["No method has a result."]]
     return [
         _data(read, scores, graphs),
-        [*_methods(methods, scores, embeddings), _defaults_and_tuning(methods, manifest, bool(tasks))],
+        [*_methods(methods, scores, embeddings), _defaults_and_tuning(methods, scores, manifest, bool(tasks))],
         *(_task(task, scores) for task in tasks),
         [_statistics(tasks, read, scores, manifest["seed"])],
     ]
@@ -173,13 +173,15 @@ def _values(value: Any) -> str:
     return f"∈ {{{', '.join(map(spell, value))}}}"
 
 
-def _defaults_and_tuning(methods: Sequence[Row], manifest: Row, is_scored: bool) -> str:
+def _defaults_and_tuning(methods: Sequence[Row], scores: Scores, manifest: Row, is_scored: bool) -> str:
     external = " or in the external implementation" * any(each["method"] is None for each in methods)
     parts = [f"All other parameters have their defaults in Eigenwalk {manifest['versions']['eigenwalk']}{external}."]
     if searched := [each for each in methods if each["spaces"]]:
+        names = listed([_method_name(each, scores) for each in searched])
         parts += [
-            f"We search these ranges with up to {counted(max(each['trials'] for each in searched), 'trial')} per "
-            "method and graph, starting at the defaults and continuing with a scrambled Sobol sequence."
+            f"For {names}, we search these ranges with up to "
+            f"{counted(max(each['trials'] for each in searched), 'trial')} per graph, "
+            "starting at the defaults and continuing with a scrambled Sobol sequence."
         ]
     if is_scored and any(each["trials"] > 1 for each in methods):
         parts += ["Where a method has several settings, we choose one for each split on that split's validation data."]
