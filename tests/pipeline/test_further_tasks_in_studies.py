@@ -40,14 +40,14 @@ def test_every_new_task_gets_tables_answers_and_the_cache(here):
         answers: {values: true, candidates: 15}
         figures: {kinds: [comparison]}
     """)  # fmt: skip
-    said = here.run()
+    here.run()
     results = eigenwalk.load_results(here.output)
     assert set(results.scores.status) == {"ok"} and len(list(here.output.glob("cache/embeddings/*/*"))) == 9
     assert results.answer("g", "values").value.to_numpy() == pytest.approx([2.15] * 10, abs=0.4)
     assert results.answer("g", "candidates").node.astype(int).between(20, 59).all()
     assert results.graphs[["positives", "positives_unknown_ids", "targets"]].values.tolist() == [[20, 1, 170]]
     assert (
-        "Chance is 0.05" in said
+        "Chance is 0.05" in (here.output / "tables/comparison.txt").read_text()
         and "| (chance) | 0.05" in (here.output / "tables/prioritization-average_precision.md").read_text()
     )
 

@@ -28,11 +28,10 @@ def test_random_graphs_get_no_answers(here):
         answers: {clusters: true, links: 3, labels: true}
     """).run()
     notes = here.table("answers").set_index(["graph", "answer"]).note
-    assert (
-        "than in a random graph with these degrees" in notes["random", "clusters"]
-        and notes["random", "clusters"] in said
-    )
-    assert "cycles" in notes["tree", "clusters"]
+    assert "than in a random graph with these degrees" in notes["random", "clusters"] and notes[
+        "random", "clusters"
+    ] in " ".join(said.split())
+    assert "without disconnecting the graph" in notes["tree", "clusters"]
     assert all("better than chance" in notes["labelled", answer] for answer in ("clusters", "links", "labels"))
     assert not list(here.output.glob("answers/*/*.csv"))
 

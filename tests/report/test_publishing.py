@@ -184,7 +184,7 @@ def test_a_failed_job_leaves_a_report_of_the_rest(tmp_path):
     eigenwalk(tmp_path, study, "--cores", "1", fails=True)
     page = (tmp_path / "results/report.html").read_text("utf-8")
     assert "This study is incomplete" in page
-    assert "RuntimeError: no" in page and "We ran 1 method: laplacian" in page
+    assert "RuntimeError: no" in page and "We use one embedding method: Laplacian eigenmaps" in page
     assert [each["name"] for each in figures(tmp_path / "results")] == ["embedding-karate-laplacian"]
 
 
