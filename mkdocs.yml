@@ -11,7 +11,7 @@ exclude_docs: |
   __pycache__/
 
 nav:
-  - index.md
+  - Contents: index.md
   - Getting started:
       - tutorial.md
       - concepts.md

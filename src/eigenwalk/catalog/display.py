@@ -15,7 +15,15 @@ def _as_list(value: Any) -> Any:
     return value if value is None or isinstance(value, list) else [value]
 
 
-OneOrMore = BeforeValidator(_as_list)
+class _OneOrMore(BeforeValidator):
+    def __get_pydantic_json_schema__(self, core_schema: Any, handler: Any) -> dict[str, Any]:
+        """An editor must not mark the single value as a mistake."""
+        schema = handler(core_schema)
+        options = schema.get("anyOf", [schema])
+        return {"anyOf": [options[0]["items"], *options]}
+
+
+OneOrMore = _OneOrMore(_as_list)
 
 
 class Latex(Settings):

@@ -102,8 +102,6 @@ def _values(schema: dict[str, Any]) -> str:
         return ", or ".join(_values(each) for each in schema["anyOf"] if each.get("type") != "null")
     if "enum" in schema or "const" in schema:
         return ", ".join(map(_spell, schema.get("enum") or [schema["const"]]))
-    if "enum" in schema.get("items", {}):
-        return f"list of {_values(schema['items'])}"
     bounds = [f"{sign} {schema[key]:,g}" for key, sign in _BOUNDS.items() if key in schema]
     return f"{_TYPES.get(schema['type'], schema['type'])} {' and '.join(bounds)}".strip()
 
@@ -140,7 +138,7 @@ def _section(title: str, model: type[BaseModel], purpose: str) -> list[str]:
 
 def reference_page() -> str:
     blocks = [
-        "# Reference",
+        "# All settings",
         "Every setting of a [study file](studies.md). A default of *detected* means that the value is found from the "
         "file; if the file can be read in more than one way, a message asks you to set it. `make docs` generates this "
         "page and [study.schema.json](study.schema.json) from `src/eigenwalk/catalog`.",
