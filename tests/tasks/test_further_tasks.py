@@ -16,6 +16,7 @@ from sklearn.metrics import average_precision_score, mean_absolute_error, r2_sco
 from sklearn.neighbors import NearestNeighbors
 
 import eigenwalk
+from eigenwalk.compare.inference import means_of
 from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.errors import ImpossibleError, InputError
 from eigenwalk.tasks.prioritization import chance_of_average_precision, score_baseline
@@ -102,6 +103,21 @@ def test_a_ranking_never_sees_the_positives_that_it_is_scored_on():
     outcome = score_baseline(graph, remember, seed=0, threads=1, folds=5)
     assert outcome.measurements[1].value == 0.5 and max(outcome.validation) < 0.02
     assert "1 listed ids are not in the graph, such as absent" in outcome.measurements[0].note
+
+
+@pytest.mark.parametrize("count", [3, 5, 8, 30])
+def test_the_interval_of_a_short_random_list_covers_chance(count):
+    def by_degree(graph, positives):
+        return graph.adjacency.sum(axis=1)
+
+    plain, missed = eigenwalk.as_graph(NETWORK), 0
+    for draw in range(60):
+        listed = np.random.default_rng(draw).choice(400, count, replace=False).tolist()
+        graph = eigenwalk.as_graph(plain, positives=listed)
+        runs = [score_baseline(graph, by_degree, seed=seed, threads=1, folds=5) for seed in range(3)]
+        found = means_of(np.array([[each.measurements[1].folds.mean(axis=0) for each in runs]]))
+        missed += abs(found.mean[0] - 0.5) > found.half_width[0]
+    assert missed <= 3
 
 
 def test_stability_agrees_with_scikit_learn_and_scipy():

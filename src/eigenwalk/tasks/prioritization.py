@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import digamma, expit
+from scipy.special import digamma, expit, stdtrit
 
 from eigenwalk.core.answer import Answer, node_table
 from eigenwalk.core.embedding import Embedding
@@ -92,22 +92,36 @@ def _cross_validate(graph: Graph, rank: Ranker, folds: int, seed: int) -> Outcom
         tested = ranks(test, others)
         for name, metric in metrics.items():
             value, influence = metric(*tested)
-            by_block = np.bincount(blocks[np.append(test, others)], influence, BLOCKS)
-            found[name].append(np.append(value, FITTING_INFLATION * by_block))
+            found[name].append(np.append(value, np.bincount(blocks[np.append(test, others)], influence, BLOCKS)))
         z_scores.append((found["auc"][-1][0] - 0.5) * np.sqrt(12 / (1 / len(test) + 1 / len(others))))
 
+    shares = np.array([np.bincount(blocks[test], minlength=BLOCKS) / len(test) for test in parts])
+    scored = {name: _with_all_variance(np.array(rows), shares, len(positives)) for name, rows in found.items()}
     assert graph.positives
     unknown = graph.positives.unknown_ids
     note = f"{len(unknown):,} listed ids are not in the graph, such as {', '.join(unknown[:3])}" if unknown else ""
     by_chance = np.mean([chance_of_average_precision(len(test), len(test) + len(others)) for test in parts])
     chances = {"average_precision": float(by_chance), "auc": 0.5}
     return Outcome(
-        [replace(measurement_of(name, np.array(found[name]), note), chance=chances[name]) for name in metrics],
+        [replace(measurement_of(name, scored[name], note), chance=chances[name]) for name in metrics],
         validation=validation,
         protocol={"folds": len(parts), "positives": len(positives), "unknown": len(unknown)},
         # Each positive is tested once and trained on in the other folds, and every replicate has the same ones.
         evidence=Evidence("no method ranks held-out positives better than chance", z_scores, 2 / len(parts)),
     )
+
+
+def _with_all_variance(folds: Floats, shares: Floats, positives: int) -> Floats:
+    """A fold's influences are relative to its own score, so with one positive they would show no variance at all.
+
+    Each fold's difference from the mean is therefore added to the blocks of its positives, of which `shares` has the
+    fold's share. With fewer positives than blocks, the interval is widened for the missing degrees of freedom.
+    """
+    scores, count = folds[:, :1], min(positives, BLOCKS)
+    widening = (
+        np.sqrt(count / (count - 1) * (BLOCKS - 1) / BLOCKS) * stdtrit(count - 1, 0.975) / stdtrit(BLOCKS - 1, 0.975)
+    )
+    return np.hstack([scores, FITTING_INFLATION * widening * (folds[:, 1:] + (scores - scores.mean()) * shares)])
 
 
 def score_embedding(
