@@ -24,7 +24,7 @@ class _Latest(logging.Handler):
 @contextmanager
 def showing_progress(work: str) -> Iterator[None]:
     """It is wiped at the end. Where the output goes to a file, nothing is written."""
-    if not (sys.stderr and (sys.stderr.isatty() or "ipykernel" in sys.modules)):
+    if not (sys.stderr and (sys.stderr.isatty() or type(sys.stderr).__module__.startswith("ipykernel"))):
         yield
         return
     logger, latest, done, began = logging.getLogger("eigenwalk"), _Latest(), threading.Event(), time.monotonic()
