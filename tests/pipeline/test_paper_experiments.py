@@ -98,7 +98,7 @@ def test_the_ablation_has_a_row_per_value_with_its_standard_deviation(ran):
     assert table.startswith("| Method | g | Rank |")
     latex = text(ran, "tables/ablation.tex")
     assert r"\caption{5\% of \$x}\label{tab:a}" in latex and r"$\alpha$-Net (hops=1)" in latex
-    assert r"$\alpha$-Net (external implementation)" in text(ran, "tables/methods.tex")
+    assert r"$\alpha$-Net" in text(ran, "tables/methods.tex")
 
 
 def test_predictions_give_back_the_scores_and_the_scores_by_degree(ran):

@@ -5,6 +5,7 @@ from report.made_up import made_up_rows
 
 from eigenwalk.compare.comparison import compare
 from eigenwalk.compare.scores import Scores
+from eigenwalk.core.outcome import LITTLE_LEFT
 from eigenwalk.report.conclusions import format_conclusions
 
 
@@ -66,3 +67,13 @@ def test_a_metric_that_does_not_apply_is_no_skip_unless_methods_are_compared_by_
 def test_a_graph_without_labels_has_no_skips_for_that(odd_study):
     said = (odd_study[0] / "results/tables/conclusions.txt").read_text("utf-8")
     assert "dim 128 is too large" in " ".join(said.split()) and "no labels" not in said and "no vectors" not in said
+
+
+def test_it_says_when_scores_rest_on_little_of_the_data():
+    manifest, rows = made_up_rows(worth(a=0.9, b=0.5), "ab")
+    assert "Needs attention" not in conclusions(manifest, rows)
+    rows = [(row | {"note": f"another remark; {LITTLE_LEFT}: only 9 sources"}, folds) for row, folds in rows]
+    said = conclusions(manifest, rows, graphs=[{"graph": "g", "positives_unknown_ids": 10}])
+    assert (
+        "little is left to score: only 9 sources" in said and "positives of g have 10 ids that the graph lacks" in said
+    )

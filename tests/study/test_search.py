@@ -109,6 +109,7 @@ def test_a_task_under_another_name_shares_the_embeddings(folder):
         ({}, {"tasks": {"clustering": {"by_degree": True}}}, "unknown setting 'by_degree'"),
         ({}, {"tables": {"t": {"rows": "dim"}}}, "unknown swept parameter of a method 'dim'"),
         ({"dim": [2, 4]}, {"tables": {"t": {"where": {"dim": 3}}}}, "does not run dim = 3"),
+        ({}, {"trials": 4, "tables": {"t": {"rows": "p"}}}, "also varies .*window.* the effect of p alone"),
         ({}, {"tables": {"runtime": {}}}, "choose an unused one"),
         ({}, {"tables": {"t": {"label": "a}b"}}}, "label"),
         ({}, {"graphs": {"g": {"builtin": "karate", "remove_edges": 1}}}, "less than 1"),

@@ -77,7 +77,7 @@ CLASSIFICATION = (
         "micro_f1",
         "micro-F1",
         meaning="Micro-F1 pools all predictions, and with one label per node is the share that is right.",
-        chance="at most about the share of the largest class, with one label per node",
+        chance="about the share of the largest class, or less",
     ),
     Metric(
         "macro_f1",

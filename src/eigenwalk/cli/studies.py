@@ -105,7 +105,7 @@ def status(arguments: Namespace) -> None:
         print(f"{rule:20}{counts['done']:>10,}{counts['pending']:>10,}{counts['failed']:>10,}{disk:>14}")
     if len(done) < len(jobs) and (changes := describe_changes(plan)):
         print(f"\n{changes}")
-    if leftovers := find_leftovers(output, jobs):
+    if len(done) == len(jobs) and (leftovers := find_leftovers(output, jobs)):  # A run may still need its own.
         print(f"\n{len(leftovers):,} cached files ({_size(leftovers)}) are no longer needed: see `eigenwalk clean`.")
     if failures:
         print(f"\n{describe_failures(output, jobs, failures, _FAILURES_LISTED)}")

@@ -8,7 +8,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from eigenwalk.compare.estimate import Estimate, tuned
+from eigenwalk.compare.estimate import Estimate, estimate_of, tuned
 from eigenwalk.compare.inference import across_graphs, graphs_needed, means_of, significant_pairs
 from eigenwalk.compare.scores import Runs, Scores, Setting, Variant
 from eigenwalk.core.outcome import DIGITS
@@ -166,6 +166,11 @@ class Comparison(Contest[Variant]):
 
     def _rank_together(self, columns: list[Variant]) -> list[list[Variant]]:
         return self.copies_together(columns)
+
+    def at_best_setting(self, row: Contender, graph: Variant) -> Estimate:
+        """The score of the one setting that is best on validation, whereas a cell mixes the choices of its folds."""
+        runs = self.scores.values[self.task.name, self.metric.name][self.task][graph][row.method]
+        return estimate_of(runs[self.cells[row][graph].setting])
 
     def copies_together(self, graphs: list[Variant]) -> list[list[Variant]]:
         """A graph and its perturbed copies count as one."""

@@ -98,10 +98,9 @@ def with_held_out_score(answer: Row, comparisons: Sequence[Comparison]) -> Row:
     own = [each for each in comparisons if each.task.name == answer.get("task")]
     for comparison in sorted(own, key=lambda each: not each.metric.leads):
         for row, cells in comparison.cells.items():
-            for graph, cell in cells.items() if row.method == answer["method"] else ():
+            for graph in cells if row.method == answer["method"] else ():
                 if graph.name == answer["graph"] and all(answer[name] == value for name, value in graph.setting):
-                    graphs = comparison.scores.values[comparison.task.name, comparison.metric.name][comparison.task]
-                    interval = estimate_of(graphs[graph][row.method][cell.setting]).interval
+                    interval = comparison.at_best_setting(row, graph).interval
                     found = dict(zip(("held_out", "ci_low", "ci_high"), interval, strict=False))
                     found = dict.fromkeys(found) if comparison.metric.in_sample else found
                     return answer | {"metric": comparison.metric.name} | found

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     import pyarrow as pa
     from scipy import sparse
 
+LITTLE_LEFT = "little is left to score"
+"""Starts a note that a reader must not miss, so the summary of a run repeats it."""
 DIGITS = 12
 """Scores that agree to this many decimals differ only by rounding, and count as tied."""
 

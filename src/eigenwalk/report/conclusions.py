@@ -5,13 +5,15 @@ from textwrap import TextWrapper
 
 from eigenwalk.compare.comparison import Comparison
 from eigenwalk.compare.scores import Row, Scores, Variant
+from eigenwalk.core.outcome import LITTLE_LEFT
 from eigenwalk.core.wording import counted, decimals, few, title_of, titled
 from eigenwalk.report.captions import NO_VERDICT, describe_spread
 from eigenwalk.report.terminal import describe_absences, short_note
 
 _WIDTH, _HEIGHT = 100, 24
-_WINNER_LINES, _ANSWER_LINES, _ATTENTION_LINES, _READING_LINES = 11, 5, 6, 2
+_WINNER_LINES, _ANSWER_LINES, _ATTENTION_LINES, _READING_LINES = 11, 5, 6, 3
 _MOST_NAMES = 3
+_UNKNOWN_IDS = {"labels": "unknown_ids", "targets": "targets_unknown_ids", "positives": "positives_unknown_ids"}
 
 
 def format_conclusions(scores: Scores, comparisons: Sequence[Comparison], tables: Mapping[str, Sequence[Row]]) -> str:
@@ -20,13 +22,14 @@ def format_conclusions(scores: Scores, comparisons: Sequence[Comparison], tables
     readings = {row["graph"]: row["read_as"] for row in tables["graphs"] if row.get("read_as")}
     opening = [line for graph, reading in readings.items() for line in _wrapped(f"Read {graph} as: {reading}", "")]
     expected = tables.get("expected")
+    answers = sorted(tables.get("answers", ()), key=lambda row: (row["status"] == "ok", row["answer"] == "embedding"))
     blocks = [
         opening if len(opening) <= _READING_LINES else [],
         _who_wins(scores, headlines),
         [f"Published values: all {len(expected):,} agree."]
         if expected and all(row["agrees"] for row in expected)
         else [],
-        _block("Answers", [_answer(scores, row) for row in tables.get("answers", ())], _ANSWER_LINES, "answers.csv"),
+        _block("Answers", [_answer(scores, row) for row in answers], _ANSWER_LINES, "answers.csv"),
         _block("Needs attention", list(_attention(scores, headlines, tables)), _ATTENTION_LINES, "scores.csv"),
     ]
     room = _HEIGHT - sum(len(block) + 1 for block in blocks if block)
@@ -133,10 +136,22 @@ def _answer(scores: Scores, row: Row) -> str:
     return f"{row['file']}: by {method}, {score}"
 
 
+def cautions(graphs: Sequence[Row], rows: Sequence[Row]) -> Iterator[str]:
+    """Where the scores rest on less data than the user gave."""
+    for what, column in _UNKNOWN_IDS.items():
+        for name, count in {row["graph"]: row[column] for row in graphs if row.get(column)}.items():
+            yield f"The {what} of {name} have {counted(count, 'id')} that the graph lacks: see tables/graphs.csv"
+    thin = {(row["task"], row["graph"]): row["note"] for row in rows if LITTLE_LEFT in (row["note"] or "")}
+    for (task, graph), note in thin.items():
+        amounts = [part.partition(": ")[2] for part in note.split("; ") if part.startswith(LITTLE_LEFT)]
+        yield f"In {title_of(task).lower()} on {graph}, {LITTLE_LEFT}: {', '.join(amounts)}"
+
+
 def _attention(scores: Scores, headlines: Sequence[Comparison], tables: Mapping[str, Sequence[Row]]) -> Iterator[str]:
     expected = tables.get("expected", ())
     if differing := sum(not row["agrees"] for row in expected):
         yield f"Of {counted(len(expected), 'published value')}, {differing} did not agree: see tables/expected.csv"
+    yield from cautions(tables["graphs"], tables["scores"])
     if guessed := [
         f"{title_of(each.task.name).lower()} on {graph.label}"
         for each in headlines

@@ -146,4 +146,4 @@ def _shown(row: Cells) -> str:
 
 
 def _changed(before: object, now: object) -> str:
-    return f"was published as {before or 'empty'}, and is now {now or 'empty'}"
+    return f"is {before or 'empty'} in the tables, and now {now or 'empty'}"

@@ -4,9 +4,10 @@ import re
 from collections.abc import Mapping
 
 from eigenwalk.catalog.display import TableSettings
+from eigenwalk.core.wording import listed
 from eigenwalk.study.graphs import GraphEntry
 from eigenwalk.study.methods import MethodEntry, method_columns
-from eigenwalk.study.mistakes import SettingError, as_mapping, require_known, validate
+from eigenwalk.study.mistakes import KeyPath, SettingError, as_mapping, require_known, validate
 from eigenwalk.study.tasks import TaskEntry
 
 _TAKEN = r"methods|runtime|.*-(differences|settings)"
@@ -50,6 +51,8 @@ def parse_table(
             swept.setdefault(column, []).extend(method.sweep.values()[parameter])
     for parameter in table.rows:
         require_known(parameter, columns, "swept parameter of a method", (*keys, "rows"))
+    for method in (scored[each] for each in table.methods or scored):
+        _refuse_confounded_rows(method, table.rows, method_columns(method, graphs, tasks), (*keys, "rows"))
     where = {}
     for parameter, wanted in table.where.items():
         column = parameter if parameter in of_others else columns.get(parameter, parameter)
@@ -58,3 +61,14 @@ def parse_table(
         if absent := [each for each in where[column] if each not in swept[column]]:
             raise SettingError((*keys, "where", parameter), f"the study does not run {parameter} = {absent[0]}")
     return table.model_copy(update={"rows": [columns[each] for each in table.rows], "where": where})
+
+
+def _refuse_confounded_rows(method: MethodEntry, rows: list[str], columns: Mapping[str, str], keys: KeyPath) -> None:
+    """A search varies all parameters at once, so each row would be a few trials that differ in the others too."""
+    shown = [each for each in method.sweep.swept if each in rows or columns[each] in rows]
+    if method.spaces and shown and (hidden := [each for each in method.sweep.swept if each not in shown]):
+        raise SettingError(
+            keys,
+            f"the search of {method.name} also varies {listed(hidden)}, so the rows would not show the effect of "
+            f"{listed(shown)} alone. List the method again under another name, with `search: false`",
+        )

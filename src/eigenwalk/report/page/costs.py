@@ -42,9 +42,17 @@ class Race(NamedTuple):
 
     @property
     def cheapest(self) -> Entry | None:
-        """Of those that are as good as the best."""
-        timed = [(each.spent.cpu_seconds, at) for at, each in enumerate(self.entries) if each.is_leader and each.spent]
+        """Of those that are tied with the best. On very little data even guessing ties, which is no advice."""
+        tied = [
+            (at, each) for at, each in enumerate(self.entries) if each.is_leader and not (at and self._guesses(each))
+        ]
+        timed = [(each.spent.cpu_seconds, at) for at, each in tied if each.spent]
         return self.entries[min(timed)[1]] if timed else None
+
+    def _guesses(self, entry: Entry) -> bool:
+        chance = self.comparison.chance(self.graph)
+        is_random = self.comparison.scores.methods[entry.method.method]["method"] == "random"
+        return is_random or (chance is not None and entry.estimate.mean <= chance)
 
 
 class Costs(NamedTuple):

@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import islice
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -12,6 +13,7 @@ from eigenwalk.compare.scores import Row, Scores
 from eigenwalk.core.wording import counted
 from eigenwalk.pipeline.plan.maps import PlannedMap
 from eigenwalk.pipeline.store.tables import FIGURE_INDEX, read_manifest, read_rows, read_scores
+from eigenwalk.report.conclusions import cautions
 from eigenwalk.report.page import listings
 from eigenwalk.report.page.answers import answers_grid, attach_answers
 from eigenwalk.report.page.costs import make_costs
@@ -20,6 +22,7 @@ from eigenwalk.report.page.gallery import Gallery, make_gallery
 from eigenwalk.report.page.standings import make_standings
 from eigenwalk.report.paper import methods_text
 
+_MOST_CAUTIONS = 10
 _EXAMPLE_IDS = re.compile(r"(?s); the ids .* look alike but are kept separate|(?<=are not in the graph), such as .*")
 """What `readers/summary.py` and `tasks/prioritization.py` say about single nodes."""
 
@@ -57,6 +60,7 @@ def write_report(
         counted=counted,
         manifest=manifest,
         missing=sum(row["status"] == "missing" for row in (rows if scores.tasks else embeddings)),
+        cautions=list(islice(cautions(graphs, rows), _MOST_CAUTIONS)),
         standings=make_standings(scores, comparisons),
         expected=listings.expected_grid(scores, table("expected")) if manifest["expected"] else None,
         gallery=gallery,

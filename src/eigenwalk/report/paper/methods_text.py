@@ -109,7 +109,7 @@ def _method(entry: Row, scores: Scores, embeddings: Sequence[Row]) -> Paragraph:
     rows = (row for row in embeddings if row["method"] == entry["name"])
     chosen = {row["chosen_dim"] for row in rows if row.get("chosen_dim")}
     if entry["method"] is None:
-        return [name, " (external implementation)", _parameters(entry, {}, chosen)]
+        return [name, _parameters(entry, {}, chosen)]
     method = METHODS[entry["method"]]
     defaults = {name: field.default for name, field in method.parameters.model_fields.items()}
     cited = [each for each in entry["citations"] if entry["parameters"].get(each["only_with"], True)]
@@ -174,7 +174,7 @@ def _values(value: Any) -> str:
 
 
 def _defaults_and_tuning(methods: Sequence[Row], scores: Scores, manifest: Row, is_scored: bool) -> str:
-    external = " or in the external implementation" * any(each["method"] is None for each in methods)
+    external = " or in the method's own code" * any(each["method"] is None for each in methods)
     parts = [f"All other parameters have their defaults in Eigenwalk {manifest['versions']['eigenwalk']}{external}."]
     if searched := [each for each in methods if each["spaces"]]:
         names = listed([_method_name(each, scores) for each in searched])
@@ -223,7 +223,7 @@ def _statistics(tasks: Sequence[Row], graphs: Sequence[Row], scores: Scores, see
         if tested := [each.overall[0] for each in comparisons if each.overall[1]]:
             first = "Friedman's test, followed by " * any(each is not None for each in tested)
             parts += [f"Across graphs, we use {first}Wilcoxon's signed-rank test with Holm's correction."]
-    if comparisons and _perturbations(graphs):
+    if comparisons and _perturbations(graphs) and len(graphs) > 1:
         parts += ["The perturbed copies of a graph count as one graph in ranks and in tests across graphs."]
     gaps = "" if scores.incomplete else _gaps(scores)
     return sentences(*parts, gaps if len(gaps) <= _LONGEST_GAPS else "")

@@ -69,8 +69,11 @@ def difference_panel(comparison: Comparison) -> Panel:
 
 def settings_panel(comparison: Comparison) -> Panel:
     def entry(row: Contender, graph: Variant, cell: Estimate) -> Entry:
-        own = [(name.removeprefix("chosen_"), value) for name, value in cell.chosen.items() if name != "uses_features"]
-        return Entry(spell_setting([*(pair for pair in cell.setting if pair not in row.setting), *own]) or "–")
+        # Other settings win some folds too, but what they chose for themselves does not belong to this one.
+        chosen = comparison.at_best_setting(row, graph).chosen
+        own = {name.removeprefix("chosen_"): value for name, value in chosen.items() if name != "uses_features"}
+        swept = dict(pair for pair in cell.setting if pair not in row.setting)
+        return Entry(spell_setting((swept | own).items()) or "–")
 
     return _panel(comparison, entry)
 

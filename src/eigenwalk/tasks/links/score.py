@@ -14,7 +14,7 @@ from eigenwalk.core.code import accepted
 from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.core.graph import Graph
-from eigenwalk.core.outcome import DegreeGroup, Evidence, Outcome, Pairs, PairScorer
+from eigenwalk.core.outcome import LITTLE_LEFT, DegreeGroup, Evidence, Outcome, Pairs, PairScorer
 from eigenwalk.core.split import Split, overlap_of
 from eigenwalk.tasks.degree_groups import degrees_of, groups_by_degree, score_groups
 from eigenwalk.tasks.folds import Floats, influence_of_pairs, measurement_of, two_fold_scores
@@ -147,7 +147,7 @@ def _full_ranking(split: Split, part: str, top: int, seed: int) -> tuple[Evaluat
     if evaluation_set is not whole:
         notes.append(f"on a sample of {len(evaluation_set.sources):,} of {len(whole.sources):,} sources")
     elif len(evaluation_set.sources) < _FEW_SOURCES:
-        notes.append(f"only {len(evaluation_set.sources)} sources can be scored")
+        notes.append(f"{LITTLE_LEFT}: only {len(evaluation_set.sources)} sources")
     return evaluation_set, notes
 
 

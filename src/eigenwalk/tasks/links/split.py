@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.core.graph import Graph, canonical_csr
-from eigenwalk.core.outcome import Pairs
+from eigenwalk.core.outcome import LITTLE_LEFT, Pairs
 from eigenwalk.core.split import Split
 from eigenwalk.kernels.compile import inlined, kernel
 from eigenwalk.readers.sides import two_colours
@@ -179,7 +179,7 @@ def _by_time(
         newcomers = np.count_nonzero(training.isolated[np.unique(edges[test])])
         notes.append(f"{dropped:,} test pairs are dropped for {newcomers:,} nodes that have no earlier edge")
     if left < max(_FEW_PAIRS, dropped):
-        notes.append(f"little is left to score: {left:,} of {test.sum():,} test pairs")
+        notes.append(f"{LITTLE_LEFT}: {left:,} of {test.sum():,} test pairs")
     parts = {"valid": edges[valid & known], "test": edges[test & known]}
     return {name: part for name, part in parts.items() if len(part)}, training, notes
 

@@ -36,24 +36,28 @@ class Nodes {
   // The ways to colour the map. Each gives the groups that a node is in.
   colorings() {
     const predicted = this.lists?.labels?.items;
+    const ranked = this.lists?.candidates?.items;
     const withPredicted = (node) => [...this.labels[node], ...predicted[node].map(([label]) => label)];
     const found = {
       Label: this.labels && ((node) => this.labels[node]),
       "Label, known or predicted": predicted?.some((each) => each.length) && withPredicted,
       Cluster: this.cluster && ((node) => (this.cluster[node] < 0 ? [] : [String(this.cluster[node])])),
+      Candidate: ranked && ((node) => (ranked[node].length ? ["candidate"] : [])),
       Side: this.side && ((node) => [this.side[node]]),
       Nothing: () => ["all nodes"],
     };
     return new Map(Object.entries(found).filter(([, groupsOf]) => groupsOf));
   }
 
-  // The nodes with this very id, of which two sides can have two, and else those whose id holds the text.
+  // The nodes with this very id, of which two sides can have two, and else those whose id holds the text,
+  // in any case and with any spaces.
   find(text) {
-    const part = text.trim().toLowerCase();
+    const plain = (name) => name.toLowerCase().replace(/[\s_-]/g, "");
+    const part = plain(text);
     const exact = this.all.filter((node) => [text, text.trim()].includes(this.ids[node]));
     if (exact.length || !part) return exact;
-    const found = this.all.filter((node) => this.name(node).toLowerCase().includes(part));
-    const whole = found.filter((node) => this.name(node).toLowerCase() === part);
+    const found = this.all.filter((node) => plain(this.name(node)).includes(part));
+    const whole = found.filter((node) => plain(this.name(node)) === part);
     return whole.length ? whole : found.sort((one, other) => this.ids[one].length - this.ids[other].length);
   }
 }
@@ -308,7 +312,7 @@ class Explorer {
     if (!this.nodes.ids) return;
     if (node === null) {
       const hub = this.nodes.drawn.reduce((one, other) => (this.nodes.degree[other] > this.nodes.degree[one] ? other : one));
-      const hint = "Pick a node on the map, or find it by its id, to see its cluster, label, neighbours and suggested links. ";
+      const hint = "Pick a node on the map, or find it by its id, to see its cluster, label, most similar nodes and suggested links. ";
       byId("node-card").replaceChildren(element("p", {}, hint), element("p", {}, "Try the one with the most edges: ", this.link(hub)));
       return this.map.mark([]);
     }
@@ -318,7 +322,7 @@ class Explorer {
       ...this.listed("neighbors", node).map(([node]) => ({ node, symbolSize: 13, itemStyle: ring(INK, 1.5) })),
       ...this.listed("links", node).map(([node]) => ({ node, symbol: "diamond", symbolSize: 19, itemStyle: ring("#0b62a4", 1.5) })),
     ]);
-    const lists = [this.ranking(node, "neighbors", "○ Neighbours", "cosine"), this.ranking(node, "links", "◇ Suggested links", "score")];
+    const lists = [this.ranking(node, "neighbors", "○ Most similar nodes", "cosine"), this.ranking(node, "links", "◇ Suggested links", "score")];
     const heading = element("h3", { tabIndex: -1 }, this.nodes.name(node));
     byId("node-card").replaceChildren(heading, this.facts(node), element("div", { className: "rankings" }, ...lists));
   }
