@@ -24,8 +24,9 @@ install: .venv/installed
 	$(INSTALL) ".[docs]"
 	touch $@
 
+# Three processes keep two cores busy, since the tests of Slurm mostly wait.
 test: install
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
+	$(BIN)/pytest --numprocesses 3 --dist loadgroup
 
 quick: install
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 -m "not slow"
