@@ -115,7 +115,7 @@ def planning(sizes: list[int]) -> None:
             write_study(folder, NODE2VEC | LAPLACIAN, 1)
             run()
             copy_first_replicate(write_study(folder, NODE2VEC, replicates))
-            timed(folder, "eigenwalk", "tables")
+            run()
             _, finished, said = run()
             assert "Nothing to be done" in said, said
             copy_first_replicate(write_study(folder, NODE2VEC | LAPLACIAN, replicates), all_but=10)

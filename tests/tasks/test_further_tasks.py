@@ -120,6 +120,15 @@ def test_the_interval_of_a_short_random_list_covers_chance(count):
     assert missed <= 3
 
 
+def test_stability_with_more_dimensions_than_nodes():
+    one, other = np.random.default_rng(1).normal(size=(2, 30, 70))
+    graph = eigenwalk.as_graph(nx.path_graph(30))
+    cosine = call("stability", graph, embedding_of(one), embedding_of(other), seed=0, threads=1).measurements[1]
+    rotated = one @ orthogonal_procrustes(one, other)[0]
+    lengths = np.linalg.norm(one, axis=1) * np.linalg.norm(other, axis=1)
+    assert cosine.value == pytest.approx(np.mean(np.vecdot(rotated, other) / lengths))
+
+
 def test_stability_agrees_with_scikit_learn_and_scipy():
     graph, other = (
         eigenwalk.as_graph(NETWORK),

@@ -8,7 +8,7 @@ from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.core.graph import Graph
 from eigenwalk.core.outcome import Outcome
-from eigenwalk.core.scaling import unit_rows
+from eigenwalk.core.scaling import Floats, unit_rows
 from eigenwalk.methods.alignment import procrustes
 from eigenwalk.tasks.links.nearest import neighbours
 from eigenwalk.tasks.node_scores import outcome_of
@@ -27,12 +27,18 @@ def score_embeddings(graph: Graph, one: Embedding, other: Embedding, *, seed: in
     shared = np.intersect1d(pairs[0], pairs[1]) // n
     longest = np.maximum(*(np.bincount(each.source, minlength=n) for each in lists))
 
-    narrow, wide = sorted((one.vectors, other.vectors), key=lambda vectors: vectors.shape[1])
-    rotated = narrow[scored] @ procrustes(narrow[placed], wide[placed])
+    narrow, wide = sorted((_compact(each.vectors[placed]) for each in (one, other)), key=lambda rows: rows.shape[1])
+    among_placed = np.searchsorted(placed, scored)
+    rotated = narrow[among_placed] @ procrustes(narrow, wide)
     overlap, cosine = np.full((2, n), np.nan)
     overlap[scored] = (np.bincount(shared, minlength=n) / np.maximum(longest, 1))[scored]
-    cosine[scored] = np.vecdot(unit_rows(rotated), unit_rows(wide[scored].astype(np.float64))).clip(-1, 1)
+    cosine[scored] = np.vecdot(unit_rows(rotated), unit_rows(wide[among_placed].astype(np.float64))).clip(-1, 1)
     note = f"on a sample of {len(scored):,} nodes" if len(scored) < len(placed) else ""
     return replace(
         outcome_of({"neighbor_overlap": overlap, "aligned_cosine": cosine}, seed, note), protocol={"top": top}
     )
+
+
+def _compact(rows: Floats) -> Floats:
+    """With more dimensions than rows, as features may have, the rows are rotated into the space that they span."""
+    return rows if rows.shape[1] <= len(rows) else np.linalg.qr(rows.T.astype(np.float64), mode="r").T
