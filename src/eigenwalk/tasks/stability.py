@@ -41,4 +41,6 @@ def score_embeddings(graph: Graph, one: Embedding, other: Embedding, *, seed: in
 
 def _compact(rows: Floats) -> Floats:
     """With more dimensions than rows, as features may have, the rows are rotated into the space that they span."""
-    return rows if rows.shape[1] <= len(rows) else np.linalg.qr(rows.T.astype(np.float64), mode="r").T
+    if rows.shape[1] <= len(rows):
+        return rows
+    return np.asarray(np.linalg.qr(rows.T.astype(np.float64), mode="r")).T
