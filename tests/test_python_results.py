@@ -24,6 +24,16 @@ MATRIX = nx.to_numpy_array(nx.planted_partition_graph(4, 20, 0.4, 0.05, seed=0))
 GRAPH = eigenwalk.as_graph(MATRIX, nodes=NAMES, labels=GROUPS, features=np.eye(4)[GROUPS])
 
 
+@pytest.mark.parametrize("method", ["laplacian", "label_propagation"])
+def test_a_node_without_edges_gets_the_base_rate(method):
+    network = nx.from_numpy_array(MATRIX)
+    network.add_node("alone")
+    graph = eigenwalk.as_graph(network, labels={at: GROUPS[at] for at in range(1, 80)})
+    found = eigenwalk.predict(graph, method, "labels").set_index("node")
+    assert found.probability["alone"] == pytest.approx(20 / 79, abs=1e-6) and found.label["0"] == "0"
+    assert "alone" not in set(eigenwalk.predict(graph, "laplacian", "links", score="distance").source)
+
+
 def test_labels_and_features_follow_their_nodes_however_they_are_given():
     by_id, network = pd.Series(GROUPS, NAMES), nx.relabel_nodes(nx.from_numpy_array(MATRIX), dict(enumerate(NAMES)))
     nx.set_node_attributes(network, by_id.to_dict(), "group")

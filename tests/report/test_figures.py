@@ -210,7 +210,7 @@ def test_clusters_take_the_colours_of_their_classes():
 
 def test_the_matrices_keep_direction_and_name_their_nodes():
     graph = replace(from_index_pairs(3, np.array([0]), np.array([1])), directed=True)
-    chart = matrix_chart("g", replace(graph, adjacency=sparse.csr_array(sparse.triu(graph.adjacency))))
+    chart = matrix_chart("g", "g", replace(graph, adjacency=sparse.csr_array(sparse.triu(graph.adjacency))))
     assert chart.rows == [("0", "0", 0, 1), ("0", "1", 1, -1), ("1", "0", 0, -1), ("1", "1", 0, 1)]
     drawn(chart)
 

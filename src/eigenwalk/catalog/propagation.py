@@ -204,7 +204,7 @@ METHODS: tuple[Method, ...] = (
     Method(
         "degree",
         "embedding",
-        "A baseline whose only dimension is the logarithm of the degree.",
+        "A baseline that knows only the logarithm of the degree.",
         Settings,
         "eigenwalk.methods.baselines.trivial:degree",
         extends_by_refit=True,

@@ -6,7 +6,7 @@ from typing import Any
 from eigenwalk.compare.comparison import Comparison, Contrast
 from eigenwalk.compare.estimate import estimate_of
 from eigenwalk.compare.scores import Run, Scores, Variant
-from eigenwalk.core.outcome import Folds
+from eigenwalk.core.outcome import NO_LABELS, Folds
 from eigenwalk.core.wording import spell_setting
 
 Row = dict[str, Any]
@@ -33,12 +33,17 @@ def absent_scores(scores: Scores, rows: Sequence[Mapping[str, Any]]) -> list[Map
     """The rows that are missing or skipped, without those of a metric that merely does not apply.
 
     Such is a metric that a run lacks although it has others, unless the methods on its graph are compared by it.
+    Neither does classification apply to a graph without labels, unless the study asks for it.
     """
 
     def run_of(row: Mapping[str, Any]) -> tuple[Any, ...]:
         return row["replicate"], *(scores.variant(part, row) for part in ("graph", "method", "task"))
 
-    absent = [row for row in rows if row["status"] != "ok"]
+    absent = [
+        row
+        for row in rows
+        if row["status"] != "ok" and not (row["note"] == NO_LABELS and scores.tasks[row["task"]].get("is_default"))
+    ]
     affected = {(row["graph"], row["method"], row["task"]) for row in absent}
     scored = {
         run_of(row) for row in rows if row["status"] == "ok" and (row["graph"], row["method"], row["task"]) in affected

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
     from scipy import sparse
 
+NO_LABELS = "classification needs labels, and this graph has none"
 LITTLE_LEFT = "little is left to score"
 """Starts a note that a reader must not miss, so the summary of a run repeats it."""
 DIGITS = 12

@@ -8,11 +8,12 @@ from eigenwalk.compare.scores import Row, Scores, Variant
 from eigenwalk.core.outcome import LITTLE_LEFT
 from eigenwalk.core.wording import counted, decimals, few, title_of, titled
 from eigenwalk.report.captions import NO_VERDICT, describe_spread
-from eigenwalk.report.terminal import describe_absences, short_note
+from eigenwalk.report.terminal import describe_absences
 
 _WIDTH, _HEIGHT = 100, 24
 _WINNER_LINES, _ANSWER_LINES, _ATTENTION_LINES, _READING_LINES = 11, 5, 6, 3
 _MOST_NAMES = 3
+_OF_VECTORS = ("embedding", "neighbors")
 _UNKNOWN_IDS = {"labels": "unknown_ids", "targets": "targets_unknown_ids", "positives": "positives_unknown_ids"}
 
 
@@ -22,15 +23,16 @@ def format_conclusions(scores: Scores, comparisons: Sequence[Comparison], tables
     readings = {row["graph"]: row["read_as"] for row in tables["graphs"] if row.get("read_as")}
     opening = [line for graph, reading in readings.items() for line in _wrapped(f"Read {graph} as: {reading}", "")]
     expected = tables.get("expected")
-    answers = sorted(tables.get("answers", ()), key=lambda row: (row["status"] == "ok", row["answer"] == "embedding"))
+    written = [row for row in tables.get("answers", ()) if row["status"] == "ok"]
+    answers = [_answer(scores, row) for row in sorted(written, key=lambda row: row["answer"] in _OF_VECTORS)]
     blocks = [
         opening if len(opening) <= _READING_LINES else [],
         _who_wins(scores, headlines),
         [f"Published values: all {len(expected):,} agree."]
         if expected and all(row["agrees"] for row in expected)
         else [],
-        _block("Answers", [_answer(scores, row) for row in answers], _ANSWER_LINES, "answers.csv"),
-        _block("Needs attention", list(_attention(scores, headlines, tables)), _ATTENTION_LINES, "scores.csv"),
+        _block("Answers (by the best method on validation data)", answers, _ANSWER_LINES, "tables/answers.csv"),
+        _block("Needs attention", list(_attention(scores, headlines, tables)), _ATTENTION_LINES, "report.html"),
     ]
     room = _HEIGHT - sum(len(block) + 1 for block in blocks if block)
     blocks.insert(2, [] if scores.incomplete else _explain_metrics(headlines, room))  # Failures will need the room.
@@ -41,7 +43,8 @@ def _explain_metrics(headlines: Sequence[Comparison], room: int) -> list[str]:
     """As many as fit in the lines that are left. The report explains them all."""
     lines: list[str] = []
     for metric in dict.fromkeys(each.metric for each in headlines if each.metric.meaning):
-        own = _wrapped(f"{metric.meaning} By chance: {metric.chance}.")
+        name = "" if metric.title.lower() in metric.meaning.lower() else f"{metric.title}: "
+        own = _wrapped(f"{name}{metric.meaning} By chance: {metric.chance}.")
         lines += own if len(lines + own) <= room else []
     return lines
 
@@ -51,13 +54,13 @@ def _wrapped(text: str, indent: str = "  ") -> list[str]:
     return TextWrapper(_WIDTH, indent, "    ", break_long_words=False, break_on_hyphens=False, max_lines=3).wrap(text)
 
 
-def _block(heading: str, entries: Sequence[str], height: int, table: str) -> list[str]:
-    """As many entries as fit in so many lines. The `table` has the others."""
+def _block(heading: str, entries: Sequence[str], height: int, file: str) -> list[str]:
+    """As many entries as fit in so many lines. The `file` has the others."""
     lines = list(map(_wrapped, entries))
     if sum(map(len, lines)) > height:
         while sum(map(len, lines)) >= height:
             lines.pop()
-        lines.append([f"  ... and {len(entries) - len(lines):,} more in tables/{table}"])
+        lines.append([f"  ... and {len(entries) - len(lines):,} more in {file}"])
     return [*_wrapped(heading, ""), *(line for entry in lines for line in entry)] if entries else []
 
 
@@ -77,7 +80,7 @@ def _who_wins(scores: Scores, headlines: Sequence[Comparison]) -> list[str]:
         ]
         interleaved = [each for _, each in sorted(zip(turns, headlines, strict=True), key=lambda pair: pair[0])]
         entries = [_task(each) + _across_graphs(each) for each in interleaved]
-    return _block(f"Who wins{place} ({describe_spread(scores)})", entries, _WINNER_LINES, "comparison.txt")
+    return _block(f"Who wins{place} ({describe_spread(scores)})", entries, _WINNER_LINES, "tables/comparison.txt")
 
 
 def _task(comparison: Comparison) -> str:
@@ -99,7 +102,7 @@ def _winner(comparison: Comparison, graph: Variant) -> str:
     elif comparison.sole_winner(graph):
         lead = "significantly ahead"
     else:
-        lead = "not significantly ahead of all" if comparison.scores.has_tests else f"then {others[0][0].name}"
+        lead = "not significantly ahead of every other" if comparison.scores.has_tests else f"then {others[0][0].name}"
     return f"{'tuned ' if best.pooled else ''}{best.name}, {score}, {lead}"
 
 
@@ -126,14 +129,22 @@ def _across_graphs(comparison: Comparison) -> str:
 
 
 def _answer(scores: Scores, row: Row) -> str:
-    if row["status"] != "ok":
-        return f"No {row['answer']} for {row['graph']}: {short_note(row)}"
     method = titled(scores.named(row["method"]).shown, row["setting"])
-    if row.get("held_out") is None or row["answer"] in ("embedding", "neighbors"):
+    if row.get("held_out") is None or row["answer"] in _OF_VECTORS:
         return f"{row['file']}: by {method}"
     half_width = None if row["ci_high"] is None else row["ci_high"] - row["held_out"]
     score = _score(scores.metrics[row["task"], row["metric"]].title, row["held_out"], half_width, scores.digits)
     return f"{row['file']}: by {method}, {score}"
+
+
+def _refused_answers(scores: Scores, answers: Sequence[Row]) -> Iterator[str]:
+    """A line for each answer and reason. Those that a failed job prevents are left to the list of failures."""
+    graphs: dict[tuple[str, str], list[str]] = {}
+    for row in answers:
+        if row["status"] == "skipped":
+            graphs.setdefault((row["answer"], row["note"]), []).append(scores.variant("graph", row).label)
+    for (answer, reason), names in graphs.items():
+        yield f"No {answer} for {few(names, _MOST_NAMES)}: {reason}"
 
 
 def cautions(graphs: Sequence[Row], rows: Sequence[Row]) -> Iterator[str]:
@@ -151,6 +162,7 @@ def _attention(scores: Scores, headlines: Sequence[Comparison], tables: Mapping[
     expected = tables.get("expected", ())
     if differing := sum(not row["agrees"] for row in expected):
         yield f"Of {counted(len(expected), 'published value')}, {differing} did not agree: see tables/expected.csv"
+    yield from _refused_answers(scores, tables.get("answers", ()))
     yield from cautions(tables["graphs"], tables["scores"])
     if guessed := [
         f"{title_of(each.task.name).lower()} on {graph.label}"

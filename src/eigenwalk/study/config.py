@@ -175,7 +175,7 @@ def _build(values: Mapping[str, Any], folder: Path, mistakes: Mistakes, written_
     take_task = partial(parse_task, graphs=file.graphs, locator=locator, output=output)
     for name, value in _with_tasks_of(answers, file.tasks or {}).items():
         if task := mistakes.parse(partial(take_task, name), value, ("tasks", name), ["task", "function"]):
-            tasks[name] = task
+            tasks[name] = replace(task, is_default="tasks" not in file.model_fields_set)
     if mistakes.touch("tasks"):  # Any task may have been meant.
         tasks = {name: take_task(name, None) for name in TASKS} | tasks
     search = _check_search(file, mistakes)

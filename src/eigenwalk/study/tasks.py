@@ -32,6 +32,8 @@ class TaskEntry:
     reports: dict[str, Any] = field(default_factory=dict)
     """Those of `ItemReports` that are asked for. They change no score, so they are no part of the sweep."""
     own: OwnMethod | None = None
+    is_default: bool = False
+    """Whether the study has it only because it names no tasks."""
 
     def code(self, settings: Parameters) -> External:
         """Its function for embeddings, with these settings bound."""

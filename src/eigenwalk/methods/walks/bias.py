@@ -53,7 +53,11 @@ def _fill_bloom(arcs: Arcs, bloom: NDArray[np.uint16]) -> None:
 
 @inlined
 def onward_bias(arcs: Arcs, bias: Bias, current: Any, slot: Any, link: Any) -> Any:
-    """The bias of the arc in `slot`. `link` is the slot of the arc from the previous node to its head, or -1."""
+    """The bias of the arc in `slot`. `link` is the slot of the arc from the previous node to its head, or -1.
+
+    In node2vec+, a link that is lighter than its node's mean gives a bias between 1/q and 1. If the arc itself is light
+    too, the bias is the smaller of those two.
+    """
     if not len(bias.mean_weights):
         return 1.0 if link >= 0 else bias.outward
     tightness = arcs.weights[link] / bias.mean_weights[arcs.heads[slot]] if link >= 0 else 0.0

@@ -156,6 +156,7 @@ def _task(plan: Plan, entry: TaskEntry) -> dict[str, Any]:
         **entry.reports,
         **_own_code(entry),
         "summary": entry.task.summary,
+        "is_default": entry.is_default,
         "has_two_folds": entry.task.has_two_folds,
         "metrics": entry.task.metric_names,
         "metric_details": [asdict(metric) | {"title": _title(metric, entry)} for metric in entry.task.metrics],

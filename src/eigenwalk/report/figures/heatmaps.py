@@ -51,6 +51,7 @@ def _charts(scores: Scores, task: str, metric: str, method: str, axes: tuple[str
                     (method, task, metric, variant.detail, graph.key),
                     caption(
                         f"{subject}, {scores.metrics[task, metric].title} by {axes[0]} and {axes[1]} ({spread})",
+                        "" if scores.metrics[task, metric].higher_is_better else "lower is better",
                         pooling,
                     ),
                     (*axes, "mean", "ci_low", "ci_high", "n"),

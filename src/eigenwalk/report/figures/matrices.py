@@ -16,7 +16,8 @@ from eigenwalk.report.figures.chart import Chart
 MOST_NODES = 200
 
 
-def matrix_chart(title: str, graph: Graph) -> Chart:
+def matrix_chart(name: str, title: str, graph: Graph) -> Chart:
+    """`name` is for the file, which a display name in the `title` must not change."""
     classes = graph.labels.first_class if graph.labels else np.zeros(len(graph.nodes), int)
     order = np.argsort(classes, kind="stable")
     adjacency, laplacian = (each.toarray()[np.ix_(order, order)] for each in (graph.adjacency, laplacian_matrix(graph)))
@@ -32,7 +33,7 @@ def matrix_chart(title: str, graph: Graph) -> Chart:
         for row, column in np.argwhere((adjacency != 0) | (laplacian != 0))
     ]
     columns = ("row", "column", noun.lower(), "laplacian")
-    return Chart((title,), text, columns, numbers, partial(_draw, title, noun, adjacency, laplacian))
+    return Chart((name,), text, columns, numbers, partial(_draw, title, noun, adjacency, laplacian))
 
 
 def _draw(

@@ -197,4 +197,6 @@ def spectrum_charts(pictures: Pictures) -> Iterator[Chart]:
 def matrix_charts(pictures: Pictures) -> Iterator[Chart]:
     for pictured in pictures.graphs:
         if open_file(pictures.output / pictured.path, "graph")[0].metadata.num_rows <= matrices.MOST_NODES:
-            yield matrices.matrix_chart(pictured.title, pictures.graph(pictured.path, pictured.labels))
+            yield matrices.matrix_chart(
+                pictured.title, pictures.title(pictured), pictures.graph(pictured.path, pictured.labels)
+            )

@@ -118,7 +118,11 @@ def _summary_row(race: Race) -> list[Any]:
 def _standing(race: Race, entry: Entry) -> str:
     if entry is race.entries[0]:
         return "best"
-    return "tied with the best" if entry.is_leader else "behind" if race.comparison.scores.has_tests else "not tested"
+    if entry.is_leader:
+        return "tied with the best"
+    if (contrast := race.comparison.behind(race.graph).get(entry.method)) is None or contrast.p_value is None:
+        return "not tested"
+    return "behind" if contrast.significant else "below a method that is behind"
 
 
 def _by_method(races: list[Race]) -> Grid:

@@ -26,6 +26,7 @@ LogOdds = Callable[[Nodes], Floats]
 Fit = Callable[[Nodes], LogOdds]
 """From the nodes to train on."""
 _FOLDS = 5
+_PRIOR_NODES = 10
 _ENOUGH_HELD_OUT = 5000
 _MOST_LOG_ODDS = 12
 
@@ -59,14 +60,26 @@ def predict_labels(
     probability_of = _platt_scaling(features, correct[rows, labels])
 
     unlabelled, final, parts = np.flatnonzero(~graph.labels.labelled), fit(labelled), []
-    for nodes in np.array_split(unlabelled, 1 + len(unlabelled) // height):
+    # The classifier has seen nothing like a node without edges and features, and would be sure of some class.
+    is_blank = graph.isolated & (~embedding.vectors.any(axis=1) if embedding else graph.features is None)
+    blank, placed = unlabelled[is_blank[unlabelled]], unlabelled[~is_blank[unlabelled]]
+    shares = _base_rates(truth, labelled, labelled[is_blank[labelled]])
+    parts.append((blank, np.full(len(blank), classes[shares.argmax()]), np.full(len(blank), shares.max())))
+    for nodes in np.array_split(placed, 1 + len(placed) // height):
         rows, labels, features = _predictions(final(nodes), threshold)
         parts.append((nodes[rows], classes[labels], probability_of(features)))
     node, label, probability = map(np.concatenate, zip(*parts, strict=True))
+    by_node = np.argsort(node, kind="stable")
+    node, label, probability = node[by_node], label[by_node], probability[by_node]
     names = pa.array(graph.labels.classes, pa.string()).take(label)
     notes = ("each node's most likely label, and all others that raised micro-F1 on held-out nodes",) if several else ()
     table = node_table(graph, node, label=names, probability=probability.round(6))
     return Answer(table, notes if len(unlabelled) else ("every node has a label",))
+
+
+def _base_rates(truth: sparse.csr_array, labelled: Nodes, alike: Nodes) -> Floats:
+    """Each class's share among the nodes that are `alike`, drawn towards its share among all if they are few."""
+    return (truth[alike].sum(axis=0) + _PRIOR_NODES * truth[labelled].mean(axis=0)) / (len(alike) + _PRIOR_NODES)
 
 
 def _tuned_classifier(

@@ -6,6 +6,7 @@ from scipy import sparse
 
 from eigenwalk.core.errors import ImpossibleError, InputError
 from eigenwalk.core.graph import NODE_PARTS, Graph, Labels, NodeSplits
+from eigenwalk.core.outcome import NO_LABELS
 from eigenwalk.core.split import Split
 
 MAX_NODES_TIMES_CLASSES = 500_000_000
@@ -146,7 +147,7 @@ def kept_classes(labels: Labels, largest_classes: int | None) -> NDArray[np.intp
 def scored_nodes(labels: Labels | None, largest_classes: int | None) -> tuple[NDArray[np.intp], sparse.csr_array]:
     """The labelled nodes, and their membership of the classes that have any member."""
     if labels is None:
-        raise ImpossibleError("classification needs labels, and this graph has none")
+        raise ImpossibleError(NO_LABELS)
     kept = kept_classes(labels, largest_classes)
     if len(kept) < 2:
         raise ImpossibleError(f"classification needs at least 2 classes, and the graph's nodes have {len(kept)}")

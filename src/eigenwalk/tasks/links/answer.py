@@ -46,7 +46,10 @@ def predict_links(
         notes = (f"pairs are scored by {score}",)
     found = new_links(sided, scorer, known_pairs(graph, *held_out), count, graph.sides is None, threads)
     ends = {"source": ids_of(graph, found.source), "target": ids_of(graph, found.target)}
-    return Answer(pa.table(ends | {"score": found.score, "rank": found.rank}), (*notes, *found.notes))
+    table = pa.table(ends | {"score": found.score, "rank": found.rank})
+    if embedding:  # Some pair scores centre the vectors, which would give a node without one a position.
+        table = table.filter(np.asarray(embedding.vectors.any(axis=1))[found.source])
+    return Answer(table, (*notes, *found.notes))
 
 
 def _validated_score(scores: Sequence[Outcome]) -> str:

@@ -174,7 +174,9 @@ class NodeMap {
     const middle = this.nodes.position(node).map(percentOf);
     const distance = (other) => Math.max(...this.nodes.position(other).map((at, axis) => Math.abs(percentOf(at) - middle[axis])));
     const distances = others.filter((other) => this.nodes.isDrawn(other)).map(distance).sort((one, other) => one - other);
-    const crowd = 100 * Math.sqrt(MOST_NAMED / this.nodes.drawn.length);
+    // Groups are tight, so the window is sized by the nodes around this one, and not by their mean density.
+    const nearby = Float64Array.from(this.nodes.drawn, distance).sort();
+    const crowd = Math.max(0.5, 2 * nearby[Math.min(MOST_NAMED >> 1, nearby.length - 1)]);
     this.look(middle, Math.max(crowd, 3 * (distances[distances.length >> 1] ?? 0)));
   }
 
