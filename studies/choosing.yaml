@@ -1,4 +1,4 @@
-# Every method under its defaults, on seven public graphs: the scores of docs/choosing.md. About 8 CPU minutes.
+# Every method under its defaults, on seven public graphs: the scores of docs/choosing.md. About 6 CPU minutes.
 #
 #   eigenwalk run studies/choosing.yaml [--data FOLDER]
 output: results/choosing
