@@ -314,7 +314,7 @@ class Explorer {
     if (!this.nodes.ids) return;
     if (node === null) {
       const hub = this.nodes.drawn.reduce((one, other) => (this.nodes.degree[other] > this.nodes.degree[one] ? other : one));
-      const hint = "Pick a node on the map, or find it by its id, to see its cluster, label, most similar nodes and suggested links. ";
+      const hint = "Pick a node on the map, or find it by its id, to see its cluster, label, nearest neighbours and suggested links. ";
       byId("node-card").replaceChildren(element("p", {}, hint), element("p", {}, "Try the one with the most edges: ", this.link(hub)));
       return this.map.mark([]);
     }
@@ -324,7 +324,7 @@ class Explorer {
       ...this.listed("neighbors", node).map(([node]) => ({ node, symbolSize: 13, itemStyle: ring(INK, 1.5) })),
       ...this.listed("links", node).map(([node]) => ({ node, symbol: "diamond", symbolSize: 19, itemStyle: ring("#0b62a4", 1.5) })),
     ]);
-    const lists = [this.ranking(node, "neighbors", "○ Most similar nodes", "cosine"), this.ranking(node, "links", "◇ Suggested links", "score")];
+    const lists = [this.ranking(node, "neighbors", "○ Nearest neighbours", "not edges, but similar vectors: cosine"), this.ranking(node, "links", "◇ Suggested links", "score")];
     const heading = element("h3", { tabIndex: -1 }, this.nodes.name(node));
     byId("node-card").replaceChildren(heading, this.facts(node), element("div", { className: "rankings" }, ...lists));
   }
