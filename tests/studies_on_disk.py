@@ -57,7 +57,7 @@ class StudyFolder:
         assert "Traceback" not in said, said
         return said
 
-    def run(self, *flags, cores=2, **options):
+    def run(self, *flags, cores=1, **options):
         return self.command("run", "study.yaml", "--cores", cores, *flags, **options)
 
     def start(self, *flags):

@@ -30,6 +30,7 @@ def pages_with(*languages):
 def test_the_examples_run_and_write_the_files_that_the_page_names(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # Other tests keep the remaining cores busy.
     namespace = {}
     for language, file, adds, code in BLOCK.findall(PAGES[page]):
         if file:

@@ -83,7 +83,7 @@ def test_failed_jobs_are_named_and_the_others_finish(here, sliced):
         said = b"".join(run.stderr for run in runs).decode()
         here.command("tables")
     else:
-        said = here.run(status=1)
+        said = here.run(cores=2, status=1)
     assert "moody (mood=raise) on g, replicate 0" in said and "out of luck" in said and "killed" in said
     logs = [line.split("log: ")[1] for line in said.splitlines() if line.startswith("  log: ")]
     assert len(logs) == 2 and any("out of luck" in (here.folder / log).read_text() for log in logs)
@@ -138,7 +138,7 @@ def test_jobs_that_fail_alike_are_listed_once(here):
 
 
 def test_a_method_that_ends_without_an_answer_fails_with_the_cause(here):
-    said = moody(here, "[exit, abort, pool-die, pool-exit, pool-calm]").run(status=1)
+    said = moody(here, "[exit, abort, pool-die, pool-exit, pool-calm]").run(cores=2, status=1)
     causes = ["exited with status 0 and no result", "last output: a library gives up"]
     assert all(cause in said for cause in [*causes, "Pool ended with status -9", "Pool ended with status 0"])
     assert here.table("scores").query("metric == 'nmi'").status.tolist() == ["ok", *["missing"] * 4, "ok"]
@@ -246,7 +246,7 @@ def test_runs_killed_at_random_moments_end_with_the_same_bytes(here, undisturbed
         if run.poll() is None:
             os.killpg(run.pid, draw.choice([signal.SIGKILL, signal.SIGKILL, signal.SIGINT]))
         run.wait(60)
-    here.run()
+    here.run(cores=2)
     assert here.digests() == undisturbed.digests()
 
 

@@ -86,7 +86,7 @@ def test_functions_entry_points_and_commands_agree_with_each_other_and_a_built_i
     manifest = json.loads((planted.output / "manifest.json").read_text())
     assert manifest["methods"][0]["libraries"] == {"numpy": np.__version__}
     assert manifest["methods"][0]["defaults"] == {"hops": 1, "memorise": False}
-    assert "vote;" in (planted.output / "tables/methods.md").read_text()
+    assert "without an embedding: vote, " in (planted.output / "tables/methods.md").read_text()
 
 
 def test_a_setting_that_memorises_the_validation_labels_is_not_chosen(planted):

@@ -173,7 +173,7 @@ def test_verify_names_the_table_the_cell_and_the_input_that_differ(referee):
     costs.assign(blas="Abacus").to_csv(file, index=False)
     edit(referee.folder / "labels.tsv", lambda text: text.replace("a1\ta", "a1\tb"))
     said = referee.command("verify", status=1)
-    assert "scores.csv: graph=g, method=mine, task=classification, metric=micro_f1, replicate=0 was published" in said
+    assert "scores.csv: graph=g, method=mine, task=classification, metric=micro_f1, replicate=0 is 1.0 in the" in said
     assert "labels.tsv is new or was edited" in said and "BLAS went from Abacus" in said
 
 

@@ -40,7 +40,7 @@ def finished(tmp_path_factory):
     folder = StudyFolder(tmp_path_factory.mktemp("whole") / "a study")
     folder.write("my edges.tsv", two_cliques())
     folder.write("labels.tsv", clique_labels())
-    folder.said = folder.study(STUDY).run()
+    folder.said = folder.study(STUDY).run(cores=2)
     return folder
 
 
