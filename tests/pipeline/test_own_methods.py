@@ -56,7 +56,7 @@ def test_every_way_in_gets_sweeps_tasks_and_caching(here):
         tasks: {clustering: {}, link_prediction: {}}
     """)
     env = {"PYTHONPATH": str(here.folder / "site")}
-    here.run(env=env)
+    here.run(env=env, cores=1)
     for query, scale in {
         "method_k == 2": 2,
         "method == 'tool'": 3,
