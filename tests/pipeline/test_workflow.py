@@ -84,7 +84,7 @@ def test_snakemake_sees_finished_jobs_only_when_it_lists_them(here):
 
 def test_many_jobs_run_in_batches_unless_a_flag_addresses_single_ones(here):
     here.study(f"{STUDY}\nreplicates: 300")
-    said = here.run("--dry-run")
+    said = here.run("--dry-run", cores=2)
     assert "600 embed_graph" in said and said.count("rule embed_graph_batch:") == 8 and not here.output.exists()
     assert here.run("--dry-run", "--until", "embed_graph").count("rule embed_graph:") == 600
 
