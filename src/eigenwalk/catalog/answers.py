@@ -73,6 +73,8 @@ ANSWERS = {
         ),
     )
 }
+VECTOR_ANSWERS = ("embedding", "neighbors")
+"""These come from the best embedding, and have no task of their own."""
 DECIDING_TASKS = [kind.task for kind in ANSWERS.values() if kind.task]
 """The first of these that has scores chooses the embedding that is published and drawn."""
 

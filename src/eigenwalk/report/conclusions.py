@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from textwrap import TextWrapper
 
+from eigenwalk.catalog.answers import VECTOR_ANSWERS
 from eigenwalk.compare.comparison import Comparison
 from eigenwalk.compare.scores import Row, Scores, Variant
 from eigenwalk.core.outcome import LITTLE_LEFT
@@ -13,7 +14,6 @@ from eigenwalk.report.terminal import describe_absences
 _WIDTH, _HEIGHT = 100, 24
 _WINNER_LINES, _ANSWER_LINES, _ATTENTION_LINES, _READING_LINES = 11, 5, 6, 3
 _MOST_NAMES = 3
-_OF_VECTORS = ("embedding", "neighbors")
 _UNKNOWN_IDS = {"labels": "unknown_ids", "targets": "targets_unknown_ids", "positives": "positives_unknown_ids"}
 
 
@@ -24,7 +24,7 @@ def format_conclusions(scores: Scores, comparisons: Sequence[Comparison], tables
     opening = [line for graph, reading in readings.items() for line in _wrapped(f"Read {graph} as: {reading}", "")]
     expected = tables.get("expected")
     written = [row for row in tables.get("answers", ()) if row["status"] == "ok"]
-    answers = [_answer(scores, row) for row in sorted(written, key=lambda row: row["answer"] in _OF_VECTORS)]
+    answers = [_answer(scores, row) for row in sorted(written, key=lambda row: row["answer"] in VECTOR_ANSWERS)]
     blocks = [
         opening if len(opening) <= _READING_LINES else [],
         _who_wins(scores, headlines),
@@ -130,7 +130,7 @@ def _across_graphs(comparison: Comparison) -> str:
 
 def _answer(scores: Scores, row: Row) -> str:
     method = titled(scores.named(row["method"]).shown, row["setting"])
-    if row.get("held_out") is None or row["answer"] in _OF_VECTORS:
+    if row.get("held_out") is None or row["answer"] in VECTOR_ANSWERS:
         return f"{row['file']}: by {method}"
     half_width = None if row["ci_high"] is None else row["ci_high"] - row["held_out"]
     score = _score(scores.metrics[row["task"], row["metric"]].title, row["held_out"], half_width, scores.digits)

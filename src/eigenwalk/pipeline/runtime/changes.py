@@ -20,8 +20,7 @@ def refuse_loss(plan: Plan, usable: set[str]) -> None:
     if lost := set(listed_in_tables(plan.study.output)) - usable:
         raise InputError(
             f"the results in {plan.study.output} depend on {counted(len(lost), 'job')} that the study would "
-            "have to run "
-            f"again, so they stay as they are. {describe_changes(plan)}\n"
+            f"have to run again, so they stay as they are. {describe_changes(plan)}\n"
             "`eigenwalk run` brings them up to date. `eigenwalk tables --force` replaces them with what is cached now."
         )
 

@@ -76,8 +76,7 @@ class Ledger(dict[str, Entry]):
             more = [f"and {len(causes) - _NAMES_SHOWN} more"] if len(causes) > _NAMES_SHOWN else []
             raise InputError(
                 f"{'; '.join(causes[:_NAMES_SHOWN] + more)}. Eigenwalk needs to write a file of that name, "
-                "and will not "
-                "overwrite yours. Rename or delete it, or change `output`, and run the study again"
+                "and will not overwrite yours. Rename or delete it, or change `output`, and run the study again"
             )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from eigenwalk.catalog.answers import AnswerSettings
+from eigenwalk.catalog.answers import VECTOR_ANSWERS, AnswerSettings
 from eigenwalk.compare.comparison import Comparison
 from eigenwalk.compare.scores import Row, Scores
 from eigenwalk.core.wording import capitalised, decimals, sentences, title_of
@@ -55,7 +55,7 @@ def _why_not_the_winner(scores: Scores, row: Row, asked: AnswerSettings, compari
     winner = next((each.standings(graph)[0][0] for each in own if graph in each.columns), None)
     if winner is None or winner.method == row["method"]:
         return ""
-    is_vectors = row["answer"] in ("embedding", "neighbors")
+    is_vectors = row["answer"] in VECTOR_ANSWERS
     if asked.named("neighbors" if is_vectors else row["answer"]):
         reason = "the study names this method"
     elif is_vectors and scores.methods[winner.method]["is_baseline"]:

@@ -55,9 +55,11 @@ def make_gallery(folder: Path, index: Row, scores: Scores, with_ids: bool) -> Ga
         others.setdefault(FIGURE_KINDS[picture.kind].heading, []).append(picture)
     limited, hidden = index["kinds_with_more"], len(index["figures"]) - len(allowed)
     left_out, bare = len(steady) - len(pictures), sum(not all(each.files.values()) for each in pictures)
-    cuts = [counted(left_out, "figure")] * bool(left_out) + [f"the PDF or CSV of {counted(bare, 'figure')}"] * bool(
-        bare
-    )
+    cuts = []
+    if left_out:
+        cuts.append(counted(left_out, "figure"))
+    if bare:
+        cuts.append(f"the PDF or CSV of {counted(bare, 'figure')}")
     note = sentences(
         f"Left out: {listed(limited)} figures after the first {index['limit']}. The study's figures.limit allows more."
         if limited

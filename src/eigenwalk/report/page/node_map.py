@@ -14,7 +14,8 @@ from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.core.graph import Graph, simple_links
 from eigenwalk.pipeline.store.parquet import ragged_column
-from eigenwalk.report.figures.layouts import force_layout, shown_rows
+from eigenwalk.report.figures.layouts import force_layout
+from eigenwalk.report.figures.planes import shown_rows
 from eigenwalk.report.figures.projection import project
 from eigenwalk.tasks.links.nearest import neighbours
 
