@@ -101,6 +101,18 @@ def test_the_first_answer_to_each_question_gives_the_graph(read, edges_of, follo
     assert advised.items() <= options.items()
 
 
+def test_row_numbers_are_no_sources_where_the_nodes_are_nearly_as_many(read, follow_advice):
+    ring = [(at, (at + step) % 20) for at in range(20) for step in (1, 3)][:30]
+    graph, options = follow_advice(partial(read, table("", "{n},{a},{b}", ring)))
+    assert (options["source"], options["target"], graph.edges, len(graph.nodes)) == (2, 3, 30, 18)
+
+
+def test_a_matrix_below_the_numbers_of_its_nodes(read, edges_of, follow_advice):
+    rows = [[int(abs(one - other) == 1) for other in range(5)] for one in range(5)]
+    graph, _ = follow_advice(partial(read, sideways([70, 31, 55, 12, 98], *rows)))
+    assert set(edges_of(graph)) == {("31", "70"), ("31", "55"), ("12", "55"), ("12", "98")}
+
+
 def test_the_other_answer_keeps_what_the_file_says(read, follow_advice):
     graph, options = follow_advice(partial(read, table("from,to,minutes", "{a},{b},{w}")), 1)
     assert (options, graph.adjacency.max()) == ({"weight": "minutes"}, 4)

@@ -152,6 +152,9 @@ LAYOUTS = {
     "one per line under a name": rows("party", "{c}", range(8)),
     "one per line under pandas' 0": rows("0", "{c}", range(8)),
     "rows without ids": rows("label,split", "{c},train", range(8)),
+    "one per line under a title": "Parties\nparty\n" + rows("", "{c}", range(8)),
+    "R's row numbers": '"","label"\n' + "".join(f'"{at + 1}",{at % 2}\n' for at in range(8)),
+    "ids from 1": "id,label\n" + "".join(f"{at + 1},{at % 2}\n" for at in range(8)),
     "labels.npy": array(np.arange(8) % 2),
     "sets.txt": "even\tna\t0\t2\t4\t6\nodd\tna\t1\t3\t5\t7\n",
     "sets.gmt": "0\tthe even ones\t0\t2\t4\t6\n1\t\t1\t3\t5\t7\n",
@@ -160,6 +163,9 @@ ASKED = {
     "saved twice": {"id_column": "city"},
     "float ids": {"ids": "numbers"},
     "rows without ids": {"row_ids": 0},
+    "one per line under a title": {"skip_lines": 2},
+    "R's row numbers": {"row_ids": 0},
+    "ids from 1": {"row_ids": 0},
     "one per line under pandas' 0": {"header": True},
 }
 
@@ -212,9 +218,11 @@ def test_a_missing_label_is_no_class_and_is_counted(read, save, cells, classes):
     assert read_labels(graph, path, missing=False).labelled.all()
 
 
-def test_a_mark_among_named_classes_is_asked_about(read, save, follow_advice):
-    labels, options = follow_advice(partial(read_labels, read("1 2\n2 3\n"), save("1,x\n2,y\n3,?\n", "labels.csv")))
-    assert (labels.classes, options) == (["x", "y"], {"missing": "?"})
+@pytest.mark.parametrize("mark", ["?", "-1"])
+def test_a_mark_among_named_classes_is_asked_about(read, save, follow_advice, mark):
+    path = save(f"1,x\n2,y\n3,{mark}\n", "labels.csv")
+    labels, options = follow_advice(partial(read_labels, read("1 2\n2 3\n"), path))
+    assert (labels.classes, options) == (["x", "y"], {"missing": mark})
 
 
 def test_one_word_among_numbered_classes_is_asked_about(read, save, follow_advice):

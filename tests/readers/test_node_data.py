@@ -62,6 +62,25 @@ def test_a_feature_that_determines_the_label_must_be_named(from_files):
     assert eigenwalk.as_graph(EDGES, labels=CLASSES, features=NOISE + 10 * CLASSES).features.shape == (40, 1)
 
 
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("first", [0, 1])
+def test_dummies_of_the_label_are_refused_together(form, first):
+    classes = np.arange(40) % 4
+    dummies = np.eye(4)[classes]
+    with pytest.raises(Question, match="determines the label") as refusal:
+        eigenwalk.as_graph(EDGES, labels=classes, features=form(np.c_[NOISE, dummies[:, first:]]))
+    assert refusal.value.answers[0] == {"columns": [1]}
+    for harmless in (dummies[:, :2], RANDOM.permutation(dummies)):
+        assert eigenwalk.as_graph(EDGES, labels=classes, features=form(harmless)).features.shape == harmless.shape
+
+
+@pytest.mark.parametrize("form", [pd.Series, pd.DataFrame])
+def test_an_index_from_0_is_not_joined_to_nodes_from_1(form):
+    with pytest.raises(Question, match="Set `row_ids: 1`"):
+        eigenwalk.as_graph(EDGES + 1, labels=form(CLASSES))
+    assert (eigenwalk.as_graph(EDGES + 1, labels=form(CLASSES), row_ids=1).labels.first_class == CLASSES).all()
+
+
 def test_a_column_that_may_hold_the_ids_is_not_passed_over_for_the_index():
     frame = NODES[["id", "noise"]].rename(columns={"id": "account"}).reset_index(drop=True)
     with pytest.raises(Question, match="Set `id_column: account`"):
@@ -73,6 +92,17 @@ def test_a_column_that_may_hold_the_ids_is_not_passed_over_for_the_index():
 def test_a_matrix_of_indicators_in_any_form(form):
     labels = eigenwalk.as_graph(EDGES, labels=form(np.eye(4, dtype=int)[np.arange(40) % 4])).labels
     assert (labels.classes, labels.first_class.tolist()) == (list("0123"), [0, 1, 2, 3] * 10)
+
+
+def test_other_matrices_are_not_taken_for_lists_of_labels():
+    indicators = np.eye(2, dtype=int)[CLASSES]
+    for given in (indicators.tolist(), 2 * indicators - 1):
+        labels = eigenwalk.as_graph(EDGES, labels=given).labels
+        assert (labels.membership.toarray() == indicators).all()
+    for given in (0.8 * indicators + 0.1, sparse.csr_array(2 * indicators)):
+        with pytest.raises(eigenwalk.InputError, match="only 0 and 1"):
+            eigenwalk.as_graph(EDGES, labels=given)
+    assert eigenwalk.as_graph(EDGES, labels=np.c_[CLASSES, CLASSES + 5]).labels.classes == list("0156")
 
 
 @pytest.mark.parametrize(("values", "classes"), [([1, -1], ["1", "-1"]), ([0, 1, 1, -1], ["0", "1"])])

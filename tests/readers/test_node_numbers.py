@@ -126,6 +126,11 @@ def test_pairs_keep_their_order_and_repeats(read, save):
             read_pairs(graph, save(content, "pairs"))
 
 
+def test_fractions_that_nearly_all_differ_are_no_ids(read, save):
+    values = np.c_[[0.5, *np.arange(11) + 0.5], VALUES[:, 0]]
+    assert (read_features(read(PATH), save(saved(np.savetxt, values, "%g"), "f.txt")) == values).all()
+
+
 def test_true_and_false_are_features(read, save):
     path = save("id,age,north\n1,30,True\n0,40,FALSE\n", "features.csv")
     assert read_features(read("0 1\n"), path).tolist() == [[40, 0], [30, 1]]

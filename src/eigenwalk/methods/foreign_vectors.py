@@ -26,7 +26,7 @@ def read_vectors(
     def read(file: InputFile, settings: VectorSettings) -> NodeNumbers:
         return read_node_numbers(file, known, settings)
 
-    found = read_or_ask(path, VectorSettings, options, read, lambda each: f"the shape {each.values.shape}", origin)
+    found = read_or_ask(path, VectorSettings, options, read, origin)
     return found.ids, found.values
 
 

@@ -68,9 +68,7 @@ class Listing:
         ).only((sources >= 0) & (targets >= 0))
 
 
-def check_weights(
-    weights: NDArray[np.float64], place: Callable[[int], str], settings: ReadSettings
-) -> NDArray[np.float64]:
+def check_weights(weights: NDArray[np.float64], place: Callable[[int], str], settings: ReadSettings) -> None:
     if not (finite := np.isfinite(weights)).all():
         cause = "the weight is missing, or not a finite number"
         raise Question(place(int(np.argmin(finite))), cause, {"weight": False}, ranked=False)
@@ -79,7 +77,6 @@ def check_weights(
         cause = f"the weight {weights[at]:g} is negative. Keep only the positive edges, or ignore the weights"
         cause += ", which makes the negative ties edges like any other"
         raise Question(place(at), cause, {"negative_weights": "drop"}, {"weight": False}, ranked=False)
-    return weights
 
 
 def assemble(listing: Listing, settings: ReadSettings, origin: object) -> Graph:

@@ -18,8 +18,9 @@ from eigenwalk.readers.formats.matrices import matrix_listing, read_matrix_table
 from eigenwalk.readers.formats.records import Records
 from eigenwalk.readers.names import named_ends
 from eigenwalk.readers.questions import Options, try_answers
-from eigenwalk.readers.read import count_edges, settled
+from eigenwalk.readers.read import settled
 from eigenwalk.readers.roles.layout import find_layout
+from eigenwalk.readers.summary import size_of
 from eigenwalk.readers.tables.table import all_differ, frame_table, is_frame, reusable
 
 _BESIDE = ("labels", "features", "node_split", "edge_split", "targets", "positives")
@@ -61,7 +62,7 @@ def _read(source: Any, names: list[str] | None, options: Options) -> tuple[Graph
         return assemble(listing, settings, f"the {kind}"), None if listing.in_columns else listing.nodes
 
     preview = (lambda: frame_table(source, "").preview()) if is_frame(source) else str
-    return try_answers(read, ReadSettings, options, lambda found: count_edges(found[0]), preview)
+    return try_answers(read, ReadSettings, options, lambda found: size_of(found[0]), preview)
 
 
 def _listing(source: Any, names: list[str] | None, settings: ReadSettings) -> tuple[str, Listing]:

@@ -41,7 +41,7 @@ def read_pairs(graph: Graph, path: Path, **options: Any) -> NDArray[np.object_]:
         (array,) = load_arrays(file).values()
         return pairs_in_array(graph, array, file, settings.ids)
 
-    return read_or_ask(path, PairSettings, options, read, lambda pairs: f"{pairs.size // 2:,} pairs")
+    return read_or_ask(path, PairSettings, options, read)
 
 
 def pairs_in_array(graph: Graph, array: NDArray[Any], origin: object, ids: str | None = None) -> NDArray[np.object_]:

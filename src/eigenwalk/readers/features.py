@@ -34,18 +34,16 @@ def read_features(graph: Graph, path: Any, node_split: NodeSplits | None = None,
             node = graph.nodes[int(np.argmin(finite))]
             raise InputError(f"{found.origin}: a feature of node {node!r} is not a finite number")
         if not settings.columns:
-            _refuse_leak(_copies_of_labels(values, graph.labels) if graph.labels else [], "label", found)
+            labels = graph.labels
+            leaks = labels and _copies_of_labels(values, labels) + _indicators_of_classes(values, labels)
+            _refuse_leak(sorted(set(leaks or ())), "label", found)
             _refuse_leak(_copies_of_targets(values, graph.targets) if graph.targets else [], "target", found)
         elif found.columns is None:
             numbers = array_table([[""]] * values.shape[1], None, found.origin)
             values = values[:, [numbers.find(each, "columns") for each in settings.columns]]
         return Features(values, found.read_as)
 
-    return read_or_ask(path, FeatureSettings, options, read, _count)
-
-
-def _count(features: Features) -> str:
-    return "{:,} nodes, {:,} features".format(*features.values.shape)
+    return read_or_ask(path, FeatureSettings, options, read)
 
 
 def _in_node_order(graph: Graph, found: NodeNumbers, settings: FeatureSettings) -> Any:
@@ -82,6 +80,17 @@ def _copies_of_labels(values: Any, labels: Labels) -> list[int]:
     columns = zip(suspects.tolist(), (cells.toarray() if sparse.issparse(cells) else cells).T, strict=True)
     leaks = [at for at, column in columns if _determines(column, classes[sample])]
     return [at for at in leaks if _determines(sparse.csr_array(values[:, [at]])[rows].toarray()[:, 0], classes)]
+
+
+def _indicators_of_classes(values: Any, labels: Labels) -> list[int]:
+    """The features that each mark one class, if together they mark all classes or all but one, as dummies do."""
+    members, sizes = labels.membership.astype(np.float64), labels.membership.sum(axis=0)
+    counts = (values != 0)[labels.labelled].sum(axis=0)
+    suspects = np.flatnonzero(np.isin(counts, sizes))
+    shared = sparse.coo_array(members.T @ (values[:, suspects] != 0))
+    is_same = (shared.data == sizes[shared.row]) & (shared.data == counts[suspects][shared.col])
+    is_whole = len(set(shared.row[is_same])) >= len(sizes) - 1 > 0 and labels.labelled.sum() >= _FEWEST_COMPARED
+    return suspects[shared.col[is_same]].tolist() if is_whole else []
 
 
 def _copies_of_targets(values: Any, targets: NodeValues) -> list[int]:

@@ -21,7 +21,7 @@ from eigenwalk.readers.formats.label_files import Pairs, attribute_table, open_l
 from eigenwalk.readers.join import NodeIds, composed
 from eigenwalk.readers.names import counts_up, spelled_alike
 from eigenwalk.readers.questions import Question, listed
-from eigenwalk.readers.roles.nodes import flags_in, label_columns, nodes_of_rows
+from eigenwalk.readers.roles.nodes import chosen_columns, label_columns, nodes_of_rows
 from eigenwalk.readers.tables.cells import PLACEHOLDERS, as_number, is_fraction, is_number, missing_marks
 from eigenwalk.readers.tables.table import Table
 from eigenwalk.readers.tables.text import read_or_ask
@@ -33,23 +33,17 @@ _LIST_ITEM = re.compile(r"""'([^']+)'|"([^"]+)"|([^\s,'"]+)""")
 def read_labels(graph: Graph, path: Path | Table | None, **options: Any) -> Labels:
     """A node without a label has an empty row. Ids that are not in the graph are kept as `unknown_ids`."""
     source = path or attribute_table(graph, options.get("attribute"), "labels")
-    return read_or_ask(source, LabelSettings, options, partial(_read, graph), _count)
-
-
-def _count(labels: Labels) -> str:
-    return f"{labels.labelled.sum():,} labelled nodes, {len(labels.classes):,} classes"
+    return read_or_ask(source, LabelSettings, options, partial(_read, graph))
 
 
 def _read(graph: Graph, source: InputFile | Table, settings: LabelSettings) -> Labels:
     known = NodeIds.of(graph)
     table = open_labels(source, known, settings)
-    if not table.sample:
-        raise InputError(f"{table.origin}: no labels")
-    nodes, ids, chosen = nodes_of_rows(table, known, settings)
+    nodes, ids = nodes_of_rows(table, known, settings, chosen := chosen_columns(table, settings))
     columns = chosen or label_columns(table, ids, settings.format)
     if len(columns) > 1 or settings.format == "indicators":
         titles = list(map(table.title, columns))
-        pairs = [(nodes[row], titles[at]) for row, at in np.argwhere(flags_in(table, columns)).tolist()]
+        pairs = [(nodes[row], titles[at]) for row, at in np.argwhere(table.flags(columns)).tolist()]
     else:
         pairs = _split_cells(list(zip(nodes, table.texts(columns[0]), strict=True)), settings, table.origin)
     labels = _joined(graph, known, pairs, settings, table.origin)

@@ -57,6 +57,10 @@ TIMES = DATES | _spellings("time times timestamp t ts year month day week zeit")
 MEASURES = WEIGHTS | STRENGTHS | TIMES
 CONVENTIONAL = IDS | LABELS | {name for name in MEASURES if len(name) > 1}
 """Any of these makes a row the header."""
+DIRECTIONS = dict.fromkeys(("directed", "true", "1"), True) | dict.fromkeys(
+    ("undirected", "mutual", "false", "0"), False
+)
+"""How formats say whether an edge is an arc."""
 DESCRIPTIONS = _spellings(
     "relation rel r relationship predicate interaction type kind label id edgeid key networkxkey nxmultiedgekey suid "
     "rootindex name sharedname timeset"
@@ -115,4 +119,5 @@ def counts_up(cells: Sequence[str], start: int = 0) -> bool:
 
 def are_default_names(names: Sequence[str]) -> bool:
     """Whether they are what pandas, polars, R or Excel calls columns without names: 0, column_1, V1, X1."""
-    return counts_up([re.sub(r"^(v|x|column)(?=\d)", "", fold(name)) for name in names if name])
+    numbers = [re.sub(r"^(v|x|column)(?=\d)", "", fold(name)) for name in names if name]
+    return not numbers or counts_up(numbers)

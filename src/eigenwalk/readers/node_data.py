@@ -1,5 +1,6 @@
 """Labels, features and splits that are given in Python: by id, or in the order of the source's nodes."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from dataclasses import replace
 from itertools import compress
@@ -63,20 +64,32 @@ def _labels(graph: Graph, order: Order, given: Any, what: str) -> Table:
 
 def _pairs_of(graph: Graph, order: Order, given: Any, what: str) -> Pairs:
     ids, values = _by_id(graph, order, given, what)
-    if sparse.issparse(values) or (isinstance(values, np.ndarray) and values.dtype.kind in "biuf"):
-        if values.ndim == 2 and values.shape[1] > 1 and ((entries := sparse.coo_array(values)).data == 1).all():
-            return [(ids[row], str(column)) for row, column in zip(*entries.coords, strict=True)]
-        values = values.toarray() if sparse.issparse(values) else np.asarray(values)
+    if sparse.issparse(values) and values.shape[1:] in ((), (1,)):
+        values = values.toarray()
+    values = np.asarray(values) if isinstance(values, np.matrix) else values
+    if (matrix := _as_matrix(values)) is not None:
+        entries = sparse.csr_array(matrix)
+        found = set(np.unique(entries.data)) | ({0} if entries.nnz < math.prod(entries.shape) else set())
+        if found <= {0, 1} or found == {-1, 1}:
+            return [(ids[row], str(column)) for row, column in zip(*(entries > 0).nonzero(), strict=True)]
+        if sparse.issparse(matrix) or (entries.data % 1 > 0).any():  # Other whole numbers are lists of labels.
+            raise InputError(f"{what}: a matrix of nodes × classes holds only 0 and 1")
     pairs = [(node, label) for node, value in zip(ids, values, strict=True) for label in _labels_of(value)]
     # -1 marks a node without a label, unless the classes are -1 and +1.
     are_signs = {label for _, label in pairs} - {""} == {"-1", "1"}
     return pairs if are_signs else [(node, "" if label == "-1" else label) for node, label in pairs]
 
 
+def _as_matrix(values: Any) -> Any:
+    """None unless each node has the same number of numbers, and more than one."""
+    try:
+        matrix = values if sparse.issparse(values) else np.asarray(values)
+    except ValueError:  # The rows differ in length.
+        return None
+    return matrix if matrix.ndim == 2 and matrix.shape[1] > 1 and matrix.dtype.kind in "biuf" else None
+
+
 def _labels_of(value: Any) -> list[str]:
-    is_row = value.size > 1 if isinstance(value, np.ndarray) else isinstance(value, list) and len(value) > 2
-    if is_row and all(each in (0, 1) for each in np.ravel(value)):
-        return list(map(str, np.flatnonzero(value)))  # A row of indicators.
     if isinstance(value, Iterable) and not isinstance(value, str | bytes):
         return [label for each in value for label in _labels_of(each)]
     return [_text(value)]

@@ -11,13 +11,12 @@ from numpy.typing import NDArray
 from eigenwalk.catalog.formats import NodeSplitSettings
 from eigenwalk.core.errors import InputError
 from eigenwalk.core.graph import NODE_PARTS, Graph, NodeSplits
-from eigenwalk.core.wording import counted
 from eigenwalk.readers.files import InputFile
 from eigenwalk.readers.formats.arrays import find_ids, holds_arrays, load_arrays
 from eigenwalk.readers.formats.label_files import attribute_table, open_labels
 from eigenwalk.readers.join import NodeIds
 from eigenwalk.readers.names import NO_PART, part_named
-from eigenwalk.readers.roles.nodes import flags_in, label_columns, nodes_of_rows, split_columns
+from eigenwalk.readers.roles.nodes import chosen_columns, label_columns, mask_columns, nodes_of_rows, split_columns
 from eigenwalk.readers.tables.cells import PLACEHOLDERS, Locate
 from eigenwalk.readers.tables.table import Table
 from eigenwalk.readers.tables.text import read_or_ask
@@ -29,11 +28,7 @@ Masks = Mapping[str, tuple[list[str], NDArray[np.bool_]]]
 def read_node_split(graph: Graph, path: Path | Table | Masks | None, **options: Any) -> NodeSplits:
     """From masks, from columns of masks or of parts, or from any labels whose classes are the parts."""
     source = path or attribute_table(graph, options.get("attribute"), "node_split")
-    return read_or_ask(source, NodeSplitSettings, options, partial(_read, graph), _count)
-
-
-def _count(found: NodeSplits) -> str:
-    return counted(len(found.parts), "split")
+    return read_or_ask(source, NodeSplitSettings, options, partial(_read, graph))
 
 
 def _read(graph: Graph, source: InputFile | Table | Masks, settings: NodeSplitSettings) -> NodeSplits:
@@ -50,13 +45,12 @@ def _read(graph: Graph, source: InputFile | Table | Masks, settings: NodeSplitSe
 
 
 def _in_table(table: Table, graph: Graph, settings: NodeSplitSettings) -> NodeSplits:
-    found = {} if settings.chosen else {"columns": [at + 1 for at in split_columns(table)]}
-    nodes, ids, columns = nodes_of_rows(table, NodeIds.of(graph), settings.model_copy(update=found))
-    columns = columns or label_columns(table, ids, settings.format)
-    masks = [at for at in columns if part_named(table.name(at)) and table.holds_flags([at])]
+    columns = chosen_columns(table, settings) or split_columns(table)
+    nodes, ids = nodes_of_rows(table, NodeIds.of(graph), settings, columns)
+    masks = mask_columns(table, columns := columns or label_columns(table, ids, settings.format))
     splits = [_in_column(table, at, nodes, settings.marks) for at in columns if at not in masks]
     if masks and (settings.chosen or not splits):
-        flags, parts = flags_in(table, masks).T, np.array([part_named(table.name(at)) for at in masks])
+        flags, parts = table.flags(masks).T, np.array([part_named(table.name(at)) for at in masks])
         splits.append({part: (nodes, flags[parts == part]) for part in parts.tolist()})
     return NodeSplits(np.vstack([_parts(each, graph, table.origin) for each in splits]), tuple(map(table.key, columns)))
 

@@ -13,11 +13,9 @@ from eigenwalk.core.errors import InputError
 from eigenwalk.core.graph import Graph, canonical_csr
 from eigenwalk.readers.build import canonical_order, numbered, pick
 from eigenwalk.readers.files import InputFile, check_size
-from eigenwalk.readers.names import counts_up
 from eigenwalk.readers.questions import Question
-from eigenwalk.readers.roles.header import with_header
+from eigenwalk.readers.roles.header import below_header
 from eigenwalk.readers.roles.nodes import measure_columns, point_ids
-from eigenwalk.readers.tables.table import Table
 from eigenwalk.readers.tables.text import open_table, read_or_ask
 
 Sigma = float | Literal["auto"]
@@ -38,28 +36,18 @@ def read_points(
     path: Path, *, label_column: Column | None = None, sigma: Sigma, neighbors: int | None = None, **options: Any
 ) -> Graph:
     """The similarity graph of a table of points. Without a column of ids, the rows are numbered from 0."""
-    found = read_or_ask(path, _Settings, options | {"column": label_column}, _read_table, _count)
+    found = read_or_ask(path, _Settings, options | {"column": label_column}, _read_table)
     graph = similarity_graph(np.asarray(found.points), sigma=sigma, neighbors=neighbors, origin=path)
     return replace(graph, nodes=found.nodes, attributes=found.attributes, loading=graph.loading | found.loading)
 
 
-def _count(found: Graph) -> str:
-    return "{:,} points, {:,} coordinates".format(*np.asarray(found.points).shape)
-
-
 def _read_table(file: InputFile, settings: _Settings) -> Graph:
     """The points as a graph without edges."""
-    table = with_header(open_table(file, settings))
-    if not table.sample:
-        raise InputError(f"{file}: no points")
+    table = below_header(open_table(file, settings), "points")
     labels = [] if settings.column is None else [table.find(settings.column, "column")]
     chosen = [table.find(column, "columns") for column in settings.columns or ()]
-    ids = point_ids(table, settings.id_column, labels + chosen)
+    ids = point_ids(table, settings, labels + chosen)
     axes = measure_columns(table, settings.columns, [ids, *labels])
-    if ids is None and not chosen and _starts_with_serials(table, axes):
-        cause = f"column {table.title(0)} may number the rows, or be a coordinate"
-        raise Question(file, cause, {"id_column": table.choice(0)}, {"columns": list(map(table.choice, axes))})
-
     points = table.measures(axes, "coordinate")
     names = numbered(len(points)) if ids is None else table.ids(ids, distinct=True)
     if names[-1].lower() in ("total", "sum") and settings.skip_footer is None:
@@ -81,13 +69,6 @@ def _read_table(file: InputFile, settings: _Settings) -> Graph:
         points=points[order].astype(np.float64),
         loading=table.facts | facts,
     )
-
-
-def _starts_with_serials(table: Table, axes: list[int]) -> bool:
-    """Whether the first column goes up in steps of one, as row numbers and serial ids do."""
-    cells = table.sampled(0)
-    is_whole = all(cell.isdecimal() and len(cell) < 19 for cell in cells)
-    return axes[:1] == [0] and min(len(axes), len(cells)) > 2 and is_whole and counts_up(cells, int(cells[0]))
 
 
 def similarity_graph(

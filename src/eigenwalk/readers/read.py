@@ -6,22 +6,20 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
 from eigenwalk.catalog.formats import FORMATS, NodeSettings, ReadSettings
 from eigenwalk.core.code import load_function
 from eigenwalk.core.errors import InputError
 from eigenwalk.core.graph import SIDE_PREFIXES, Graph
-from eigenwalk.core.wording import counted
 from eigenwalk.readers.build import Listing, assemble, largest_component, with_nodes
 from eigenwalk.readers.detect import find_format
 from eigenwalk.readers.files import InputFile
 from eigenwalk.readers.formats.edge_list import with_clean_ids
 from eigenwalk.readers.join import NodeIds
 from eigenwalk.readers.questions import Question
-from eigenwalk.readers.roles.header import with_header
-from eigenwalk.readers.roles.nodes import id_column
+from eigenwalk.readers.roles.header import below_header
+from eigenwalk.readers.roles.nodes import nodes_of_rows
 from eigenwalk.readers.sides import settle_sides
 from eigenwalk.readers.tables.text import open_table, read_or_ask
 
@@ -33,11 +31,11 @@ def read_graph_file(
 ) -> Graph:
     """The graph in a file of any supported format. `loading` records how it was read."""
     if node_list is None:
-        return read_or_ask(path, ReadSettings, options, _read_file, count_edges)
-    graph = read_or_ask(path, ReadSettings, options | {"component": "all"}, _read_file, count_edges)
+        return read_or_ask(path, ReadSettings, options, _read_file)
+    graph = read_or_ask(path, ReadSettings, options | {"component": "all"}, _read_file)
     given = {option: value for option, value in (node_list_options or {}).items() if value is not None}
     given = {"encoding": options.get("encoding")} | given
-    graph = read_or_ask(node_list, NodeSettings, given, partial(_with_node_list, graph), count_edges)
+    graph = read_or_ask(node_list, NodeSettings, given, partial(_with_node_list, graph))
     return largest_component(graph) if options.get("component") == "largest" else graph
 
 
@@ -62,35 +60,18 @@ def settled(listing: Listing, kind: str, settings: ReadSettings, origin: object)
     return settle_sides(listing, settings, origin)
 
 
-def count_edges(graph: Graph) -> str:
-    parts = [f"{len(graph.nodes):,} nodes", counted(graph.edges, "edge")]
-    if graph.weighted:
-        parts.append(f"weights {graph.adjacency.data.min():g} to {graph.adjacency.data.max():g}")
-    if graph.times is not None and graph.loading.get("time_format", "number") != "number":
-        first, last = np.array([graph.times.min(), graph.times.max()]).astype("datetime64[s]").astype("datetime64[D]")
-        parts.append(f"from {first} to {last}")
-    return ", ".join(parts)
-
-
 def _with_node_list(graph: Graph, file: InputFile, settings: NodeSettings) -> Graph:
     """Listed nodes without an edge become isolated ones. Nodes that only the edges name stay, and are counted."""
     known = NodeIds.of(graph)
-    table = with_header(open_table(file, settings, known))
-    if not table.sample:
-        raise InputError(f"{file}: no nodes")
-    column = id_column(table, known, settings.id_column) or 0
-    nodes = known.match(table.ids(column), settings, file, table.name(column))
+    table = below_header(open_table(file, settings, known), "nodes")
+    nodes, column = nodes_of_rows(table, known, settings)
     listed = dict.fromkeys(nodes)
     if table.width > 1:  # One column may list the isolated nodes alone.
         known.positions(nodes, file)
     added = [node for node in listed if node not in known.exact]
     if graph.prefixed and not all(node.startswith(SIDE_PREFIXES) for node in added):
-        raise Question(
-            file,
-            "it is not clear which side of the bipartite graph its nodes are on",
-            {"side": "left"},
-            {"side": "right"},
-        )
+        cause = "it is not clear which side of the bipartite graph its nodes are on"
+        raise Question(file, cause, {"side": "left"}, {"side": "right"})
     graph = with_nodes(graph, _sides_of(added, graph, listed, settings.side))
     attributes = dict(graph.attributes)
     for at in table.others(column):

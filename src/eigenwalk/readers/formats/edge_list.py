@@ -10,10 +10,10 @@ from eigenwalk.core.errors import InputError
 from eigenwalk.readers.build import Listing, check_weights, pick
 from eigenwalk.readers.files import check_size
 from eigenwalk.readers.formats.matrices import read_matrix_table
-from eigenwalk.readers.names import IDS
+from eigenwalk.readers.names import DIRECTIONS, IDS
 from eigenwalk.readers.questions import Question, count_fields, listed
-from eigenwalk.readers.roles.edges import DIRECTION_WORDS, Roles, edge_columns, role_facts
-from eigenwalk.readers.roles.header import with_header
+from eigenwalk.readers.roles.edges import Roles, edge_columns, role_facts
+from eigenwalk.readers.roles.header import below_header
 from eigenwalk.readers.roles.layout import find_layout, long_rows
 from eigenwalk.readers.sides import ends_of
 from eigenwalk.readers.tables.cells import Locate, as_number, missing_marks, respelled
@@ -62,11 +62,7 @@ def read_edge_list(table: Table, settings: ReadSettings) -> Listing:
 
 def rows_of_pairs(table: Table, settings: PairSettings) -> Table:
     """The table below any header. Refuses one that has no rows of two ids."""
-    table = with_header(table)
-    if not table.sample:
-        if settings.comments is None and any(re.match(r"[#%]\w+[\t,;|]\S", line) for line in table.comments):
-            raise Question(table.origin, "no edges, only comments, unless ids start with #", {"comments": False})
-        raise InputError(f"{table.origin}: no edges")
+    table = below_header(table, "edges")
     if table.width < 2:
         line, cells = next((row for row in table.sample if len(row[1]) < 2), table.sample[0])
         raise Question(table.place(line), f"{count_fields(cells)}, but an edge needs two", {"separator": ":"})
@@ -84,7 +80,7 @@ def read_edges(table: Table, roles: Roles, settings: ReadSettings) -> Listing:
         rows=np.arange(len(table.lines), dtype=np.int32) if len(roles) > 2 else None,
     )
     words = table.texts(roles["direction"]) if "direction" in roles else []
-    arcs = np.array([DIRECTION_WORDS.get(word.lower(), False) for word in words], bool)
+    arcs = np.array([DIRECTIONS.get(word.lower(), False) for word in words], bool)
     return listing.with_arcs(arcs).noting(**role_facts(table, roles))
 
 

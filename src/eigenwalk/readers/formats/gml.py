@@ -12,6 +12,7 @@ from eigenwalk.core.errors import InputError
 from eigenwalk.readers.build import Listing
 from eigenwalk.readers.files import InputFile
 from eigenwalk.readers.formats.records import Records
+from eigenwalk.readers.names import DIRECTIONS
 
 _WORD = r'[^\s\[\]"]++'
 _MORE_PAIRS = r" (?:id|label|name|source|target|value|weight|directed) | #|(?: [A-Za-z_]\w* [-+\d.eE]+)+[ \t]*$"
@@ -22,7 +23,6 @@ _PAIR = re.compile(rf'{_GAP}(?:((?=[^\W\d]){_WORD}){_GAP}(\[|"[^"]*"|{_SPACED_ID
 """A key and its value, or else a closing bracket, a fault or the end."""
 _NUMPY_NUMBER = re.compile(r"NP\.\w+\((.*)\)")
 _LIST_START = "_networkx_list_start"
-_ARCS = {"1": True, "true": True, "0": False, "false": False}
 Pairs = list[tuple[str, str]]
 
 
@@ -32,7 +32,7 @@ def read_gml(file: InputFile, settings: ReadSettings) -> Listing:
     for at, depth, kind, fields in _blocks(text, records.place):
         try:
             if (depth, kind) == (1, "edge"):
-                is_arc = _ARCS.get(fields.pop("directed", "").lower())
+                is_arc = DIRECTIONS.get(fields.pop("directed", "").lower())
                 records.add_edge(fields.pop("source"), fields.pop("target"), fields, is_arc, at)
             elif (depth, kind) == (1, "node"):
                 records.add_node(fields.pop("id"), fields, at)
@@ -43,7 +43,7 @@ def read_gml(file: InputFile, settings: ReadSettings) -> Listing:
             if len(graphs) > 1:
                 raise InputError(f"{records.place(at)}: a second graph; keep one graph per file")
     # GML ids are only handles: networkx keeps a node's name in `label`, igraph in `name`.
-    return records.listing(("label", "name"), any(_ARCS.get(each.get("directed", "").lower()) for each in graphs))
+    return records.listing(("label", "name"), any(DIRECTIONS.get(each.get("directed", "").lower()) for each in graphs))
 
 
 def _blocks(text: str, place: Callable[[int], str]) -> Iterator[tuple[int, int, str, dict[str, str]]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import product
 from typing import Any
 
-from eigenwalk.catalog.formats import ClassSettings, TextSettings
+from eigenwalk.catalog.formats import ClassSettings
 from eigenwalk.core.errors import InputError
 from eigenwalk.core.graph import Graph
 from eigenwalk.readers.files import InputFile
@@ -13,11 +13,11 @@ from eigenwalk.readers.formats.arrays import holds_arrays, label_table
 from eigenwalk.readers.formats.node_numbers import is_libsvm, read_libsvm
 from eigenwalk.readers.join import NodeIds
 from eigenwalk.readers.questions import Question, listed
-from eigenwalk.readers.roles.header import with_header
+from eigenwalk.readers.roles.header import below_header
 from eigenwalk.readers.tables.cells import cell_text, is_number, mostly
 from eigenwalk.readers.tables.rows import WHITESPACE
 from eigenwalk.readers.tables.table import Table, all_differ, array_table
-from eigenwalk.readers.tables.text import TextTable, open_table, open_text
+from eigenwalk.readers.tables.text import open_table, open_text
 
 Pairs = list[tuple[str, str]]
 """Node ids, each with one of its values."""
@@ -40,14 +40,12 @@ def attribute_table(graph: Graph, attribute: str | None, what: str) -> Table:
     return pair_table(pairs, what, f"attribute {name}", ("", name))
 
 
-def open_nodes(source: InputFile | Table, known: NodeIds, settings: TextSettings) -> Table:
-    """A table with a row for each node, below its header."""
-    return label_table(source) if holds_arrays(source) else with_header(open_table(source, settings, known))
-
-
 def open_labels(source: InputFile | Table, known: NodeIds, settings: ClassSettings) -> Table:
-    if isinstance(source, Table) or holds_arrays(source):
-        return open_nodes(source, known, settings)
+    """A table with a node in each row, below its header."""
+    if isinstance(source, Table):
+        return below_header(source, "labels")
+    if holds_arrays(source):
+        return label_table(source)
     layout = settings.format or {".json": "json", ".gmt": "gmt"}.get(source.name.suffix)
     if layout == "json":
         return pair_table(_from_json(source), source, layout)
@@ -55,21 +53,21 @@ def open_labels(source: InputFile | Table, known: NodeIds, settings: ClassSettin
         classes = read_libsvm(source)[1]
         rows = zip(known.number_rows(len(classes), settings, source), classes, strict=True)
         return pair_table([(node, cell_text(each)) for node, given in rows for each in given], source, "LIBSVM by row")
+    return _from_text(source, known, settings, layout)
+
+
+def _from_text(source: InputFile, known: NodeIds, settings: ClassSettings, layout: str | None) -> Table:
     raw = open_table(source, settings, known)
-    return _from_text(raw, known, settings, layout) if isinstance(raw, TextTable) and raw.sample else raw
-
-
-def _from_text(raw: TextTable, known: NodeIds, settings: ClassSettings, layout: str | None) -> Table:
     if layout == "gmt" or (not (layout or settings.separator) and _holds_phrases(raw, known)):
-        raw = open_text(raw.origin, settings, known, separator="tab")
-    table = with_header(raw)
-    if not table.names and raw.width == 2 and raw.sample[0][1] == ["x"]:
-        table = raw.without(1)  # R heads a saved vector so.
-    if (layout := layout or _find_layout(table, known, settings)) in ("table", "indicators"):
+        raw = open_text(source, settings, known, separator="tab")
+    is_headless = layout in ("communities", "gmt") and not settings.header
+    table = raw if is_headless else below_header(raw, "labels")
+    layout = layout or _find_layout(table, known, settings)
+    if layout in ("table", "indicators") or not table.separator:
         return table
     has_header = settings.header or (layout == "lists" and table.names)
     lines = [cells for _, cells in (table if has_header else raw).ragged_rows()]
-    return pair_table(list(_from_lines(lines, layout, known)), raw.origin, layout)
+    return pair_table(list(_from_lines(lines, layout, known)), source, layout)
 
 
 def _holds_phrases(table: Table, known: NodeIds) -> bool:
@@ -84,7 +82,13 @@ def _has_ids(rows: Iterable[list[str]], known: NodeIds) -> bool:
 def _find_layout(table: Table, known: NodeIds, settings: ClassSettings) -> str:
     """A table, unless its rows differ in length or are full of nodes."""
     rows, lengths = table.filled_rows, set(map(len, table.filled_rows))
-    if settings.chosen or settings.id_column or settings.row_ids is not None or lengths <= {1, 2}:
+    if (
+        settings.chosen
+        or settings.id_column
+        or settings.row_ids is not None
+        or lengths <= {1, 2}
+        or not table.separator
+    ):
         return "table"
     if table.separator == "\t" and _holds_named_sets(rows, known):
         return "gmt"
@@ -105,11 +109,9 @@ def _holds_named_sets(rows: list[list[str]], known: NodeIds) -> bool:
 
 def _ragged_layout(table: Table, others: list[str], all_nodes: bool) -> str:
     """`others` are the cells past the first of each row."""
-    firsts = table.sampled(0)
     # Between spaces, a row with more words may hold one label such as "Mr. Hi".
     are_whole_labels = all(map(str.isdigit, others)) or table.separator != WHITESPACE
-    has_few_classes = 2 * len(set(others)) < len(firsts) and all_differ(firsts)
-    if are_whole_labels and (has_few_classes or not all_nodes):
+    if are_whole_labels and (not all_nodes or (2 * len(set(others)) < len(table.sample) and table.is_distinct(0))):
         return "lists"
     line, cells = next(row for row in table.sample if any(row[1][2:]))
     cause = f"{listed(cells, 6)} is more than a node and a label. A label of several words needs quotes"

@@ -18,7 +18,7 @@ from eigenwalk.readers.files import InputFile, check_size
 from eigenwalk.readers.join import composed
 from eigenwalk.readers.names import fold
 from eigenwalk.readers.questions import Question, listed
-from eigenwalk.readers.roles.header import with_header
+from eigenwalk.readers.roles.header import below_header
 from eigenwalk.readers.roles.layout import matrix_columns
 from eigenwalk.readers.sides import with_sides
 from eigenwalk.readers.tables.table import Table, all_differ
@@ -83,9 +83,9 @@ def matrix_listing(
 
 def read_matrix_table(table: Table, settings: ReadSettings) -> Listing:
     """An empty cell is no edge, and neither is one that is marked as missing."""
-    table = with_header(table)
+    table = below_header(table, "edges")
     named, entries, others = matrix_columns(table)
-    if not (table.sample and entries):
+    if not entries:
         raise InputError(f"{table.origin}: no edges; a matrix needs columns of numbers")
     rows = None if named is None else table.ids(named, distinct=True)
     headings = list(map(table.name, entries)) if table.names else None

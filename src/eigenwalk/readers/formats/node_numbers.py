@@ -22,10 +22,10 @@ from eigenwalk.readers.formats.arrays import (
 )
 from eigenwalk.readers.formats.matrices import read_market
 from eigenwalk.readers.join import NodeIds
-from eigenwalk.readers.names import IDS, ROW_NUMBERS
-from eigenwalk.readers.questions import Options, Question
-from eigenwalk.readers.roles.header import with_header
-from eigenwalk.readers.roles.nodes import id_column, is_measure, measure_columns
+from eigenwalk.readers.names import IDS
+from eigenwalk.readers.questions import Question
+from eigenwalk.readers.roles.header import below_header
+from eigenwalk.readers.roles.nodes import id_column, measure_columns, nodes_of_rows
 from eigenwalk.readers.tables.cells import cell_text
 from eigenwalk.readers.tables.table import Table, all_differ
 from eigenwalk.readers.tables.text import TextTable, open_table
@@ -50,10 +50,11 @@ def read_node_numbers(
 ) -> NodeNumbers:
     """With the ids as the graph spells them. `withheld` are the keys of the columns that hold the labels."""
     found = _open(source, known, settings) if isinstance(source, InputFile) else source
-    found = _from_table(with_header(found), known, settings, withheld) if isinstance(found, Table) else found
+    if isinstance(found, Table):
+        return _from_table(below_header(found, "vectors"), known, settings, withheld)
     if found.ids is not None:
         return found._replace(ids=known.match(found.ids, settings, found.origin, found.id_name))
-    if found.values.ndim and (found.columns is not None or settings.row_ids is not None):
+    if found.values.ndim and settings.row_ids is not None:
         return found._replace(ids=known.number_rows(found.values.shape[0], settings, found.origin))
     return found
 
@@ -64,10 +65,12 @@ def _open(file: InputFile, known: NodeIds, settings: VectorSettings) -> Table | 
         return _from_libsvm(file, known, settings)
     if file.name.suffix == ".mtx" or b"%matrixmarket" in file.start[:20].lower():
         return NodeNumbers(file, None, read_market(file, settings), "a matrix by row")
+    if file.name.suffix == ".json":
+        raise InputError(f"{file}: numbers of nodes are not read from JSON; save them as a table")
     if holds_arrays(file):
         return _from_arrays(file, settings)
     table = open_table(file, settings, known)
-    return _without_shape(table, known) if isinstance(table, TextTable) and table.sample else table
+    return _without_shape(table) if isinstance(table, TextTable) and table.sample else table
 
 
 def _from_libsvm(file: InputFile, known: NodeIds, settings: VectorSettings) -> NodeNumbers:
@@ -88,46 +91,34 @@ def _from_arrays(file: InputFile, settings: VectorSettings) -> NodeNumbers:
 
 
 def _from_table(table: Table, known: NodeIds, settings: VectorSettings, withheld: Collection[str]) -> NodeNumbers:
-    if not table.sample:
-        raise InputError(f"{table.origin}: holds no vectors")
     table = replace(table, fewest_cells=2)
-    if getattr(settings, "format", None) == "long":
+    if isinstance(settings, FeatureSettings) and _is_long(table, known, settings):
         return _from_long_table(table, known, settings)
-    labels = [at for at in range(table.width) if table.key(at) in withheld]
-    ids = _id_column(table, known, settings, labels)
+    labels = [at for at in table.others() if table.key(at) in withheld]
+    nodes, ids = nodes_of_rows(table, known, settings, labels)
     columns = measure_columns(table, settings.columns, [ids, *labels])
     values = table.measures(columns, "value")
     choices = list(map(table.choice, columns)) if len(columns) == values.shape[1] else []
-    nodes, title = (None, "") if ids is None else (table.ids(ids, distinct=True), table.name(ids))
-    return NodeNumbers(table.origin, nodes, values, table.read_as(ids, columns), title, choices)
+    return NodeNumbers(table.origin, nodes, values, table.read_as(ids, columns), columns=choices)
 
 
-def _id_column(table: Table, known: NodeIds, settings: VectorSettings, labels: list[int]) -> int | None:
-    """None if the rows have no ids. Ids that repeat are numbers like any others, or those of a long table."""
-    if settings.row_ids is not None or table.width == 1:
-        return None
-    column = id_column(table, known, settings.id_column, labels)
-    if column is None or all_differ(cells := table.sampled(column)):
-        return column
-    is_named = settings.id_column is not None or table.named(IDS | ROW_NUMBERS, [column])
-    has_ids = is_named or not is_measure(table, column)
-    if isinstance(settings, FeatureSettings) and settings.format is None and table.width <= 3:
-        _ask_about_long(table, cells, known, bool(has_ids))
-    return column if has_ids or len(set(cells)) > 0.9 * len(cells) else None
-
-
-def _ask_about_long(table: Table, ids: list[str], known: NodeIds, are_surely_ids: bool) -> None:
-    if all(cell in known for cell in ids[:20]) and not table.holds_flags(table.others()):
-        place = table.place(next(line for at, (line, _) in enumerate(table.sample) if ids[at] in ids[:at]))
-        cause = "an id repeats, which is an error unless each row is a node, one of its features and perhaps a value"
-        answers: list[Options] = [{"format": "long"}] if are_surely_ids else [{"format": "long"}, {"row_ids": 0}]
-        by_row = table.sample_is_all and known.first_row_id(len(ids)) is not None
-        raise Question(place, cause, *(answers[::-1] if by_row else answers), ranked=not are_surely_ids)
+def _is_long(table: Table, known: NodeIds, settings: FeatureSettings) -> bool:
+    """Two or three columns, of which the first repeats the graph's ids, are a question."""
+    if settings.format or settings.row_ids is not None or table.width not in (2, 3):
+        return settings.format == "long"
+    ids = table.sampled(id_column(table, known, settings, ()) or 0)
+    if all_differ(ids) or table.holds_flags(table.others()) or not all(map(known.__contains__, ids[:20])):
+        return False
+    place = table.locate(next(at for at, node in enumerate(ids) if node in ids[:at]))
+    cause = "an id repeats, which is an error unless each row is a node, one of its features and perhaps a value"
+    if (first := known.first_row_id(len(table.lines))) is not None and not table.named(IDS):
+        raise Question(place, cause, {"row_ids": first}, {"format": "long"})
+    raise Question(place, cause, {"format": "long"}, ranked=False)
 
 
 def _from_long_table(table: Table, known: NodeIds, settings: VectorSettings) -> NodeNumbers:
     """Features are numbered from 0, or else named. Without a third column each has the value 1."""
-    ids = 0 if settings.id_column is None else table.find(settings.id_column, "id_column")
+    ids = table.find(settings.id_column or 1, "id_column")
     others = table.others(ids)
     if len(others) not in (1, 2):
         raise InputError(f"{table.origin}: `format: long` takes a node, a feature and perhaps a value in each row")
@@ -147,13 +138,11 @@ def _from_long_table(table: Table, known: NodeIds, settings: VectorSettings) -> 
     return NodeNumbers(table.origin, listed + absent, matrix, f"long table; {table.read_as(ids, others)}")
 
 
-def _without_shape(table: TextTable, known: NodeIds) -> Table:
+def _without_shape(table: TextTable) -> Table:
     """word2vec's first line gives the numbers of rows and of dimensions."""
     first, rest = table.sample[0][1], table.without(1)
-    if len(first) != 2 or not first[0].isdigit() or first[1] != str(rest.width - 1):
-        return table
-    is_a_row = rest.width == 2 and first[0] in known and first[0] not in rest.sampled(0)
-    return table if is_a_row else rest
+    is_shape = len(first) == 2 and first[0].isdigit() and first[1] == str(rest.width - 1)
+    return rest if is_shape and (rest.width > 2 or first[0] == str(len(rest.lines))) else table
 
 
 def is_libsvm(file: InputFile) -> bool:

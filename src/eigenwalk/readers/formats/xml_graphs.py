@@ -11,11 +11,10 @@ from eigenwalk.core.errors import InputError
 from eigenwalk.readers.build import Listing
 from eigenwalk.readers.files import InputFile
 from eigenwalk.readers.formats.records import Records
+from eigenwalk.readers.names import DIRECTIONS
 from eigenwalk.readers.questions import Question
-from eigenwalk.readers.roles.edges import DIRECTION_WORDS
 
 Tags = dict[str, str]
-_ARCS = {"true": True, "1": True, "false": False, "0": False}
 
 
 def read_xml(file: InputFile, settings: ReadSettings) -> Listing:
@@ -123,7 +122,7 @@ class _Reader:
                 self.has_igraph_ids = self.has_igraph_ids and bool(re.fullmatch(r"n\d+", tags["id"]))
                 self.records.add_node(tags["id"], values, line)
             else:  # networkx also writes an attribute of the user's as `type`, if it is called so.
-                is_arc = _ARCS.get(tags.get("directed", ""), DIRECTION_WORDS.get(tags.get("type", "")))
+                is_arc = DIRECTIONS.get(tags.get("directed") or tags.get("type", ""))
                 self.records.add_edge(tags["source"], tags["target"], values, is_arc, line)
 
     def _store_text(self) -> None:

@@ -17,6 +17,7 @@ from eigenwalk.readers.names import (
     STRENGTHS,
     WEIGHTS,
     are_default_names,
+    counts_up,
     fold,
     named_ends,
 )
@@ -24,8 +25,6 @@ from eigenwalk.readers.questions import Options, PointsError, Question, listed
 from eigenwalk.readers.tables.cells import is_date, is_fraction, is_number, is_value, mostly
 from eigenwalk.readers.tables.table import Table, all_differ
 
-DIRECTION_WORDS = {"directed": True, "undirected": False, "mutual": False}
-POINTS_ADVICE = "If each row is a point, give the file as `points:` in a study"
 _MOST_COLUMNS = 200
 _YEAR_OR_LONG = re.compile(r"(19|20)\d\d(\.0)?|\d{7,}(\.\d*)?|.*[eE]\+?0?9")
 Pair = tuple[int, int]
@@ -40,7 +39,9 @@ def edge_columns(table: Table, settings: ReadSettings) -> Roles:
     third = target + 1 if target == source + 1 else None
     if settings.weight is None and (weight := weight_column(table, free, third)) is not None:
         roles["weight"] = weight
-    for at in table.holding(lambda cell: cell.lower() in DIRECTION_WORDS, table.named(["type"], free))[:1]:
+    for at in table.holding(
+        lambda cell: cell.lower() in ("directed", "undirected", "mutual"), table.named(["type"], free)
+    )[:1]:
         roles["direction"] = at
     return {"source": source, "target": target} | roles
 
@@ -97,18 +98,22 @@ def _by_shape(table: Table, possible: list[int], settings: PairSettings) -> Pair
     fractions = table.holding(is_fraction, possible) if settings.ids is None else []
     if len(fractions) > 1 and fractions[0] in possible[:2]:
         cause = f"the columns {listed(list(map(table.title, fractions)), 4)} hold fractions, as coordinates do"
-        raise PointsError(table.origin, f"{cause}. {POINTS_ADVICE}", {"ids": "text"})
+        cause += ". If each row is a point, give the file as `points:` in a study"
+        raise PointsError(table.origin, cause, {"format": "matrix"} if len(fractions) > 2 else {"ids": "text"})
     ids = sorted(set(possible).difference(fractions, table.holding(is_date, possible)))
     ids = ids if len(ids) > 1 else possible
-    if rivals := _rival_ends({at: set(table.sampled(at)) - {""} for at in ids[:6]}):
+    if rivals := _rival_ends({at: set(table.sampled(at)) - {""} for at in ids[:6]}, counts_up(table.sampled(ids[0]))):
         raise _ask_about_ends(table, [*rivals[:2], (ids[0], ids[1])])
     if not table.names and len(ids) > 2 and _holds_more_ends(*map(table.sampled, ids[:3])):
         raise _ask_about_ends(table, [(ids[0], ids[1]), (ids[0], ids[2])])
     return ids[0], ids[1]
 
 
-def _rival_ends(values: dict[int, set[str]]) -> list[Pair]:
-    """Pairs of columns with far more values in common than the first two, as in (a, relation, b) or (time, a, b)."""
+def _rival_ends(values: dict[int, set[str]], is_numbered: bool) -> list[Pair]:
+    """Pairs of columns with far more values in common than the first two, as in (a, relation, b) or (time, a, b).
+
+    If the first column `is_numbered` as the rows are, a few more are enough.
+    """
     first, *others = combinations(values, 2)
 
     def overlap(pair: Pair) -> float:
@@ -117,7 +122,8 @@ def _rival_ends(values: dict[int, set[str]]) -> list[Pair]:
 
     # Whole weights and classes have values in common too, but they have few.
     varied = [pair for pair in others if all(2 * len(values[at]) > len(values[first[1]]) for at in pair)]
-    return sorted((pair for pair in varied if overlap(pair) > max(2 * overlap(first), 0.03)), key=overlap, reverse=True)
+    least = max(overlap(first) * (1 if is_numbered else 2), 0.03)
+    return sorted((pair for pair in varied if overlap(pair) > least), key=overlap, reverse=True)
 
 
 def _holds_more_ends(sources: list[str], targets: list[str], third: list[str]) -> bool:

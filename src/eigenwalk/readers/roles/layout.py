@@ -6,9 +6,8 @@ from eigenwalk.catalog.formats import ReadSettings
 from eigenwalk.core.errors import InputError
 from eigenwalk.readers.join import composed
 from eigenwalk.readers.names import IDS, MEASURES, ROW_NUMBERS, are_default_names, counts_up, fold, named_ends
-from eigenwalk.readers.questions import Options, PointsError, Question, count_fields
-from eigenwalk.readers.roles.edges import POINTS_ADVICE
-from eigenwalk.readers.roles.header import with_header
+from eigenwalk.readers.questions import Options, Question, count_fields
+from eigenwalk.readers.roles.header import below_header
 from eigenwalk.readers.tables.cells import as_number, is_fraction, is_number, is_word, mostly
 from eigenwalk.readers.tables.table import Table, all_differ
 
@@ -24,7 +23,7 @@ def find_layout(table: Table, settings: ReadSettings) -> str:
         return "edgelist"
     if _runs_sideways(table):
         return "edge_index"
-    _refuse_ragged(table := with_header(table))
+    _refuse_ragged(table := below_header(table, "edges"))
     has_ends = len(table.sample) < 2 or table.width < 3 or named_ends(table.names or [])
     return "matrix" if not has_ends and _is_matrix(table, settings) else "edgelist"
 
@@ -32,7 +31,7 @@ def find_layout(table: Table, settings: ReadSettings) -> str:
 def _is_matrix(table: Table, settings: ReadSettings) -> bool:
     named, entries, others = matrix_columns(table)
     # Three columns without names of their own are also what weighted edges have.
-    is_small = len(entries) <= 3 and (not table.names or are_default_names(table.names))
+    is_small = len(entries) <= 3 and are_default_names(table.names or [])
     if _header_names_rows(table, named or 0) and not is_small:
         return True
     if others or len(entries) < 3 or (named is not None and not table.is_distinct(named)):
@@ -120,18 +119,16 @@ def _is_pivot(table: Table, rows: Rows, settings: ReadSettings) -> bool:
     has_no_ends = fractions or flags or _names_two_sides(table)
     if has_no_ends and settings.bipartite:
         return True
-    if fractions:
-        cause = (
-            f"a table of fractions that is not square. {POINTS_ADVICE}. Its rows and columns may also be the two "
-            "sides of a bipartite graph"
-        )
-        raise PointsError(table.origin, cause, _AS_MATRIX)
     # As edges, the rows of a matrix would often be self-loops, since its entries repeat.
-    if has_no_ends or len(rows[0]) > _WIDER_THAN_EDGES or 5 * sum(row[0] == row[1] for row in rows) > len(rows) > 4:
-        as_lists = [{"format": "adjlist"}] if not table.names and table.is_distinct(0) else []
-        cause = "it may be a matrix, or a table of edges"
-        raise Question(table.origin, cause, {"format": "matrix"}, _AS_EDGES, *as_lists)
-    return False
+    has_loops = 5 * sum(row[0] == row[1] for row in rows) > len(rows) > 4
+    if fractions or not (has_no_ends or has_loops or len(rows[0]) > _WIDER_THAN_EDGES):
+        return False
+    answers: list[Options] = [{"format": "matrix"}, _AS_EDGES]
+    if not table.names and len(rows) == len(rows[0]) + 1:  # The first row may be the nodes' numbers.
+        answers.insert(0, {"format": "matrix", "header": True})
+    if not table.names and table.is_distinct(0):
+        answers.append({"format": "adjlist"})
+    raise Question(table.origin, "it may be a matrix, or a table of edges", *answers)
 
 
 def _names_two_sides(table: Table) -> bool:

@@ -141,7 +141,10 @@ def find_separator(lines: list[str], known_ids: Container[str] | None) -> str:
         rows = (Splitter("", separator).cells(line[:1000]) for line in lines[-50:])
         return any(cell in known_ids for cells in rows for cell in cells[: 20 if separator == usual else 1])
 
-    is_one_column = any(line.strip() in known_ids and re.search(r"[ ,;|]", line.strip()) for line in lines)
+    whole = [line for line in map(str.strip, lines) if line in known_ids]
+    is_one_column = (usual == WHITESPACE and 2 * len(whole) >= len(lines) > 2) or any(
+        re.search(r"[ ,;|]", line) for line in whole
+    )
     return "\t" if is_one_column else next(filter(gives_ids, (usual, "\t", ";", ",", WHITESPACE)), usual)
 
 

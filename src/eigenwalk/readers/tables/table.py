@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import zip_longest
+from itertools import count, zip_longest
 from pathlib import PurePath
 from typing import Any
 
@@ -17,9 +17,9 @@ from numpy.typing import NDArray
 from eigenwalk.catalog.formats import Column
 from eigenwalk.core.errors import InputError
 from eigenwalk.readers.files import InputFile, check_size
-from eigenwalk.readers.names import are_default_names, fold
+from eigenwalk.readers.names import are_default_names, counts_up, fold
 from eigenwalk.readers.questions import Question, listed
-from eigenwalk.readers.tables.cells import FLAGS, cell_text, is_list, mostly, parse_numbers
+from eigenwalk.readers.tables.cells import FLAGS, PLACEHOLDERS, cell_text, is_list, mostly, parse_numbers
 from eigenwalk.readers.tables.rows import Row
 
 SAMPLE_ROWS = 1000
@@ -149,7 +149,7 @@ class Table:
 
     @cached_property
     def has_own_names(self) -> bool:
-        return bool(self.names) and not any(are_default_names((self.names or [])[start:]) for start in (0, 1))
+        return not are_default_names(self.names or []) and not counts_up((self.names or [])[1:])
 
     def titles(self, columns: Sequence[int]) -> str:
         titles = list(map(self.title, columns))
@@ -188,6 +188,18 @@ class Table:
 
     def holds_flags(self, columns: Sequence[int]) -> bool:
         return all(cell.lower() in FLAGS for at in reversed(columns) for cell in self.sampled(at, 200) if cell)
+
+    def flags(self, columns: Sequence[int]) -> NDArray[np.bool_]:
+        """Rows × columns. A missing value is false."""
+        flags = np.empty((len(self.lines), len(columns)), bool)
+        for at, column, cells in zip(count(), columns, map(self.texts, columns)):
+            if wrong := [
+                cell for cell in dict.fromkeys(cells) if cell.lower() not in FLAGS and cell not in PLACEHOLDERS
+            ]:
+                place, cause = self.locate(cells.index(wrong[0])), f"{wrong[0][:40]!r} is neither 0 nor 1"
+                raise Question(place, cause, {"column": self.choice(column)}, ranked=False)
+            flags[:, at] = [FLAGS.get(cell.lower(), 0) for cell in cells]
+        return flags
 
     def ids(self, column: int, distinct: bool = False) -> list[str]:
         """The cells of a column, of which none may be empty."""

@@ -18,10 +18,11 @@ from eigenwalk.readers.files import InputFile
 from eigenwalk.readers.join import NodeIds
 from eigenwalk.readers.names import CONVENTIONAL, fold
 from eigenwalk.readers.questions import Options, Question, Result, count_fields, try_answers
+from eigenwalk.readers.summary import size_of
 from eigenwalk.readers.tables import rows
 from eigenwalk.readers.tables.cells import decimal_by_separator, evident_decimal
 from eigenwalk.readers.tables.rows import COMMENT, COMMENT_AMONG_TAGS, SEPARATORS, WHITESPACE, Row, Splitter
-from eigenwalk.readers.tables.table import SAMPLE_ROWS, Table, all_differ, parquet_table, text_column
+from eigenwalk.readers.tables.table import SAMPLE_ROWS, Table, parquet_table, text_column
 
 Settings = TypeVar("Settings", bound=TextSettings)
 _SAMPLE_CHARACTERS = 500_000
@@ -143,11 +144,10 @@ class TextTable(Table):
     def has_short_header(self) -> bool:
         """R leaves the column of row names out of the header. It quotes them, and they are all different."""
         names, rest = self.sample[0][1], self.without(1)
-        firsts = rest.sampled(0)
         is_short = all(len(cells) == len(names) + 1 for _, cells in rest.sample) and any(rest.sampled(len(names)))
-        return is_short and all_differ(firsts) and (self.quoted or set(names).issuperset(firsts))
+        return is_short and rest.is_distinct(0) and (self.quoted or set(names).issuperset(rest.sampled(0)))
 
-    def below_header(self) -> Self:
+    def with_names(self) -> Self:
         """With the first row as the names of the columns."""
         (line, names), rest = self.sample[0], self.without(1)
         others = [row for row in rest.sample if row[1] != names]
@@ -244,7 +244,6 @@ def read_or_ask(
     model: type[Settings],
     options: Options,
     read: Callable[[Any, Settings], Result],
-    describe: Callable[[Result], str],
     origin: str = "",
 ) -> Result:
     """What `read` makes of the file at a path, or of any other source as it is.
@@ -260,4 +259,4 @@ def read_or_ask(
         is_table = FORMATS[find_format(file, None)].is_table if isinstance(file, InputFile) else isinstance(file, Table)
         return open_table(file, settings).preview() if is_table else ""
 
-    return try_answers(lambda settings: read(opened(settings), settings), model, options, describe, preview)
+    return try_answers(lambda settings: read(opened(settings), settings), model, options, size_of, preview)
