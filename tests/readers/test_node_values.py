@@ -53,6 +53,7 @@ def test_positives_are_read_with_or_without_a_header(tmp_path, text):
 
 def test_an_id_may_have_spaces(tmp_path):
     assert read(tmp_path, "positives", "gene\nNew York\nann\ncy\n").unknown_ids == ["New York"]
+    assert read(tmp_path, "positives", "gene\nNew York\ncy\n").unknown_ids == ["New York"]
 
 
 @pytest.mark.parametrize(

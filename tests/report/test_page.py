@@ -7,7 +7,7 @@ from report.made_up import ODD_NAMES, made_up_scores
 
 from eigenwalk.compare.comparison import compare
 from eigenwalk.report.page import gallery
-from eigenwalk.report.page.costs import find_races
+from eigenwalk.report.page.costs import find_rankings
 from eigenwalk.report.page.grid import MOST_ROWS
 from eigenwalk.report.page.listings import absent_grid, score_grids
 from eigenwalk.report.spending import Spent, find_spending
@@ -174,8 +174,8 @@ def test_the_cheapest_is_taken_from_the_methods_that_tie_with_the_best():
     noise = {"best": (0.01, 0, -0.01), "tied": (-0.01, 0, 0.01), "poor": (0, 0, 0)}
     scores = made_up_scores(lambda row: means[row["method"]] + noise[row["method"]][row["replicate"]], list(means))
     spent = {(scores.named("g"), scores.named(name), False): Spent(0, each, 0) for name, each in seconds.items()}
-    (race,) = find_races(compare(scores, "classification", "micro_f1"), spent)
-    assert race.cheapest.method.name == "tied"
+    (ranking,) = find_rankings(compare(scores, "classification", "micro_f1"), spent)
+    assert ranking.cheapest.method.name == "tied"
 
 
 def test_an_embedding_costs_its_walks_too():

@@ -11,7 +11,7 @@ from eigenwalk.catalog.declarations import Metric
 from eigenwalk.catalog.generators import Perturbation
 from eigenwalk.compare.inference import FEWEST_REPLICATES
 from eigenwalk.core.outcome import Folds
-from eigenwalk.core.wording import capitalised, spell_setting, titled
+from eigenwalk.core.wording import capitalised, spell_setting, title_of, titled
 
 Row = Mapping[str, Any]
 Setting = tuple[tuple[str, Any], ...]
@@ -53,6 +53,11 @@ class Variant(NamedTuple):
         return titled(self.shown, self.detail)
 
     @property
+    def in_text(self) -> str:
+        """A task's label within a sentence."""
+        return titled(self.shown.lower(), self.detail)
+
+    @property
     def key(self) -> str:
         """For file names, which a display name does not change."""
         return titled(self.name, self.detail)
@@ -72,7 +77,7 @@ def _spellings(values: list[Any]) -> dict[Any, Any]:
 
 def _task_variant(name: str, setting: Iterable[tuple[str, Any]]) -> Variant:
     """A parameter has no value where the graph's own split overrides it."""
-    return Variant(name, tuple(pair for pair in setting if pair[1] is not None))
+    return Variant(name, tuple(pair for pair in setting if pair[1] is not None), title_of(name))
 
 
 class Scores:
@@ -114,6 +119,9 @@ class Scores:
     def can_tune(self, task: str) -> bool:
         """Single numbers leave no data to validate on."""
         return not all(self.metrics[task, name].is_single_number for name in self.tasks[task]["metrics"])
+
+    def is_random(self, method: str) -> bool:
+        return self.methods[method]["method"] == "random"
 
     def title(self, task: str, metric: str) -> str:
         return capitalised(self.metrics[task, metric].title)

@@ -29,10 +29,8 @@ def unit_rows(vectors: Floats) -> Floats:
 
 def unit_range(values: Floats) -> Floats:
     """The values times the power of two that brings the largest near one, which changes no ratio."""
-    exponent, dtype = (
-        math.frexp(max(float(values.max(initial=0)), -float(values.min(initial=0))))[1],
-        _precision(values),
-    )
+    largest, dtype = max(float(values.max(initial=0)), -float(values.min(initial=0))), _precision(values)
+    _, exponent = math.frexp(largest)
     return np.multiply(values, 2.0 ** min(-exponent, np.finfo(dtype).maxexp - 1), dtype=dtype)
 
 

@@ -69,7 +69,7 @@ def _who_wins(scores: Scores, headlines: Sequence[Comparison]) -> list[str]:
     graphs = {graph for each in headlines for graph in each.columns}
     place = f" on {next(iter(graphs)).label}" if len(graphs) == 1 else ""
     entries = [
-        f"{_task(each)}{'' if place else f' on {graph.label}'}: {_winner(each, graph)}"
+        f"{each.task.label}{'' if place else f' on {graph.label}'}: {_winner(each, graph)}"
         for each in headlines
         for graph in each.columns
     ]
@@ -79,12 +79,8 @@ def _who_wins(scores: Scores, headlines: Sequence[Comparison]) -> list[str]:
             sum(other.task.name == each.task.name for other in headlines[:at]) for at, each in enumerate(headlines)
         ]
         interleaved = [each for _, each in sorted(zip(turns, headlines, strict=True), key=lambda pair: pair[0])]
-        entries = [_task(each) + _across_graphs(each) for each in interleaved]
+        entries = [each.task.label + _across_graphs(each) for each in interleaved]
     return _block(f"Who wins{place} ({describe_spread(scores)})", entries, _WINNER_LINES, "tables/comparison.txt")
-
-
-def _task(comparison: Comparison) -> str:
-    return titled(title_of(comparison.task.name), comparison.task.detail)
 
 
 def _score(title: str, mean: float, half_width: float | None, digits: int) -> str:
@@ -168,7 +164,7 @@ def _attention(scores: Scores, headlines: Sequence[Comparison], tables: Mapping[
         f"{title_of(each.task.name).lower()} on {graph.label}"
         for each in headlines
         for graph, leaders in each.leaders.items()
-        if len(each.standings(graph)) > 1 and any(scores.methods[row.method]["method"] == "random" for row in leaders)
+        if len(each.standings(graph)) > 1 and any(scores.is_random(row.method) for row in leaders)
     ]:
         yield f"No method is shown to beat random vectors in {few(list(dict.fromkeys(guessed)), _MOST_NAMES)}"
     if not scores.has_tests and any(len(each.cells) > 1 for each in headlines):

@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 
 from eigenwalk.compare.comparison import Contest
 from eigenwalk.compare.scores import Runs, Scores
-from eigenwalk.core.wording import caption, title_of, titled
+from eigenwalk.core.wording import caption
 from eigenwalk.pipeline.store.tables import read_rows
 from eigenwalk.report.captions import describe_spread
 from eigenwalk.report.figures.canvas import Canvas
@@ -51,7 +51,7 @@ def _trial_charts(scores: Scores, task: str, metric: str) -> Iterator[Chart]:
             if (contest := Contest(scores, task, metric, runs)).columns:
                 panels.append(Panel(graph, contest))
         subject = (
-            f"{scores.title(task, metric)} in {titled(title_of(task).lower(), variant.detail)} against the number of "
+            f"{scores.title(task, metric)} in {variant.in_text} against the number of "
             f"trials ({describe_spread(scores, 'with the')})"
         )
         yield from line_charts(scores, (task, metric, variant.detail), subject, "trials", variant, panels)

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from eigenwalk.compare.comparison import Comparison, Contender
 from eigenwalk.compare.scores import Scores, Variant
-from eigenwalk.core.wording import capitalised, caption, title_of, titled
+from eigenwalk.core.wording import capitalised, caption
 from eigenwalk.report.captions import describe_leaders, describe_marks, describe_spread
 from eigenwalk.report.figures.canvas import Canvas
 from eigenwalk.report.figures.chart import Chart, interleave, pages, within_range
@@ -35,7 +35,7 @@ def _charts(scores: Scores, task: str, metric: str) -> Iterator[Chart]:
             panels = min(_MOST_PANELS, 2 * max(1, int(_MOST_LINES // (sum(lines[row] for row in rows) + _PANEL_LINES))))
             for graphs_part, graphs in pages(comparison.columns, panels):
                 text = caption(
-                    f"{scores.title(task, metric)} in {titled(title_of(task).lower(), variant.detail)}, by method and "
+                    f"{scores.title(task, metric)} in {variant.in_text}, by method and "
                     f"graph ({describe_spread(scores, 'with the')})",
                     f"filled marks are {describe_leaders(comparison)}",
                     *describe_marks(rows),
@@ -66,7 +66,7 @@ def _draw(comparison: Comparison, rows: Sequence[Contender], graphs: Sequence[Va
     heights = [end - size / 2 for end, size in zip(accumulate(sizes), sizes, strict=True)]
     panel_lines = sum(sizes) + max(title.count("\n") for title in titles) + 3.4
     task = comparison.task
-    figure = canvas.figure(canvas.line * (down * panel_lines + 1.5), titled(title_of(task.name), task.detail))
+    figure = canvas.figure(canvas.line * (down * panel_lines + 1.5), task.label)
     figure.supxlabel(capitalised(comparison.metric.title))
     for place, (graph, title) in enumerate(zip(graphs, titles, strict=True)):
         axes = figure.add_subplot(down, across, place + 1)

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from eigenwalk.catalog.declarations import Metric
 from eigenwalk.compare.estimate import Estimate, tuned
 from eigenwalk.compare.scores import Runs, Scores
-from eigenwalk.core.wording import capitalised, caption, decimals, listed, spell, title_of, titled
+from eigenwalk.core.wording import capitalised, caption, decimals, listed, spell
 from eigenwalk.report.figures.canvas import Canvas
 from eigenwalk.report.figures.chart import Chart, interleave
 from eigenwalk.report.figures.lines import in_order, label_ticks
@@ -43,9 +43,7 @@ def _charts(scores: Scores, task: str, metric: str, method: str, axes: tuple[str
             for setting, values in methods.get(method, {}).items():
                 grid.setdefault((dict(setting)[axes[0]], dict(setting)[axes[1]]), {})[setting] = values
             if cells := {at: tuned(runs, scores.has_two_folds(task)) for at, runs in grid.items()}:
-                subject = (
-                    f"{scores.named(method).shown} on {graph.label}: {titled(title_of(task).lower(), variant.detail)}"
-                )
+                subject = f"{scores.named(method).shown} on {graph.label}: {variant.in_text}"
                 spread = f"mean of {scores.replicates} replicates" if scores.replicates > 1 else "one replicate"
                 yield Chart(
                     (method, task, metric, variant.detail, graph.key),

@@ -14,7 +14,7 @@ from matplotlib.ticker import MaxNLocator, NullLocator
 from eigenwalk.compare.comparison import Contender, Contest
 from eigenwalk.compare.estimate import Estimate
 from eigenwalk.compare.scores import Scores, Variant
-from eigenwalk.core.wording import capitalised, caption, spell, title_of, titled
+from eigenwalk.core.wording import capitalised, caption, spell
 from eigenwalk.report.captions import describe_marks
 from eigenwalk.report.figures.canvas import Canvas
 from eigenwalk.report.figures.chart import Chart, pages, within_range
@@ -117,7 +117,7 @@ def _draw(parameter: str, task: Variant, panels: Sequence[Panel], lines: Sequenc
     down = -(-len(panels) // max(1, int(canvas.characters // _PANEL_CHARACTERS)))
     across = -(-len(panels) // down)
     height = down * (0.5 * canvas.width / across + 4 * canvas.line)
-    figure = canvas.figure(height, titled(title_of(task.name), task.detail), legend)
+    figure = canvas.figure(height, task.label, legend)
     for at, panel in enumerate(panels):
         axes = figure.add_subplot(down, across, at + 1, title=canvas.text(panel.graph.label, 0.7 / across))
         axes.set_xlabel(canvas.text(parameter, 0.7 / across) if at + across >= len(panels) else "")

@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 from eigenwalk.compare.comparison import Comparison, Contender, compare
 from eigenwalk.compare.inference import graphs_needed
 from eigenwalk.compare.scores import Scores
-from eigenwalk.core.wording import capitalised, caption, counted, title_of, titled
+from eigenwalk.core.wording import capitalised, caption, counted
 from eigenwalk.report.captions import describe_marks, describe_unranked, too_few_graphs
 from eigenwalk.report.figures.canvas import Canvas
 from eigenwalk.report.figures.chart import Chart, interleave
@@ -30,8 +30,7 @@ def _chart(comparison: Comparison) -> Chart | None:
     apart = {(each.better, each.worse) for each in comparison.overall[1] if each.significant}
     bars = _bars(rows, apart) if comparison.scores.has_tests else []
     text = caption(
-        f"Mean rank by {comparison.metric.title} in {titled(title_of(task.name).lower(), task.detail)}, "
-        f"over {counted(graphs, 'graph')}",
+        f"Mean rank by {comparison.metric.title} in {task.in_text}, over {counted(graphs, 'graph')}",
         _BARS if comparison.scores.has_tests else "there are too few replicates for a test",
         "there are too few graphs for a test" if too_few_graphs(comparison) else "",
         describe_unranked(comparison),
@@ -71,7 +70,7 @@ def _draw(comparison: Comparison, rows: Sequence[Contender], bars: list[tuple[in
     depth = first_name + step * (left - 0.5)
     note = canvas.text(capitalised(describe_unranked(comparison)), lines=3)
     height = depth + 3 + len(note.splitlines())
-    figure = canvas.figure(canvas.line * height, f"{titled(title_of(task.name), task.detail)}: mean rank")
+    figure = canvas.figure(canvas.line * height, f"{task.label}: mean rank")
     if note:
         figure.supxlabel(note, size="small")
     axes = figure.add_subplot(xlim=(1, count), ylim=(depth, 0), yticks=[])

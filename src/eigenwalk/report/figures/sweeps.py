@@ -6,7 +6,6 @@ from typing import Any
 from eigenwalk.catalog import GENERATORS
 from eigenwalk.compare.comparison import Contest
 from eigenwalk.compare.scores import Runs, Scores, Variant
-from eigenwalk.core.wording import title_of, titled
 from eigenwalk.report.captions import describe_spread
 from eigenwalk.report.figures.chart import Chart, interleave
 from eigenwalk.report.figures.lines import Panel, line_charts
@@ -53,7 +52,7 @@ def _charts(scores: Scores, task: str, metric: str, parameter: str) -> Iterator[
         asked.setdefault(variant.without(*scores.tasks[task]["swept_by_default"]), variant)
     for name, variant in asked.items():
         subject = (
-            f"{scores.title(task, metric)} in {titled(title_of(task).lower(), variant.detail)} against {parameter} "
+            f"{scores.title(task, metric)} in {variant.in_text} against {parameter} "
             f"({describe_spread(scores, 'with the')})"
         )
         yield from line_charts(

@@ -60,7 +60,7 @@ def _why_not_the_winner(scores: Scores, row: Row, asked: AnswerSettings, compari
         reason = "the study names this method"
     elif is_vectors and scores.methods[winner.method]["is_baseline"]:
         reason = "it has no vectors"
-    elif scores.methods[winner.method]["method"] == "random":
+    elif scores.is_random(winner.method):
         reason = "random vectors give no answers"
     else:
         reason = "this method was better on validation data"

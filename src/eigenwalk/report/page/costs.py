@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 from eigenwalk.compare.comparison import Comparison, Contender
 from eigenwalk.compare.estimate import Estimate
 from eigenwalk.compare.scores import Row, Scores, Variant
-from eigenwalk.core.wording import title_of, titled
 from eigenwalk.report.page.grid import Grid, GridCell, make_grid
 from eigenwalk.report.page.standings import describe_lead, tuning_note
 from eigenwalk.report.palette import method_marks
@@ -25,7 +24,7 @@ class Entry(NamedTuple):
     """At the setting that is best on validation. None if the job's log is gone."""
 
 
-class Race(NamedTuple):
+class Ranking(NamedTuple):
     """The methods on one graph, at one setting of a task. The best is first."""
 
     comparison: Comparison
@@ -34,7 +33,7 @@ class Race(NamedTuple):
 
     @property
     def task(self) -> str:
-        return titled(title_of(self.comparison.task.name), self.comparison.task.detail)
+        return self.comparison.task.label
 
     @property
     def metric(self) -> str:
@@ -51,7 +50,7 @@ class Race(NamedTuple):
 
     def _guesses(self, entry: Entry) -> bool:
         chance = self.comparison.chance(self.graph)
-        is_random = self.comparison.scores.methods[entry.method.method]["method"] == "random"
+        is_random = self.comparison.scores.is_random(entry.method.method)
         return is_random or (chance is not None and entry.estimate.mean <= chance)
 
 
@@ -66,19 +65,19 @@ def make_costs(
     scores: Scores, comparisons: Sequence[Comparison], embeddings: Iterable[Row], costs: Sequence[Row]
 ) -> Costs:
     spent = find_spending(scores, embeddings, costs)
-    races = find_races(comparisons, spent)
+    rankings = find_rankings(comparisons, spent)
     header = ["Graph", "Task", "Best", "Its lead", "Cheapest of the tied", "Time saved"]
     summary = make_grid(
-        "", header, map(_summary_row, races), len(races), "tables/ranking.csv and costs.csv", wraps=True
+        "", header, map(_summary_row, rankings), len(rankings), "tables/ranking.csv and costs.csv", wraps=True
     )
-    timed = [race for race in races if any(each.spent for each in race.entries)]
-    details = [_by_method(races), _by_setting(spent), _by_rule(costs)]
+    timed = [ranking for ranking in rankings if any(each.spent for each in ranking.entries)]
+    details = [_by_method(rankings), _by_setting(spent), _by_rule(costs)]
     return Costs(summary, list(map(_chart, timed[:_MOST_CHARTS])), len(timed[_MOST_CHARTS:]), details)
 
 
-def find_races(comparisons: Sequence[Comparison], spent: Spending) -> list[Race]:
+def find_rankings(comparisons: Sequence[Comparison], spent: Spending) -> list[Ranking]:
     """Graph by graph. Where a task's setting is compared in two metrics, a graph takes the first that it has."""
-    races: dict[Variant, dict[Variant, Race]] = {}
+    rankings: dict[Variant, dict[Variant, Ranking]] = {}
     for comparison in comparisons:
         scores, task = comparison.scores, comparison.task
         on_split = scores.tasks[task.name]["holds_out_edges"]
@@ -92,62 +91,62 @@ def find_races(comparisons: Sequence[Comparison], spent: Spending) -> list[Race]
                 )
                 for method, estimate in comparison.standings(graph)
             ]
-            races.setdefault(graph, {}).setdefault(task, Race(comparison, graph, entries))
-    return [race for by_task in races.values() for race in by_task.values()]
+            rankings.setdefault(graph, {}).setdefault(task, Ranking(comparison, graph, entries))
+    return [ranking for by_task in rankings.values() for ranking in by_task.values()]
 
 
 def _seconds(seconds: float) -> GridCell:
     return GridCell(f"{seconds:,.0f}" if seconds >= 10 else f"{max(seconds, _SHORTEST_SECONDS):.2g}", seconds)
 
 
-def _summary_row(race: Race) -> list[Any]:
+def _summary_row(ranking: Ranking) -> list[Any]:
     def cell(entry: Entry) -> GridCell:
-        score = f"{race.metric} {''.join(entry.estimate.written(race.comparison.scores))}"
+        score = f"{ranking.metric} {''.join(entry.estimate.written(ranking.comparison.scores))}"
         time = f" in {_seconds(entry.spent.cpu_seconds).text}\N{NO-BREAK SPACE}s" if entry.spent else ""
         return GridCell(entry.method.label, below=score + time)
 
-    best, cheapest, saving = race.entries[0], race.cheapest, None
+    best, cheapest, saving = ranking.entries[0], ranking.cheapest, None
     if cheapest and cheapest is not best and best.spent and cheapest.spent:
         share = 1 - cheapest.spent.cpu_seconds / max(best.spent.cpu_seconds, _SHORTEST_SECONDS)
         saving = GridCell(f"{min(share, 0.99):.0%}", share)
-    task = GridCell(title_of(race.comparison.task.name), below=race.comparison.task.detail)
-    lead = describe_lead(race.comparison, race.graph)
-    return [race.graph.label, task, cell(best), lead, cheapest and cell(cheapest), saving]
+    task = GridCell(ranking.comparison.task.shown, below=ranking.comparison.task.detail)
+    lead = describe_lead(ranking.comparison, ranking.graph)
+    return [ranking.graph.label, task, cell(best), lead, cheapest and cell(cheapest), saving]
 
 
-def _standing(race: Race, entry: Entry) -> str:
-    if entry is race.entries[0]:
+def _standing(ranking: Ranking, entry: Entry) -> str:
+    if entry is ranking.entries[0]:
         return "best"
     if entry.is_leader:
         return "tied with the best"
-    if (contrast := race.comparison.behind(race.graph).get(entry.method)) is None or contrast.p_value is None:
+    if (contrast := ranking.comparison.behind(ranking.graph).get(entry.method)) is None or contrast.p_value is None:
         return "not tested"
     return "behind" if contrast.significant else "below a method that is behind"
 
 
-def _by_method(races: list[Race]) -> Grid:
+def _by_method(rankings: list[Ranking]) -> Grid:
     def rows() -> Iterator[list[Any]]:
-        for race in races:
-            for each in race.entries:
-                mean, rest = each.estimate.written(race.comparison.scores)
+        for ranking in rankings:
+            for each in ranking.entries:
+                mean, rest = each.estimate.written(ranking.comparison.scores)
                 yield [
                     GridCell(each.method.label, below=tuning_note(each.method, each.estimate)),
-                    race.graph.label,
-                    race.task,
-                    race.metric,
+                    ranking.graph.label,
+                    ranking.task,
+                    ranking.metric,
                     GridCell(mean, each.estimate.mean, rest, each.is_leader),
-                    _standing(race, each),
+                    _standing(ranking, each),
                     each.spent and _seconds(each.spent.cpu_seconds),
                     each.spent and round(each.spent.memory_mb),
                 ]
 
     header = ["Method", "Graph", "Task", "Metric", "Score", "Standing", "CPU seconds", "Peak MB"]
-    count = sum(len(race.entries) for race in races)
+    count = sum(len(ranking.entries) for ranking in rankings)
     return make_grid("Score, tie and cost of every method", header, rows(), count, "tables/ranking.csv and costs.csv")
 
 
-def _chart(race: Race) -> dict[str, Any]:
-    scores = race.comparison.scores
+def _chart(ranking: Ranking) -> dict[str, Any]:
+    scores = ranking.comparison.scores
     marks = method_marks(scores.methods)
     points = [
         {
@@ -157,12 +156,12 @@ def _chart(race: Race) -> dict[str, Any]:
             "score": float(f"{each.estimate.mean:.6g}"),
             "seconds": float(f"{max(each.spent.cpu_seconds, _SHORTEST_SECONDS):.3g}"),
             "memory": round(each.spent.memory_mb, 1),
-            "text": f"{race.metric} {''.join(each.estimate.written(scores))}, {_standing(race, each)}",
+            "text": f"{ranking.metric} {''.join(each.estimate.written(scores))}, {_standing(ranking, each)}",
         }
-        for each in race.entries
+        for each in ranking.entries
         if each.spent
     ]
-    return {"title": f"{race.graph.label}: {race.task}", "metric": race.metric, "points": points}
+    return {"title": f"{ranking.graph.label}: {ranking.task}", "metric": ranking.metric, "points": points}
 
 
 def _by_setting(spent: Spending) -> Grid:

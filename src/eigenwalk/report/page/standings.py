@@ -8,7 +8,7 @@ from eigenwalk.compare.comparison import Comparison, Contender
 from eigenwalk.compare.estimate import Estimate
 from eigenwalk.compare.inference import graphs_needed
 from eigenwalk.compare.scores import Scores, Variant
-from eigenwalk.core.wording import counted, decimals, listed, sentences, spell_setting, title_of, titled
+from eigenwalk.core.wording import counted, decimals, listed, sentences, spell_setting, title_of
 from eigenwalk.report.captions import describe_marks, table_caption, too_few_graphs, verdict, why_absent
 from eigenwalk.report.page.grid import Grid, GridCell
 from eigenwalk.report.palette import method_marks
@@ -138,7 +138,7 @@ def _standing(scores: Scores, comparison: Comparison) -> Standing:
         f"All are in tables/{task.name}-{comparison.metric.name}.md."
     )
     grid = Grid(
-        f"{titled(title_of(task.name), task.detail)}: {scores.title(task.name, comparison.metric.name)}",
+        f"{task.label}: {scores.title(task.name, comparison.metric.name)}",
         ["Method", *(["Rank"] if ranks else []), *(graph.label for graph in graphs)],
         rows,
         note if len(comparison.columns) > _MOST_GRAPHS else "",
