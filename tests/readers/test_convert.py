@@ -1,3 +1,5 @@
+from functools import partial
+
 import igraph
 import networkx as nx
 import numpy as np
@@ -103,3 +105,12 @@ def test_a_pivot_has_two_sides(edges_of, follow_advice, gap):
     pivot = ratings.pivot(index="user", columns="item", values="rating").fillna(gap)
     graph, options = follow_advice(lambda **options: as_graph(pivot, **options))
     assert options == {"bipartite": True} and edges_of(graph) == edges_of(as_graph(ratings, bipartite=True))
+
+
+@pytest.mark.parametrize(("corner", "items"), [("userId", 4), ("u", 5)])
+def test_a_saved_pivot_has_two_sides_even_if_it_is_square(read, edges_of, follow_advice, corner, items):
+    rows = [(user, item, 1 + user) for user in range(4) for item in range(items) if (user + item + 1) % 3]
+    ratings = pd.DataFrame(rows, columns=[corner, "item", "rating"])
+    pivot = ratings.pivot(index=corner, columns="item", values="rating")
+    for convert in (partial(as_graph, pivot), partial(read, pivot.to_csv())):
+        assert edges_of(follow_advice(convert)[0]) == edges_of(as_graph(ratings, bipartite=True))

@@ -49,6 +49,10 @@ def test_unknown_ids_are_named_and_never_matched_as_numbers(label):
     assert found == ({"007": "NA", "010": "0"}, ["7", "ghost"])
 
 
+def test_a_number_is_one_class_with_or_without_a_point(label):
+    assert label("1,0\n2,1\n3,0.0\n4,1.0\n")[0] == {"1": "0", "2": "1", "3": "0", "4": "1"}
+
+
 def test_a_class_of_one_is_a_class(label):
     assert label("1 g\n2 g\n3 solo\n")[0] == {"1": "g", "2": "g", "3": "solo"}
 
@@ -68,6 +72,9 @@ def test_ids_with_spaces_marks_and_decomposed_accents(label):
         ("1 2 3\n2 3 4\n", "groups.txt", {"format": "communities"}),
         ("1,0\n2,0|1\n3,1 | 0\n4,1\n", "cells.csv", {"split": "|"}),
         ("id,tags\n1,[0]\n2,\"['0', '1']\"\n3,\"[1, 0]\"\n4,[1]\n5,[]\n", "lists.csv", {}),
+        ('id,tags\n1,"[1, 0]"\n2,"[1, 1]"\n3,[1 1]\n4,"[0, 1]"\n', "indicators.csv", {}),
+        ("id;tags\n1;('0',)\n2;('0', '1')\n3;{'1', '0'}\n4;{'1'}\n", "tuples.csv", {}),
+        ('{"1": [1, 0], "2": [1, 1], "3": [1, 1], "4": [0, 1], "5": [0, 0]}', "class_map.json", {}),
         ('{"communities": [[1, 2, 3], [2, 3, 4]], "overlap": false}', "found.json", {}),
         ('{"1": 0, "2": [0, 1], "3": ["1", "0"], "4": 1, "5": null}', "map.json", {}),
     ],

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import compress, product
@@ -17,7 +17,7 @@ from eigenwalk.core.errors import InputError
 from eigenwalk.core.graph import Graph, Labels
 from eigenwalk.readers.build import canonical_order
 from eigenwalk.readers.files import InputFile
-from eigenwalk.readers.formats.label_files import Pairs, attribute_table, open_labels
+from eigenwalk.readers.formats.label_files import Pairs, attribute_table, named_labels, open_labels
 from eigenwalk.readers.join import NodeIds, composed
 from eigenwalk.readers.names import counts_up, spelled_alike
 from eigenwalk.readers.questions import Question, listed
@@ -27,6 +27,8 @@ from eigenwalk.readers.tables.table import Table
 from eigenwalk.readers.tables.text import read_or_ask
 
 _MOST_NUMBERED_CLASSES = 20
+_LIST = re.compile(r"""\[.*\]|[({]['"].*[)}]""", re.DOTALL)
+"""As pandas saves Python's lists, and its tuples and sets of text."""
 _LIST_ITEM = re.compile(r"""'([^']+)'|"([^"]+)"|([^\s,'"]+)""")
 
 
@@ -53,9 +55,11 @@ def _read(graph: Graph, source: InputFile | Table, settings: LabelSettings) -> L
 
 
 def _joined(graph: Graph, known: NodeIds, pairs: Pairs, settings: LabelSettings, origin: object) -> Labels:
-    marks = missing_marks({label for _, label in pairs}, settings, lambda _: origin, of_ids=False)
+    marks = missing_marks(given := {label for _, label in pairs}, settings, lambda _: origin, of_ids=False)
+    # Where tables were joined, the class 1 may also be written 1.0.
+    spelled = {label: as_number(label) if as_number(label) in given else composed(label) for label in given}
     nodes = [node for node, label in pairs if label not in marks]
-    labels = [composed(label) for _, label in pairs if label not in marks]
+    labels = [spelled[label] for _, label in pairs if label not in marks]
     if not nodes:
         raise InputError(f"{origin}: no labels; every one is missing")
     named, rows = set(nodes), known.positions(nodes, origin, _advice(graph, nodes))
@@ -91,11 +95,11 @@ def _split_cells(pairs: Pairs, settings: LabelSettings, origin: object) -> Pairs
     if settings.split is False:
         return pairs
     cells = {cell for _, cell in pairs} - PLACEHOLDERS
-    lists = {cell for cell in cells if cell.startswith("[") and cell.endswith("]")}  # As pandas saves Python's.
+    lists = set(filter(_LIST.fullmatch, cells))
     if settings.split:
-        items = {cell: [part.strip() for part in cell.split(settings.split)] for cell in cells}
+        items: Mapping[str, list[str]] = {cell: [part.strip() for part in cell.split(settings.split)] for cell in cells}
     elif lists and (lists == cells or all(cell[1] in "'\"" for cell in lists)):
-        items = {cell: list(map("".join, _LIST_ITEM.findall(cell[1:-1]))) for cell in lists}
+        items = named_labels({cell: list(map("".join, _LIST_ITEM.findall(cell[1:-1]))) for cell in lists})
     else:
         _ask_about_split(cells, origin)
         return pairs

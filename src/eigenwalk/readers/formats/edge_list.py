@@ -44,11 +44,13 @@ def read_edge_list(table: Table, settings: ReadSettings) -> Listing:
     table = rows_of_pairs(table, settings)
     roles = edge_columns(table, settings)
     ends = [roles["source"], roles["target"]]
-    if settings.ids is None and all(re.fullmatch(r"[(\[][^)\]]+", cell) for cell in table.sampled(ends[0])):
+    if (
+        settings.ids is None
+        and len({all(cell.startswith(("(", "[")) for cell in table.sampled(at)) for at in ends}) > 1
+    ):
         first = listed([table.sampled(at)[0] for at in ends])
-        raise InputError(
-            f"{table.origin}: sources and targets are written differently, as in {first}. Save them without brackets"
-        )
+        cause = f"only one end is in brackets, as in {first}. Save one source and one target per row, without brackets"
+        raise Question(table.origin, cause, {"ids": "text"}, ranked=False)
     table = replace(table, fewest_cells=max(ends) + 1 if settings.missing is None else 0)
     listing = read_edges(table, roles, settings)
     if isinstance(table, TextTable):

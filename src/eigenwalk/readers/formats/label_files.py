@@ -1,8 +1,8 @@
 """Labels in any layout as a table: a node's labels on one line, a community on one line, arrays, LIBSVM and JSON."""
 
 import json
-from collections.abc import Iterable, Iterator
-from itertools import product
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, product
 from typing import Any
 
 from eigenwalk.catalog.formats import ClassSettings
@@ -14,7 +14,7 @@ from eigenwalk.readers.formats.node_numbers import is_libsvm, read_libsvm
 from eigenwalk.readers.join import NodeIds
 from eigenwalk.readers.questions import Question, listed
 from eigenwalk.readers.roles.header import below_header
-from eigenwalk.readers.tables.cells import cell_text, is_number, mostly
+from eigenwalk.readers.tables.cells import FLAGS, cell_text, is_number, mostly
 from eigenwalk.readers.tables.rows import WHITESPACE
 from eigenwalk.readers.tables.table import Table, all_differ, array_table
 from eigenwalk.readers.tables.text import open_table, open_text
@@ -28,6 +28,14 @@ def pair_table(pairs: Pairs, origin: object, made_from: str, names: Iterable[str
     return array_table(
         [ids, values], list(names), origin, made_from=made_from, place_of_row=lambda at: f"{origin}, node {ids[at]!r}"
     )
+
+
+def named_labels(lists: Mapping[Any, list[Any]]) -> Mapping[Any, list[Any]]:
+    """Lists of one length that hold only 0 and 1 are indicators, and their labels the positions of the ones."""
+    lengths = set(map(len, lists.values()))
+    if len(lengths) > 1 or lengths <= {0, 1} or any(str(cell).lower() not in FLAGS for cell in chain(*lists.values())):
+        return lists
+    return {key: [str(at) for at, cell in enumerate(cells) if FLAGS[str(cell).lower()]] for key, cells in lists.items()}
 
 
 def attribute_table(graph: Graph, attribute: str | None, what: str) -> Table:
@@ -151,6 +159,6 @@ def _json_pairs(found: Any) -> list[tuple[Any, Any]]:
         case {"communities": [*groups]} | [*groups] if all(isinstance(members, list) for members in groups):
             return [pair for at, members in enumerate(groups) for pair in product(members, [str(at)])]
         case dict():
-            lists = ((node, value if isinstance(value, list) else [value]) for node, value in found.items())
-            return [(node, label) for node, labels in lists for label in labels if label not in (None, "")]
+            lists = named_labels({node: each if isinstance(each, list) else [each] for node, each in found.items()})
+            return [(node, label) for node, labels in lists.items() for label in labels if label not in (None, "")]
     return []

@@ -16,7 +16,7 @@ from eigenwalk.core.graph import canonical_csr
 from eigenwalk.readers.build import Listing, check_weights, numbered
 from eigenwalk.readers.files import InputFile, check_size
 from eigenwalk.readers.join import composed
-from eigenwalk.readers.names import fold
+from eigenwalk.readers.names import KINDS, fold
 from eigenwalk.readers.questions import Question, listed
 from eigenwalk.readers.roles.header import below_header
 from eigenwalk.readers.roles.layout import matrix_columns
@@ -103,7 +103,15 @@ def read_matrix_table(table: Table, settings: ReadSettings) -> Listing:
         np.nan_to_num(part.data, copy=False)
         part.eliminate_zeros()
     listing = matrix_listing(sparse.hstack(parts), settings, table.origin, rows, headings, table.locate)
+    if settings.bipartite is None and named is not None and _may_be_pivot(listing, table.name(named)):
+        cause = "its rows and its columns have the same numbers, but may be different kinds of node"
+        raise Question(table.origin, cause, {"bipartite": True}, {"bipartite": False})
     return listing.noting(**table.facts, empty_entries=gaps, unused_columns=table.titles(others))
+
+
+def _may_be_pivot(listing: Listing, corner: str) -> bool:
+    """As many users as films make a square too, but it is not symmetric, and its corner says what the rows are."""
+    return listing.directed and fold(corner).removesuffix("id") in KINDS and all(map(str.isdigit, listing.nodes))
 
 
 def _columns_of(rows: list[str], headings: list[str], table: Table) -> list[int]:

@@ -76,7 +76,8 @@ def _heads_edges(table: TextTable, body: Table) -> bool:
         return True
     if named_ends(first):  # Below node1 and node2 may come node2 and node3.
         raise _ask(table, likelier=not first[0][-1:].isdigit())
-    if len(ids) > 1 and is_word(first[0]) and all(map(is_number, ids)) and (len(first) > 3 or not again[1]):
+    is_above_numbers = len(ids) > 1 and is_word(first[0]) and all(map(is_number, body.sampled(0)))
+    if is_above_numbers and (len(first) > 3 or not again[1]):
         raise _ask(table, likelier=True)  # A title such as "Network 2020", or a pivot's corner beside numbered items.
     if any(again) or _is_like_others(first, body) or _is_first_edge(table):
         return False
