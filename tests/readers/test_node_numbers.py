@@ -107,7 +107,10 @@ def test_faulty_features_are_refused(read, save, text, message):
         read_features(read("0 1\n"), save(text, "features"))
 
 
-@pytest.mark.parametrize("ids", [["oak tree", "elm", "New York 2"], ["a,b", "c,d", "e,f"], ["#a", "%b", "NA"]])
+@pytest.mark.parametrize(
+    "ids",
+    [["oak tree", "elm", "New York 2"], ["a,b", "c,d", "e,f"], ["#a", "%b", "NA"], ["1801.12345", "1801.2", "1902.7"]],
+)
 def test_vectors_between_spaces_keep_their_ids(save, ids):
     text = "3 2\n" + "".join(f"{node} {at}.5 1e-3\n" for at, node in enumerate(ids))
     found, vectors = read_vectors(save(text), ids, "v")

@@ -34,9 +34,9 @@ def read_features(graph: Graph, path: Any, node_split: NodeSplits | None = None,
             node = graph.nodes[int(np.argmin(finite))]
             raise InputError(f"{found.origin}: a feature of node {node!r} is not a finite number")
         if not settings.columns:
-            labels = graph.labels
-            leaks = labels and _copies_of_labels(values, labels) + _indicators_of_classes(values, labels)
-            _refuse_leak(sorted(set(leaks or ())), "label", found)
+            if labels := graph.labels:
+                leaks = {*_copies_of_labels(values, labels), *_indicators_of_classes(values, labels)}
+                _refuse_leak(sorted(leaks), "label", found)
             _refuse_leak(_copies_of_targets(values, graph.targets) if graph.targets else [], "target", found)
         elif found.columns is None:
             numbers = array_table([[""]] * values.shape[1], None, found.origin)
@@ -86,7 +86,7 @@ def _indicators_of_classes(values: Any, labels: Labels) -> list[int]:
     """The features that each mark one class, if together they mark all classes or all but one, as dummies do."""
     members, sizes = labels.membership.astype(np.float64), labels.membership.sum(axis=0)
     counts = (values != 0)[labels.labelled].sum(axis=0)
-    suspects = np.flatnonzero(np.isin(counts, sizes))
+    suspects = np.flatnonzero(np.isin(counts, sizes) & (counts > 2))  # A rare feature may fit by chance.
     shared = sparse.coo_array(members.T @ (values[:, suspects] != 0))
     is_same = (shared.data == sizes[shared.row]) & (shared.data == counts[suspects][shared.col])
     is_whole = len(set(shared.row[is_same])) >= len(sizes) - 1 > 0 and labels.labelled.sum() >= _FEWEST_COMPARED

@@ -37,9 +37,8 @@ def read_positives(graph: Graph, path: Path | Table, **options: Any) -> NodeValu
 
 def _targets(graph: Graph, source: InputFile | Table, settings: TargetSettings) -> NodeValues:
     known = NodeIds.of(graph)
-    table = (
-        label_table(source) if holds_arrays(source) else below_header(open_table(source, settings, known), "targets")
-    )
+    table = label_table(source) if holds_arrays(source) else open_table(source, settings, known)
+    table = below_header(table, "targets")
     nodes, ids = nodes_of_rows(table, known, settings, chosen := chosen_columns(table, settings))
     free = list(filter(partial(is_measure, table), table.others(ids, *table.named(ROW_NUMBERS))))
     if len(columns := chosen or table.named(TARGETS, free) or free or table.others(ids)[-1:]) > 1:

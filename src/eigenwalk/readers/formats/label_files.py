@@ -90,13 +90,8 @@ def _has_ids(rows: Iterable[list[str]], known: NodeIds) -> bool:
 def _find_layout(table: Table, known: NodeIds, settings: ClassSettings) -> str:
     """A table, unless its rows differ in length or are full of nodes."""
     rows, lengths = table.filled_rows, set(map(len, table.filled_rows))
-    if (
-        settings.chosen
-        or settings.id_column
-        or settings.row_ids is not None
-        or lengths <= {1, 2}
-        or not table.separator
-    ):
+    has_options = settings.chosen or settings.id_column or settings.row_ids is not None
+    if has_options or lengths <= {1, 2} or not table.separator:
         return "table"
     if table.separator == "\t" and _holds_named_sets(rows, known):
         return "gmt"

@@ -58,33 +58,35 @@ def id_column(table: Table, known: NodeIds, settings: NodeSettings, taken: Colle
     if not isinstance(settings, RowSettings):  # A list of nodes is nothing without its ids.
         return _best_ids(table, known, table.others())
     if table.made_from and (settings.row_ids is None or not counts_up(table.sampled(0))):
-        return _checked(table, known, 0)
+        return _unless_by_row(table, known, 0)
     if settings.row_ids is not None or table.width == max(len(taken), 1):
         return None
     if known.facts.get("columns") == table.titles(table.others()) and table.width > int(known.facts["dimensions"]):
         return position - 1 if (position := int(known.facts["id_position"])) else None  # The table of the points.
     column = _best_ids(table, known, table.others(*taken, *table.named(LABELS)) or table.others(*taken))
-    is_value = not _named_ids(table, [column]) and _holds_values(table, column, isinstance(settings, VectorSettings))
-    return None if is_value else _checked(table, known, column)
+    return None if _holds_values(table, known, column, settings) else _unless_by_row(table, known, column)
 
 
-def _checked(table: Table, known: NodeIds, column: int) -> int:
+def _unless_by_row(table: Table, known: NodeIds, column: int) -> int:
     """A table with a row for each node may be meant by row. R numbers its rows from 1, and pandas from 0."""
     cells = table.sampled(column)
     is_named = table.made_from or _named_ids(table, [column])
     is_known = is_named or 2 * _nodes_in(table, column, known) >= len(cells)
-    first = known.first_row_id(len(table.lines)) if counts_up(cells) or not is_known else None
-    if first is None or (counts_up(cells) and cells[0] == str(first)):
+    is_shifted = counts_up(cells) and (cells[0] == "0") != ("0" in known)
+    if (is_known and not is_shifted) or (first := known.first_row_id(len(table.lines))) is None:
         return column
     cause = f"there is a row for each node, but the ids ({listed(cells, 3)}) are not those of the nodes"
     raise Question(table.origin, cause, {"row_ids": first}, {"id_column": table.choice(column)}, ranked=False)
 
 
-def _holds_values(table: Table, column: int, has_one_row_each: bool) -> bool:
-    """Whether it holds numbers that are no ids: flags, or where each node has one row, fractions or many repeats."""
+def _holds_values(table: Table, known: NodeIds, column: int, settings: RowSettings) -> bool:
+    """Whether it holds numbers that are no ids: flags, or among features many repeats or unknown fractions."""
     cells = table.sampled(column)
-    if has_one_row_each and is_measure(table, column) and not table.named(ROW_NUMBERS, [column]):
-        return len(set(cells)) <= 0.9 * len(cells) or is_list(cells[0]) or any(map(is_fraction, cells))
+    if _named_ids(table, [column]):
+        return False
+    if isinstance(settings, VectorSettings) and is_measure(table, column) and not table.named(ROW_NUMBERS, [column]):
+        fractions = [cell for cell in cells if is_list(cell) or is_fraction(cell)]
+        return len(set(cells)) <= 0.9 * len(cells) or (bool(fractions) and not any(map(known.__contains__, fractions)))
     return len(cells) > 4 and table.holds_flags(table.others())
 
 
@@ -127,9 +129,8 @@ def _named_ids(table: Table, columns: Sequence[int]) -> list[int]:
 def _is_key(cells: list[str], numbers: bool) -> bool:
     """Words, or whole `numbers` that all differ. Numbered classes and measures would pass for ids, but they repeat."""
     top = cells[:50]
-    return mostly(is_word, top) or (
-        numbers and all_differ(cells) and not any(map(is_fraction, top)) and "0.0" not in top
-    )
+    is_whole = numbers and all_differ(cells) and not any(map(is_fraction, top)) and "0.0" not in top
+    return is_whole or mostly(is_word, top)
 
 
 def point_ids(table: Table, settings: PointSettings, taken: Collection[int]) -> int | None:
