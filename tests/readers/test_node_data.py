@@ -62,16 +62,15 @@ def test_a_feature_that_determines_the_label_must_be_named(from_files):
     assert eigenwalk.as_graph(EDGES, labels=CLASSES, features=NOISE + 10 * CLASSES).features.shape == (40, 1)
 
 
-@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
-@pytest.mark.parametrize("first", [0, 1])
-def test_dummies_of_the_label_are_refused_together(form, first):
+@pytest.mark.parametrize("drop_first", [False, True])
+def test_dummies_of_the_label_in_a_table_are_refused_together(drop_first):
     classes = np.arange(40) % 4
-    dummies = np.eye(4)[classes]
+    table = pd.get_dummies(pd.DataFrame({"noise": NOISE, "kind": classes}), columns=["kind"], drop_first=drop_first)
     with pytest.raises(Question, match="determines the label") as refusal:
-        eigenwalk.as_graph(EDGES, labels=classes, features=form(np.c_[NOISE, dummies[:, first:]]))
-    assert refusal.value.answers[0] == {"columns": [1]}
-    for harmless in (dummies[:, :2], RANDOM.permutation(dummies)):
-        assert eigenwalk.as_graph(EDGES, labels=classes, features=form(harmless)).features.shape == harmless.shape
+        eigenwalk.as_graph(EDGES, labels=classes, features=table)
+    assert refusal.value.answers[0] == {"columns": ["noise"]}
+    for harmless in (table.iloc[:, :3], table.sample(frac=1, random_state=0, ignore_index=True)):
+        assert eigenwalk.as_graph(EDGES, labels=classes, features=harmless).features.shape == harmless.shape
 
 
 @pytest.mark.parametrize("form", [pd.Series, pd.DataFrame])
