@@ -250,6 +250,12 @@ def test_what_real_programs_write(read, edges_of, text, expected):
     assert {"".join(pair): weight for pair, weight in edges_of(read(text)).items()} == expected
 
 
+@pytest.mark.parametrize(("default", "kind"), [("undirected", 1), ("directed", 0)])
+def test_a_numbered_type_of_edge_is_no_direction(read, edges_of, default, kind):
+    graph = read(f'<gexf><graph defaultedgetype="{default}"><edge source="a" target="b" type="{kind}"/></graph></gexf>')
+    assert (graph.directed, edges_of(graph)) == (default == "directed", {("a", "b"): 1})
+
+
 CHANGING = """<gexf><graph><attributes class="edge"><attribute id="0" title="weight"/></attributes>
 <edge source="a" target="b">
 <attvalue for="0" value="9" start="1"/><attvalue for="0" value="0" start="2"/></edge></graph></gexf>"""

@@ -35,6 +35,7 @@ def label(read, save):
         "group,id\nx,3\ny,1\ny,4\nx,2\n",
         "dept,person\nx,3\ny,1\ny,4\nx,2\n",
         '"x"\n"3" "x"\n"1" "y"\n"4" "y"\n"2" "x"\n',
+        "x\n3 x\n1 y\n4 y\n2 x\n",
         ",0\n3,x\n1,y\n4,y\n2,x\n",
         "id,x,y\n3,1,0\n1,0,1\n4,0,1\n2,1,0\n",
         "".join(f"{node} {'0 1 ' * 6}{label}\n" for node, label in zip("3142", "xyyx", strict=True)),
@@ -51,6 +52,10 @@ def test_unknown_ids_are_named_and_never_matched_as_numbers(label):
 
 def test_a_number_is_one_class_with_or_without_a_point(label):
     assert label("1,0\n2,1\n3,0.0\n4,1.0\n")[0] == {"1": "0", "2": "1", "3": "0", "4": "1"}
+
+
+def test_a_class_is_one_in_either_unicode_spelling(label):
+    assert label("1,caf\u00e9\n2,cafe\u0301\n3,tea\n")[0] == {"1": "caf\u00e9", "2": "caf\u00e9", "3": "tea"}
 
 
 def test_a_class_of_one_is_a_class(label):

@@ -93,6 +93,12 @@ def test_a_matrix_of_indicators_in_any_form(form):
     assert (labels.classes, labels.first_class.tolist()) == (list("0123"), [0, 1, 2, 3] * 10)
 
 
+@pytest.mark.parametrize("missing", [None, []])
+def test_rows_of_indicators_beside_a_node_without_labels(missing):
+    labels = eigenwalk.as_graph(nx.path_graph(3), labels={0: [0, 0, 1], 1: missing, 2: [1, 0, 0]}).labels
+    assert (labels.classes, labels.first_class.tolist()) == (["0", "2"], [1, -1, 0])
+
+
 def test_other_matrices_are_not_taken_for_lists_of_labels():
     indicators = np.eye(2, dtype=int)[CLASSES]
     for given in (indicators.tolist(), 2 * indicators - 1):

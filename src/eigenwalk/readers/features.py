@@ -37,7 +37,7 @@ def read_features(graph: Graph, path: Any, node_split: NodeSplits | None = None,
             if labels := graph.labels:
                 # Dummies slip into a table with its other columns. A bare array of them is built on purpose.
                 has_names = any(isinstance(name, str) for name in found.columns or ())
-                dummies = _indicators_of_classes(values, labels) if has_names else []
+                dummies = _dummies_of_labels(values, labels) if has_names else []
                 _refuse_leak(sorted({*_copies_of_labels(values, labels), *dummies}), "label", found)
             _refuse_leak(_copies_of_targets(values, graph.targets) if graph.targets else [], "target", found)
         elif found.columns is None:
@@ -84,7 +84,7 @@ def _copies_of_labels(values: Any, labels: Labels) -> list[int]:
     return [at for at in leaks if _determines(sparse.csr_array(values[:, [at]])[rows].toarray()[:, 0], classes)]
 
 
-def _indicators_of_classes(values: NDArray[np.floating], labels: Labels) -> list[int]:
+def _dummies_of_labels(values: NDArray[np.floating], labels: Labels) -> list[int]:
     """The features that each mark one class, if together they mark all classes or all but one, as dummies do."""
     members, sizes = labels.membership.astype(np.float64), labels.membership.sum(axis=0)
     counts = (values != 0)[labels.labelled].sum(axis=0)

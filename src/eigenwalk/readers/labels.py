@@ -17,7 +17,7 @@ from eigenwalk.core.errors import InputError
 from eigenwalk.core.graph import Graph, Labels
 from eigenwalk.readers.build import canonical_order
 from eigenwalk.readers.files import InputFile
-from eigenwalk.readers.formats.label_files import Pairs, attribute_table, named_labels, open_labels
+from eigenwalk.readers.formats.label_files import Pairs, attribute_table, decode_indicators, open_labels
 from eigenwalk.readers.join import NodeIds, composed
 from eigenwalk.readers.names import counts_up, spelled_alike
 from eigenwalk.readers.questions import Question, listed
@@ -41,7 +41,8 @@ def read_labels(graph: Graph, path: Path | Table | None, **options: Any) -> Labe
 def _read(graph: Graph, source: InputFile | Table, settings: LabelSettings) -> Labels:
     known = NodeIds.of(graph)
     table = open_labels(source, known, settings)
-    nodes, ids = nodes_of_rows(table, known, settings, chosen := chosen_columns(table, settings))
+    chosen = chosen_columns(table, settings)
+    nodes, ids = nodes_of_rows(table, known, settings, chosen)
     columns = chosen or label_columns(table, ids, settings.format)
     if len(columns) > 1 or settings.format == "indicators":
         titles = list(map(table.title, columns))
@@ -55,9 +56,10 @@ def _read(graph: Graph, source: InputFile | Table, settings: LabelSettings) -> L
 
 
 def _joined(graph: Graph, known: NodeIds, pairs: Pairs, settings: LabelSettings, origin: object) -> Labels:
-    marks = missing_marks(given := {label for _, label in pairs}, settings, lambda _: origin, of_ids=False)
+    given = {label for _, label in pairs}
+    marks = missing_marks(given, settings, lambda _: origin, of_ids=False)
     # Where tables were joined, the class 1 may also be written 1.0.
-    spelled = {label: as_number(label) if as_number(label) in given else composed(label) for label in given}
+    spelled = {label: composed(as_number(label) if as_number(label) in given else label) for label in given}
     nodes = [node for node, label in pairs if label not in marks]
     labels = [spelled[label] for _, label in pairs if label not in marks]
     if not nodes:
@@ -99,7 +101,7 @@ def _split_cells(pairs: Pairs, settings: LabelSettings, origin: object) -> Pairs
     if settings.split:
         items: Mapping[str, list[str]] = {cell: [part.strip() for part in cell.split(settings.split)] for cell in cells}
     elif lists and (lists == cells or all(cell[1] in "'\"" for cell in lists)):
-        items = named_labels({cell: list(map("".join, _LIST_ITEM.findall(cell[1:-1]))) for cell in lists})
+        items = decode_indicators({cell: list(map("".join, _LIST_ITEM.findall(cell[1:-1]))) for cell in lists})
     else:
         _ask_about_split(cells, origin)
         return pairs

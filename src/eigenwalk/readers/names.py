@@ -57,10 +57,10 @@ TIMES = DATES | _spellings("time times timestamp t ts year month day week zeit")
 MEASURES = WEIGHTS | STRENGTHS | TIMES
 CONVENTIONAL = IDS | LABELS | {name for name in MEASURES if len(name) > 1}
 """Any of these makes a row the header."""
-DIRECTIONS = dict.fromkeys(("directed", "true", "1"), True) | dict.fromkeys(
-    ("undirected", "mutual", "false", "0"), False
-)
-"""How formats say whether an edge is an arc."""
+DIRECTION_WORDS = {"directed": True, "undirected": False, "mutual": False}
+"""Whether an edge is directed, by the `type` that Gephi gives it."""
+DIRECTED_FLAGS = {"true": True, "1": True, "false": False, "0": False}
+"""The same, by its attribute `directed` in GML and GraphML."""
 DESCRIPTIONS = _spellings(
     "relation rel r relationship predicate interaction type kind label id edgeid key networkxkey nxmultiedgekey suid "
     "rootindex name sharedname timeset"

@@ -17,7 +17,7 @@ from eigenwalk.core.graph import Graph, id_as_text
 from eigenwalk.readers.build import numbered
 from eigenwalk.readers.edge_split import pairs_in_array, with_edge_split
 from eigenwalk.readers.features import read_features
-from eigenwalk.readers.formats.label_files import Pairs, pair_table
+from eigenwalk.readers.formats.label_files import Pairs, decode_indicators, pair_table
 from eigenwalk.readers.formats.node_numbers import NodeNumbers
 from eigenwalk.readers.labels import read_labels
 from eigenwalk.readers.node_split import Masks, by_split, read_node_split
@@ -74,14 +74,16 @@ def _pairs_of(graph: Graph, order: Order, given: Any, what: str) -> Pairs:
             return [(ids[row], str(column)) for row, column in zip(*(entries > 0).nonzero(), strict=True)]
         if sparse.issparse(matrix) or (entries.data % 1 > 0).any():  # Other whole numbers are lists of labels.
             raise InputError(f"{what}: a matrix of nodes × classes holds only 0 and 1")
-    pairs = [(node, label) for node, value in zip(ids, values, strict=True) for label in _labels_of(value)]
+    lists = dict(enumerate(map(_labels_of, values)))
+    lists |= decode_indicators({row: labels for row, labels in lists.items() if labels not in ([], [""])})
+    pairs = [(ids[row], label) for row, labels in lists.items() for label in labels]
     # -1 marks a node without a label, unless the classes are -1 and +1.
     are_signs = {label for _, label in pairs} - {""} == {"-1", "1"}
     return pairs if are_signs else [(node, "" if label == "-1" else label) for node, label in pairs]
 
 
 def _as_matrix(values: Any) -> Any:
-    """None unless each node has the same number of numbers, and more than one."""
+    """The values as a numeric matrix with several columns, or None if they do not form one."""
     try:
         matrix = values if sparse.issparse(values) else np.asarray(values)
     except ValueError:  # The rows differ in length.

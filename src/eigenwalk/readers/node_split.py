@@ -47,7 +47,8 @@ def _read(graph: Graph, source: InputFile | Table | Masks, settings: NodeSplitSe
 def _in_table(table: Table, graph: Graph, settings: NodeSplitSettings) -> NodeSplits:
     columns = chosen_columns(table, settings) or split_columns(table)
     nodes, ids = nodes_of_rows(table, NodeIds.of(graph), settings, columns)
-    masks = mask_columns(table, columns := columns or label_columns(table, ids, settings.format))
+    columns = columns or label_columns(table, ids, settings.format)
+    masks = mask_columns(table, columns)
     splits = [_in_column(table, at, nodes, settings.marks) for at in columns if at not in masks]
     if masks and (settings.chosen or not splits):
         flags, parts = table.flags(masks).T, np.array([part_named(table.name(at)) for at in masks])

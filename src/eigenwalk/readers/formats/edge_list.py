@@ -10,7 +10,7 @@ from eigenwalk.core.errors import InputError
 from eigenwalk.readers.build import Listing, check_weights, pick
 from eigenwalk.readers.files import check_size
 from eigenwalk.readers.formats.matrices import read_matrix_table
-from eigenwalk.readers.names import DIRECTIONS, IDS
+from eigenwalk.readers.names import DIRECTION_WORDS, IDS
 from eigenwalk.readers.questions import Question, count_fields, listed
 from eigenwalk.readers.roles.edges import Roles, edge_columns, role_facts
 from eigenwalk.readers.roles.header import below_header
@@ -44,10 +44,8 @@ def read_edge_list(table: Table, settings: ReadSettings) -> Listing:
     table = rows_of_pairs(table, settings)
     roles = edge_columns(table, settings)
     ends = [roles["source"], roles["target"]]
-    if (
-        settings.ids is None
-        and len({all(cell.startswith(("(", "[")) for cell in table.sampled(at)) for at in ends}) > 1
-    ):
+    in_brackets = [all(cell.startswith(("(", "[")) for cell in table.sampled(at)) for at in ends]
+    if settings.ids is None and in_brackets[0] != in_brackets[1]:
         first = listed([table.sampled(at)[0] for at in ends])
         cause = f"only one end is in brackets, as in {first}. Save one source and one target per row, without brackets"
         raise Question(table.origin, cause, {"ids": "text"}, ranked=False)
@@ -82,7 +80,7 @@ def read_edges(table: Table, roles: Roles, settings: ReadSettings) -> Listing:
         rows=np.arange(len(table.lines), dtype=np.int32) if len(roles) > 2 else None,
     )
     words = table.texts(roles["direction"]) if "direction" in roles else []
-    arcs = np.array([DIRECTIONS.get(word.lower(), False) for word in words], bool)
+    arcs = np.array([DIRECTION_WORDS.get(word.lower(), False) for word in words], bool)
     return listing.with_arcs(arcs).noting(**role_facts(table, roles))
 
 

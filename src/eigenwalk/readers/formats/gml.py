@@ -12,7 +12,7 @@ from eigenwalk.core.errors import InputError
 from eigenwalk.readers.build import Listing
 from eigenwalk.readers.files import InputFile
 from eigenwalk.readers.formats.records import Records
-from eigenwalk.readers.names import DIRECTIONS
+from eigenwalk.readers.names import DIRECTED_FLAGS
 
 _WORD = r'[^\s\[\]"]++'
 _MORE_PAIRS = r" (?:id|label|name|source|target|value|weight|directed) | #|(?: [A-Za-z_]\w* [-+\d.eE]+)+[ \t]*$"
@@ -32,7 +32,7 @@ def read_gml(file: InputFile, settings: ReadSettings) -> Listing:
     for at, depth, kind, fields in _blocks(text, records.place):
         try:
             if (depth, kind) == (1, "edge"):
-                is_arc = DIRECTIONS.get(fields.pop("directed", "").lower())
+                is_arc = DIRECTED_FLAGS.get(fields.pop("directed", "").lower())
                 records.add_edge(fields.pop("source"), fields.pop("target"), fields, is_arc, at)
             elif (depth, kind) == (1, "node"):
                 records.add_node(fields.pop("id"), fields, at)
@@ -42,8 +42,9 @@ def read_gml(file: InputFile, settings: ReadSettings) -> Listing:
             graphs.append(fields)
             if len(graphs) > 1:
                 raise InputError(f"{records.place(at)}: a second graph; keep one graph per file")
+    directed = any(DIRECTED_FLAGS.get(each.get("directed", "").lower()) for each in graphs)
     # GML ids are only handles: networkx keeps a node's name in `label`, igraph in `name`.
-    return records.listing(("label", "name"), any(DIRECTIONS.get(each.get("directed", "").lower()) for each in graphs))
+    return records.listing(("label", "name"), directed)
 
 
 def _blocks(text: str, place: Callable[[int], str]) -> Iterator[tuple[int, int, str, dict[str, str]]]:

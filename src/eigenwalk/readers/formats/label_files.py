@@ -30,8 +30,8 @@ def pair_table(pairs: Pairs, origin: object, made_from: str, names: Iterable[str
     )
 
 
-def named_labels(lists: Mapping[Any, list[Any]]) -> Mapping[Any, list[Any]]:
-    """Lists of one length that hold only 0 and 1 are indicators, and their labels the positions of the ones."""
+def decode_indicators(lists: Mapping[Any, list[Any]]) -> Mapping[Any, list[Any]]:
+    """Turns indicator vectors such as [0, 1, 1] into the classes that they mark. Other lists stay as they are."""
     lengths = set(map(len, lists.values()))
     if len(lengths) > 1 or lengths <= {0, 1} or any(str(cell).lower() not in FLAGS for cell in chain(*lists.values())):
         return lists
@@ -61,10 +61,10 @@ def open_labels(source: InputFile | Table, known: NodeIds, settings: ClassSettin
         classes = read_libsvm(source)[1]
         rows = zip(known.number_rows(len(classes), settings, source), classes, strict=True)
         return pair_table([(node, cell_text(each)) for node, given in rows for each in given], source, "LIBSVM by row")
-    return _from_text(source, known, settings, layout)
+    return _from_table_file(source, known, settings, layout)
 
 
-def _from_text(source: InputFile, known: NodeIds, settings: ClassSettings, layout: str | None) -> Table:
+def _from_table_file(source: InputFile, known: NodeIds, settings: ClassSettings, layout: str | None) -> Table:
     raw = open_table(source, settings, known)
     if layout == "gmt" or (not (layout or settings.separator) and _holds_phrases(raw, known)):
         raw = open_text(source, settings, known, separator="tab")
@@ -154,6 +154,8 @@ def _json_pairs(found: Any) -> list[tuple[Any, Any]]:
         case {"communities": [*groups]} | [*groups] if all(isinstance(members, list) for members in groups):
             return [pair for at, members in enumerate(groups) for pair in product(members, [str(at)])]
         case dict():
-            lists = named_labels({node: each if isinstance(each, list) else [each] for node, each in found.items()})
+            lists = decode_indicators(
+                {node: each if isinstance(each, list) else [each] for node, each in found.items()}
+            )
             return [(node, label) for node, labels in lists.items() for label in labels if label not in (None, "")]
     return []

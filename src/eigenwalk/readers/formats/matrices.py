@@ -110,7 +110,7 @@ def read_matrix_table(table: Table, settings: ReadSettings) -> Listing:
 
 
 def _may_be_pivot(listing: Listing, corner: str) -> bool:
-    """As many users as films make a square too, but it is not symmetric, and its corner says what the rows are."""
+    """Whether a square matrix may be users × items: it is asymmetric, and its corner cell is a name such as user."""
     return listing.directed and fold(corner).removesuffix("id") in KINDS and all(map(str.isdigit, listing.nodes))
 
 

@@ -103,7 +103,7 @@ def _from_table(table: Table, known: NodeIds, settings: VectorSettings, withheld
 
 
 def _is_long(table: Table, known: NodeIds, settings: FeatureSettings) -> bool:
-    """Two or three columns, of which the first repeats the graph's ids, are a question."""
+    """Whether `format: long` is set. Asks for it if a table of two or three columns repeats its ids."""
     if settings.format or settings.row_ids is not None or table.width not in (2, 3):
         return settings.format == "long"
     ids = table.sampled(id_column(table, known, settings, ()) or 0)

@@ -11,7 +11,7 @@ from eigenwalk.core.errors import InputError
 from eigenwalk.readers.build import Listing
 from eigenwalk.readers.files import InputFile
 from eigenwalk.readers.formats.records import Records
-from eigenwalk.readers.names import DIRECTIONS
+from eigenwalk.readers.names import DIRECTED_FLAGS, DIRECTION_WORDS
 from eigenwalk.readers.questions import Question
 
 Tags = dict[str, str]
@@ -122,7 +122,7 @@ class _Reader:
                 self.has_igraph_ids = self.has_igraph_ids and bool(re.fullmatch(r"n\d+", tags["id"]))
                 self.records.add_node(tags["id"], values, line)
             else:  # networkx also writes an attribute of the user's as `type`, if it is called so.
-                is_arc = DIRECTIONS.get(tags.get("directed") or tags.get("type", ""))
+                is_arc = DIRECTED_FLAGS.get(tags.get("directed", ""), DIRECTION_WORDS.get(tags.get("type", "")))
                 self.records.add_edge(tags["source"], tags["target"], values, is_arc, line)
 
     def _store_text(self) -> None:

@@ -12,6 +12,7 @@ from eigenwalk.catalog.formats import PairSettings, ReadSettings
 from eigenwalk.core.errors import InputError
 from eigenwalk.readers.names import (
     DESCRIPTIONS,
+    DIRECTION_WORDS,
     NO_ENDS,
     NO_WEIGHTS,
     STRENGTHS,
@@ -39,9 +40,7 @@ def edge_columns(table: Table, settings: ReadSettings) -> Roles:
     third = target + 1 if target == source + 1 else None
     if settings.weight is None and (weight := weight_column(table, free, third)) is not None:
         roles["weight"] = weight
-    for at in table.holding(
-        lambda cell: cell.lower() in ("directed", "undirected", "mutual"), table.named(["type"], free)
-    )[:1]:
+    for at in table.holding(lambda cell: cell.lower() in DIRECTION_WORDS, table.named(["type"], free))[:1]:
         roles["direction"] = at
     return {"source": source, "target": target} | roles
 

@@ -20,9 +20,9 @@ _MOST_COLUMNS = 50
 
 
 def below_header(table: Table, what: str) -> Table:
-    """The rows below any title and header. `what` they hold is for the message that there are none."""
+    """The rows below any title and header. If there are none, the error names `what` is missing."""
     if isinstance(table, TextTable) and table.sample and table.names is None:
-        table = _without_heading(table)
+        table = _below_title_and_header(table)
     if table.sample:
         return table
     if any(re.match(r"[#%]\w+[\t,;|]\S", line) for line in table.comments):
@@ -30,12 +30,13 @@ def below_header(table: Table, what: str) -> Table:
     raise InputError(f"{table.origin}: no {what}")
 
 
-def _without_heading(table: TextTable) -> TextTable:
+def _below_title_and_header(table: TextTable) -> TextTable:
     titles = _rows_above_names(table) or _lone_rows(table)
     body = replace(table.without(titles), title_rows=titles)
     if names := _commented_header(body):
         return replace(body, names=names, start=body.sample[0][0])
-    if _is_header(body) if table.settings.header is None else table.settings.header:
+    header = table.settings.header
+    if header or (header is None and _is_header(body)):
         return body.with_names()
     # With neither a header nor an empty line below it, a short first line is a faulty row, unless it is no number.
     adjoins = titles and body.start == table.sample[titles - 1][0] + 1
@@ -48,7 +49,7 @@ def _is_header(table: TextTable) -> bool:
     # Files that were appended to each other repeat their header.
     body = replace(table, sample=[row for row in table.sample if row[1] != first])
     is_chosen = not set(map(fold, table.settings.column_names)).isdisjoint(map(fold, first))
-    if is_chosen or table.has_short_header or _heads_matrix(first, body) or _numbers_columns(first, body):
+    if is_chosen or table.has_short_header or _heads_matrix(first, body) or _is_column_numbers(first, body):
         return True
     return _heads_edges(table, body) if table.known is None else _heads_nodes(table, body, table.known)
 
@@ -58,7 +59,7 @@ def _heads_nodes(table: Table, body: Table, known: Container[str]) -> bool:
     first, ids = table.sample[0][1], body.sampled(0)
     if first == ["0", "1"] and "0" in ids and all_differ(ids) and len(ids) > 2:
         raise _ask(table, likelier=True)
-    if first[0] in known:  # Unless it is 0,1,id,label.
+    if first[0] in known:  # Then it is data, unless it is a header from pandas such as 0,1,id,label.
         return counts_up(first[:2]) and _is_conventional(first, body)
     if _is_conventional(first, body) or _heads_numbers(first, body) or (len(first) > 2 and counts_up(first[1:])):
         return True
@@ -92,8 +93,8 @@ def _heads_matrix(first: list[str], body: Table) -> bool:
     return all(first[1:-1]) and any(first[1:2]) and all(firsts) and all_differ(firsts)
 
 
-def _numbers_columns(first: list[str], body: Table) -> bool:
-    """pandas names an array's columns 0, 1, 2. A few such numbers are a row like any other above whole numbers."""
+def _is_column_numbers(first: list[str], body: Table) -> bool:
+    """Whether the row is pandas' default header 0, 1, 2, ... A short one above whole numbers counts as data."""
     numbers, firsts = list(filter(is_value, first)), body.sampled(0)
     if len(numbers) < 2 or not firsts or first[0] != numbers[0] or not counts_up(numbers):
         return False
@@ -153,7 +154,7 @@ def _lone_rows(table: TextTable) -> int:
     filled = list(map(len, table.filled_rows))
     usual = Counter(reversed(filled)).most_common(1)[0][0]
     for at, ((line, cells), (following_line, following)) in enumerate(pairwise(table.sample[: _MOST_TITLE_ROWS + 2])):
-        is_lone = filled[at] == 1 < usual and cells[0] and not (at == 0 and table.quoted and table.has_short_header)
+        is_lone = filled[at] == 1 < usual and cells[0] and not (at == 0 and table.has_short_header)
         is_sentence = table.separator == WHITESPACE and filled[at] > usual and not is_number(cells[0])
         is_heading = (following_line > line + 1 or not all(cells)) and is_word(next(filter(None, cells)))
         if not (is_lone or is_sentence or (is_heading and _heads_numbers(following, table.without(at + 2)))):

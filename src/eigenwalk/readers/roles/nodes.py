@@ -32,7 +32,7 @@ def nodes_of_rows(
 
 
 def _row_ids(table: Table, known: NodeIds, settings: Any) -> list[str]:
-    """Row i is node i. Among labels an empty line is a node without one, unless the rows are enough without it."""
+    """Row i is node i. An empty line is a node without a label, unless the other lines already cover all nodes."""
     if isinstance(settings, VectorSettings):
         return known.number_rows(len(table.lines), settings, table.origin)
     lines, is_bare = list(map(int, table.lines)), bool(table.separator and not table.names)
@@ -58,23 +58,27 @@ def id_column(table: Table, known: NodeIds, settings: NodeSettings, taken: Colle
     if not isinstance(settings, RowSettings):  # A list of nodes is nothing without its ids.
         return _best_ids(table, known, table.others())
     if table.made_from and (settings.row_ids is None or not counts_up(table.sampled(0))):
-        return _unless_by_row(table, known, 0)
+        _ask_about_joining_by_row(table, known, 0)
+        return 0
     if settings.row_ids is not None or table.width == max(len(taken), 1):
         return None
     if known.facts.get("columns") == table.titles(table.others()) and table.width > int(known.facts["dimensions"]):
         return position - 1 if (position := int(known.facts["id_position"])) else None  # The table of the points.
     column = _best_ids(table, known, table.others(*taken, *table.named(LABELS)) or table.others(*taken))
-    return None if _holds_values(table, known, column, settings) else _unless_by_row(table, known, column)
+    if _holds_values(table, known, column, settings):
+        return None
+    _ask_about_joining_by_row(table, known, column)
+    return column
 
 
-def _unless_by_row(table: Table, known: NodeIds, column: int) -> int:
-    """A table with a row for each node may be meant by row. R numbers its rows from 1, and pandas from 0."""
+def _ask_about_joining_by_row(table: Table, known: NodeIds, column: int) -> None:
+    """Asks if there is a row for each node, but the ids are unknown or off by one, as R's row numbers can be."""
     cells = table.sampled(column)
     is_named = table.made_from or _named_ids(table, [column])
     is_known = is_named or 2 * _nodes_in(table, column, known) >= len(cells)
     is_shifted = counts_up(cells) and (cells[0] == "0") != ("0" in known)
     if (is_known and not is_shifted) or (first := known.first_row_id(len(table.lines))) is None:
-        return column
+        return
     cause = f"there is a row for each node, but the ids ({listed(cells, 3)}) are not those of the nodes"
     raise Question(table.origin, cause, {"row_ids": first}, {"id_column": table.choice(column)}, ranked=False)
 
@@ -177,7 +181,7 @@ def _repeats(table: Table, column: int) -> bool:
 
 
 def mask_columns(table: Table, among: Sequence[int]) -> list[int]:
-    """Such as train_mask."""
+    """The columns of true and false that mark one part of a split, such as train_mask."""
     return [at for at in among if part_named(table.name(at)) and table.holds_flags([at])]
 
 

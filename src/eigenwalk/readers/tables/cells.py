@@ -172,7 +172,8 @@ def _marks_among_classes(values: Collection[str]) -> tuple[set[str], set[str]]:
     missing = set((NO_VALUE | {"", "nan", "NaN"}).intersection(values))
     words = {value for value in values if not _WHOLE.fullmatch(value.lstrip("+-"))} - missing
     doubtful = words if len(words) == 1 and min(words).isalpha() else words & (_SIGNS | _UNKNOWN)
-    doubtful |= {"-1"} if set(values) - words - missing == {"-1"} else set()
+    if set(values) - words - missing == {"-1"}:  # It is the only number among named classes.
+        doubtful = doubtful | {"-1"}
     return missing, doubtful if len(values) - len(missing | doubtful) > 1 else set()
 
 

@@ -141,7 +141,7 @@ def find_separator(lines: list[str], known_ids: Container[str] | None) -> str:
         rows = (Splitter("", separator).cells(line[:1000]) for line in lines[-50:])
         return any(cell in known_ids for cells in rows for cell in cells[: 20 if separator == usual else 1])
 
-    # Ids stand alone on their lines if one with a mark in it does, or if no longer line holds any.
+    # Each line is one id if a known id with a separator in it fills a line, or if known ids only come alone.
     whole = [line for line in map(str.strip, lines) if line in known_ids]
     longer = (cell for line in lines if len(cells := line[:1000].split()) > 1 for cell in cells)
     is_alone = bool(whole) and usual == WHITESPACE and not any(map(known_ids.__contains__, longer))

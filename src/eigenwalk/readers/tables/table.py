@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import count, zip_longest
+from itertools import zip_longest
 from pathlib import PurePath
 from typing import Any
 
@@ -192,10 +192,10 @@ class Table:
     def flags(self, columns: Sequence[int]) -> NDArray[np.bool_]:
         """Rows × columns. A missing value is false."""
         flags = np.empty((len(self.lines), len(columns)), bool)
-        for at, column, cells in zip(count(), columns, map(self.texts, columns)):
-            if wrong := [
-                cell for cell in dict.fromkeys(cells) if cell.lower() not in FLAGS and cell not in PLACEHOLDERS
-            ]:
+        for at, column in enumerate(columns):
+            cells = self.texts(column)
+            wrong = [cell for cell in dict.fromkeys(cells) if cell.lower() not in FLAGS and cell not in PLACEHOLDERS]
+            if wrong:
                 place, cause = self.locate(cells.index(wrong[0])), f"{wrong[0][:40]!r} is neither 0 nor 1"
                 raise Question(place, cause, {"column": self.choice(column)}, ranked=False)
             flags[:, at] = [FLAGS.get(cell.lower(), 0) for cell in cells]

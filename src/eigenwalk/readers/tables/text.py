@@ -145,7 +145,9 @@ class TextTable(Table):
         """R leaves the column of row names out of the header. It quotes them, and they are all different."""
         names, rest = self.sample[0][1], self.without(1)
         is_short = all(len(cells) == len(names) + 1 for _, cells in rest.sample) and any(rest.sampled(len(names)))
-        return is_short and rest.is_distinct(0) and (self.quoted or set(names).issuperset(rest.sampled(0)))
+        # R heads a saved vector with x, and a matrix with the names of its rows.
+        is_from_r = self.quoted or names == ["x"] or set(names).issuperset(rest.sampled(0))
+        return is_short and is_from_r and rest.is_distinct(0)
 
     def with_names(self) -> Self:
         """With the first row as the names of the columns."""
