@@ -73,7 +73,7 @@ def differences_caption(scores: Scores, task: str) -> str:
 
 def settings_caption(comparisons: Sequence[Comparison]) -> str:
     return caption(
-        f"The settings that were best on validation data in {title_of(comparisons[0].task.name).lower()}",
+        f"The settings that were best on validation data in {comparisons[0].task.shown.lower()}",
         *describe_marks(row for each in comparisons for row in each.cells),
     )
 

@@ -7,6 +7,7 @@ from eigenwalk.catalog.answers import VECTOR_ANSWERS
 from eigenwalk.compare.comparison import Comparison
 from eigenwalk.compare.scores import Row, Scores, Variant
 from eigenwalk.core.outcome import LITTLE_LEFT
+from eigenwalk.core.sequences import interleave
 from eigenwalk.core.wording import counted, decimals, few, title_of, titled
 from eigenwalk.report.captions import NO_VERDICT, describe_spread
 from eigenwalk.report.terminal import describe_absences
@@ -75,11 +76,8 @@ def _who_wins(scores: Scores, headlines: Sequence[Comparison]) -> list[str]:
     ]
     if sum(len(_wrapped(entry)) for entry in entries) > _WINNER_LINES:
         # Every task comes before the further settings of any.
-        turns = [
-            sum(other.task.name == each.task.name for other in headlines[:at]) for at, each in enumerate(headlines)
-        ]
-        interleaved = [each for _, each in sorted(zip(turns, headlines, strict=True), key=lambda pair: pair[0])]
-        entries = [each.task.label + _across_graphs(each) for each in interleaved]
+        by_task = ([each for each in headlines if each.task.name == task] for task in scores.tasks)
+        entries = [each.task.label + _across_graphs(each) for each in interleave(by_task)]
     return _block(f"Who wins{place} ({describe_spread(scores)})", entries, _WINNER_LINES, "tables/comparison.txt")
 
 
@@ -161,7 +159,7 @@ def _attention(scores: Scores, headlines: Sequence[Comparison], tables: Mapping[
     yield from _refused_answers(scores, tables.get("answers", ()))
     yield from cautions(tables["graphs"], tables["scores"])
     if guessed := [
-        f"{title_of(each.task.name).lower()} on {graph.label}"
+        f"{each.task.shown.lower()} on {graph.label}"
         for each in headlines
         for graph, leaders in each.leaders.items()
         if len(each.standings(graph)) > 1 and any(scores.is_random(row.method) for row in leaders)

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, islice, zip_longest
+from itertools import islice
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
 from eigenwalk.catalog.search import RANGES, Range, Space
+from eigenwalk.core.sequences import interleave
 from eigenwalk.study.mistakes import KeyPath, SettingError, require_known, validate
 from eigenwalk.study.sweeps import Point, distinct, values_of
 
@@ -70,8 +71,7 @@ def trials_of(
 
 def share_budget(sequences: Sequence[Iterator[Point]], trials: int) -> list[Point]:
     """Takes a setting from each grid in turn, until there are `trials` distinct ones."""
-    turns = chain.from_iterable(zip_longest(*sequences))
-    return list(islice(distinct(point for point in turns if point is not None), trials))
+    return list(islice(distinct(interleave(sequences)), trials))
 
 
 def _nearest(values: Range | list[Any], default: Any) -> Any:

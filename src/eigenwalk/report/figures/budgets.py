@@ -12,11 +12,12 @@ from matplotlib.lines import Line2D
 
 from eigenwalk.compare.comparison import Contest
 from eigenwalk.compare.scores import Runs, Scores
+from eigenwalk.core.sequences import interleave
 from eigenwalk.core.wording import caption
 from eigenwalk.pipeline.store.tables import read_rows
 from eigenwalk.report.captions import describe_spread
 from eigenwalk.report.figures.canvas import Canvas
-from eigenwalk.report.figures.chart import Chart, interleave, pages
+from eigenwalk.report.figures.chart import Chart, pages
 from eigenwalk.report.figures.lines import MOST_LINES, Panel, line_charts
 from eigenwalk.report.figures.pictures import Pictures
 from eigenwalk.report.spending import Spent, find_spending

@@ -1,8 +1,7 @@
 """A figure that is ready to be drawn."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain, zip_longest
 from typing import Any, TypeVar
 
 from matplotlib.figure import Figure
@@ -22,11 +21,6 @@ class Chart:
     rows: Iterable[Iterable[Any]]
     """The numbers that it plots."""
     draw: Callable[[Canvas], Figure]
-
-
-def interleave(groups: Iterable[Iterable[Chart]]) -> Iterator[Chart]:
-    """Interleave the groups' charts, so that a limit on the number of figures keeps some of each group."""
-    return filter(None, chain.from_iterable(zip_longest(*groups)))
 
 
 def pages(items: Sequence[Item], size: int) -> list[tuple[str, Sequence[Item]]]:

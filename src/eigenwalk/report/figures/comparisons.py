@@ -10,10 +10,11 @@ from matplotlib.ticker import MaxNLocator
 
 from eigenwalk.compare.comparison import Comparison, Contender
 from eigenwalk.compare.scores import Scores, Variant
+from eigenwalk.core.sequences import interleave
 from eigenwalk.core.wording import capitalised, caption
 from eigenwalk.report.captions import describe_leaders, describe_marks, describe_spread
 from eigenwalk.report.figures.canvas import Canvas
-from eigenwalk.report.figures.chart import Chart, interleave, pages, within_range
+from eigenwalk.report.figures.chart import Chart, pages, within_range
 
 _MOST_LINES = 54
 """The height of a page, in lines of text."""

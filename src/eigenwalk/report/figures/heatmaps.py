@@ -12,9 +12,10 @@ from matplotlib.figure import Figure
 from eigenwalk.catalog.declarations import Metric
 from eigenwalk.compare.estimate import Estimate, tuned
 from eigenwalk.compare.scores import Runs, Scores
+from eigenwalk.core.sequences import interleave
 from eigenwalk.core.wording import capitalised, caption, decimals, listed, spell
 from eigenwalk.report.figures.canvas import Canvas
-from eigenwalk.report.figures.chart import Chart, interleave
+from eigenwalk.report.figures.chart import Chart
 from eigenwalk.report.figures.lines import in_order, label_ticks
 
 _MOST_ROW_LABELS = 12

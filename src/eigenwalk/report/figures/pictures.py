@@ -15,6 +15,7 @@ from eigenwalk.core.embedding import Embedding
 from eigenwalk.core.errors import ImpossibleError
 from eigenwalk.core.graph import Graph
 from eigenwalk.core.outcome import Outcome
+from eigenwalk.core.sequences import interleave
 from eigenwalk.core.wording import titled
 from eigenwalk.pipeline.execute import Executor
 from eigenwalk.pipeline.plan.pictures import PicturedGraph, PicturedRun, in_drawing_order
@@ -23,7 +24,7 @@ from eigenwalk.pipeline.store.graphs import open_graph, open_labels
 from eigenwalk.pipeline.store.parquet import open_file
 from eigenwalk.pipeline.store.results import open_clustering, open_embedding, open_layout
 from eigenwalk.report.figures import matrices
-from eigenwalk.report.figures.chart import Chart, interleave, pages
+from eigenwalk.report.figures.chart import Chart, pages
 from eigenwalk.report.figures.curves import Silhouettes, Spectrum, silhouette_chart, spectrum_chart
 from eigenwalk.report.figures.planes import Layout, Plane, embedding_plane, network_plane, points_plane
 from eigenwalk.report.figures.scatters import groupings, scatter_chart

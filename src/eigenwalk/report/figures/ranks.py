@@ -9,10 +9,11 @@ from matplotlib.ticker import MaxNLocator
 from eigenwalk.compare.comparison import Comparison, Contender, compare
 from eigenwalk.compare.inference import graphs_needed
 from eigenwalk.compare.scores import Scores
+from eigenwalk.core.sequences import interleave
 from eigenwalk.core.wording import capitalised, caption, counted
 from eigenwalk.report.captions import describe_marks, describe_unranked, too_few_graphs
 from eigenwalk.report.figures.canvas import Canvas
-from eigenwalk.report.figures.chart import Chart, interleave
+from eigenwalk.report.figures.chart import Chart
 
 _FEWEST, _MOST_METHODS = 3, 40
 _BARS = "a bar joins methods that Friedman's and Wilcoxon's tests cannot tell apart"

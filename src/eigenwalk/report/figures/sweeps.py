@@ -6,8 +6,9 @@ from typing import Any
 from eigenwalk.catalog import GENERATORS
 from eigenwalk.compare.comparison import Contest
 from eigenwalk.compare.scores import Runs, Scores, Variant
+from eigenwalk.core.sequences import interleave
 from eigenwalk.report.captions import describe_spread
-from eigenwalk.report.figures.chart import Chart, interleave
+from eigenwalk.report.figures.chart import Chart
 from eigenwalk.report.figures.lines import Panel, line_charts
 
 

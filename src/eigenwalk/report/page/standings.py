@@ -8,7 +8,7 @@ from eigenwalk.compare.comparison import Comparison, Contender
 from eigenwalk.compare.estimate import Estimate
 from eigenwalk.compare.inference import graphs_needed
 from eigenwalk.compare.scores import Scores, Variant
-from eigenwalk.core.wording import counted, decimals, listed, sentences, spell_setting, title_of
+from eigenwalk.core.wording import counted, decimals, listed, sentences, spell_setting
 from eigenwalk.report.captions import describe_marks, table_caption, too_few_graphs, verdict, why_absent
 from eigenwalk.report.page.grid import Grid, GridCell
 from eigenwalk.report.palette import method_marks
@@ -82,7 +82,7 @@ def _overview(comparisons: list[Comparison]) -> Grid:
         row = [_winner(found[graph], graph) if graph in found else GridCell("–") for graph in graphs]
         rows.append(
             [
-                GridCell(title_of(task.name), below=task.detail),
+                GridCell(task.shown, below=task.detail),
                 *row,
                 *([overall] if has_overall else []),
             ]
