@@ -299,3 +299,41 @@ def test_a_small_file_loads_no_slow_library(save):
         "print([name for name in ('pandas', 'igraph', 'networkx', 'sklearn') if name in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", script, save("a b\nb c\n")], text=True) == "[]\n"
+
+
+@pytest.mark.parametrize("mark", ["|", ";", ", ", " "])
+@pytest.mark.parametrize("nodes", ["abc", "123"])
+def test_several_ids_in_one_end_are_a_question(read, mark, nodes):
+    a, b, c = nodes
+    text = f"source\ttarget\n{a}\t{b}{mark}{c}\n{b}\t{c}{mark}{a}\n{c}\t{a}\n"
+    with pytest.raises(InputError, match=r"line 2: .* may be one id or several.*`ids: text`"):
+        read(text)
+    assert f"{b}{mark}{c}" in read(text, ids="text").nodes
+
+
+@pytest.mark.parametrize(
+    "pairs",
+    [
+        [("1", "Toy Story 2"), ("2", "Toy Story"), ("2", "Heat")],
+        [("ann", "Paris, Texas"), ("bob", "Paris"), ("cy", "Rome, Georgia")],
+        [("0 0", "0 1"), ("0 1", "1 1"), ("1 1", "1 0")],
+        [("TP53", "sp|P38398|BRCA1"), ("EGFR", "sp|P04637|TP53")],
+    ],
+)
+def test_an_id_may_hold_marks(read, edges_of, pairs):
+    text = "source\ttarget\n" + "".join(f"{source}\t{target}\n" for source, target in pairs)
+    assert set(edges_of(read(text, directed=True))) == set(pairs)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "| source | target |\n|:---|---:|\n| a | b |\n| b | c |\n",
+        " source | target\n--------+--------\n a      | b\n b      | c\n",
+        "source,target\n------,------\na,b\nb,c\n",
+        "source  target\n------  ------\na       b\nb       c\n",
+    ],
+)
+def test_a_ruled_line_below_the_header_is_no_edge(read, edges_of, text):
+    graph = read(text)
+    assert (graph.nodes, set(edges_of(graph))) == (["a", "b", "c"], {("a", "b"), ("b", "c")})

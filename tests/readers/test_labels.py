@@ -1,4 +1,5 @@
 import io
+import json
 from functools import partial
 
 import numpy as np
@@ -241,3 +242,72 @@ def test_one_word_among_numbered_classes_is_asked_about(read, save, follow_advic
     path = save("1,1\n2,2\n3,pending\n", "labels.csv")
     labels, options = follow_advice(partial(read_labels, read("1 2\n2 3\n"), path))
     assert (labels.classes, options) == (["1", "2"], {"missing": "pending"})
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("labels.json", '{"1": [0, 0, 1], "2": null, "3": [1, 1, 0]}'),
+        ("labels.json", '{"1": [0, 0, 1], "2": [], "3": [1, 1, 0]}'),
+        ("labels.csv", 'id,label\n1,"[0, 0, 1]"\n2,[]\n3,"[1, 1, 0]"\n'),
+        ("labels.csv", "id,label\n1,[0. 0. 1.]\n2,\n3,[1. 1. 0.]\n"),
+        ("labels.json", '{"1": [-1, -1, 1], "3": [1, 1, -1]}'),
+        ("labels.csv", 'id,label\n1,{2}\n2,{}\n3,"{0,1}"\n'),
+        ("labels.csv", 'id,label\n1,2\n3,"c(""0"", ""1"")"\n'),
+    ],
+)
+def test_lists_and_indicators_as_programs_print_them(label, name, text):
+    assert label(text, name)[0] == {"1": "2", "3": "0+1"}
+
+
+@pytest.mark.parametrize("classes", [("(0, 10]", "(10, 20]"), ("[0,10]", "(10,20]"), ("(0, 10)", "(10, 20)")])
+def test_an_interval_is_one_class(label, classes):
+    assert label('id,label\n1,"{}"\n2,"{}"\n'.format(*classes))[0] == dict(zip("12", classes, strict=True))
+
+
+RING = "".join(f"{node} {(node + 1) % 12}\n" for node in range(12))
+
+
+@pytest.mark.parametrize(
+    "content", [{0: [0, 2, 4, 6, 8, 10], 1: [1, 3, 5, 7, 9, 11]}, [[0], [1]] * 6, [[0, 1, 0], [1, 0, 0]] * 6]
+)
+def test_swapped_nodes_and_classes_are_refused(label, content):
+    with pytest.raises(InputError, match=r"only 2 nodes would have labels, in 12 classes.*swapped"):
+        label(json.dumps(content), "labels.json", RING)
+    assert set(label(json.dumps(content), "labels.json", RING, as_classes=True)[0]) == {"0", "1"}
+
+
+def test_a_few_nodes_may_have_many_named_labels(label):
+    assert label('{"0": ["a", "b", "c"], "1": ["d", "e"]}', "labels.json", RING)[0] == {"0": "a+b+c", "1": "d+e"}
+
+
+@pytest.mark.parametrize("text", ["0 1 2 " * 4, ",".join(map(str, range(12))) + "\n" + ",".join("abc" * 4)])
+def test_labels_that_run_sideways_are_refused(label, text):
+    with pytest.raises(InputError, match="a column for each node"):
+        label(text, edges=RING)
+
+
+@pytest.mark.parametrize("spelling", ["%.18e", "%.2f", "%d"])
+def test_indicators_in_any_spelling_of_their_numbers(label, spelling):
+    np.savetxt(text := io.StringIO(), np.eye(3)[np.arange(12) % 3], spelling)
+    assert label(text.getvalue(), edges=RING)[0] == {str(node): str(node % 3 + 1) for node in range(12)}
+
+
+def test_pairs_in_json_are_nodes_with_their_labels(label):
+    assert label('[[1, "x"], [2, "y"], [3, "x"]]', "labels.json")[0] == {"1": "x", "2": "y", "3": "x"}
+    assert label("[[1, 2], [3, 4], [5, 6]]", "labels.json")[0] == dict(zip("123456", "001122", strict=True))
+
+
+def test_numbers_between_spaces_may_be_several_labels(label, follow_advice):
+    (labels, _), options = follow_advice(partial(label, "id,label\n1,0 3\n2,1 3\n3,0 4\n"))
+    assert (labels, options) == ({"1": "0+3", "2": "1+3", "3": "0+4"}, {"split": " "})
+
+
+def test_lists_of_probabilities_are_no_classes(label):
+    rows = np.random.default_rng(0).dirichlet([1, 1, 1], 12).tolist()
+    with pytest.raises(InputError, match="measurements"):
+        label(json.dumps(dict(enumerate(rows))), "labels.json", RING)
+
+
+def test_a_dictionary_in_a_cell_is_not_cut_into_labels(label):
+    assert label("id,label\n1,{'k': 1}\n2,{'k': 2}\n")[0] == {"1": "{'k': 1}", "2": "{'k': 2}"}

@@ -140,3 +140,37 @@ def test_named_columns_behind_those_that_pandas_has_numbered(from_files, save, w
     assert (graph.features == values).all() and (graph.labels.first_class == CLASSES).all()
     by_row = save(pd.DataFrame(values).assign(kind=np.array(["a", "b"])[CLASSES]).to_csv(index=False), "rows.csv")
     assert (read_features(graph, by_row).values == values).all()
+
+
+@pytest.mark.parametrize("form", [list, iter, np.array, lambda pairs: dict(pairs).items()])
+def test_pairs_of_a_node_and_its_label(form):
+    pairs = list(zip(NODES["id"], NODES["is_fraud"], strict=True))
+    labels = eigenwalk.as_graph(nx.cycle_graph(40), labels=form(pairs)).labels
+    assert (labels.classes, labels.first_class.tolist()) == (["0", "1"], CLASSES.tolist())
+
+
+def test_the_views_of_a_networkx_graph_as_labels():
+    club = nx.karate_club_graph()
+    labels = eigenwalk.as_graph(club, labels=club.nodes(data="club")).labels
+    assert [labels.classes[at] for at in labels.first_class] == [club.nodes[node]["club"] for node in range(34)]
+    for view in (club.nodes, club.nodes(data=True)):
+        with pytest.raises(eigenwalk.InputError, match="name of the node attribute"):
+            eigenwalk.as_graph(club, labels=view)
+
+
+def test_a_masked_value_is_missing():
+    path, values = nx.path_graph(4), np.ma.masked_equal([0, 1, 9, 0], 9)
+    assert eigenwalk.as_graph(path, labels=values).labels.first_class.tolist() == [0, 1, -1, 0]
+    np.testing.assert_equal(eigenwalk.as_graph(path, targets=values).targets.values, [0, 1, np.nan, 0])
+    with pytest.raises(eigenwalk.InputError, match="node '2' is not a finite number"):
+        eigenwalk.as_graph(path, features=values)
+
+
+def test_labels_that_are_arrays_of_no_dimension():
+    labels = eigenwalk.as_graph(nx.cycle_graph(40), labels=list(map(np.asarray, CLASSES))).labels
+    assert labels.first_class.tolist() == CLASSES.tolist()
+
+
+def test_two_labels_for_each_node_are_no_pairs():
+    labels = eigenwalk.as_graph(nx.path_graph(3), labels=[("a", "b"), ("b", "c"), ("c", "b")]).labels
+    assert labels.membership.toarray().tolist() == [[1, 1, 0], [0, 1, 1], [0, 1, 1]]

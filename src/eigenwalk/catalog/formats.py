@@ -207,7 +207,9 @@ class LabelSettings(ClassSettings):
     split: Literal[False] | Annotated[str, Field(min_length=1)] | None = _detected(
         "The delimiter between several labels in one cell, or false if a cell is one label."
     )
-    as_classes: bool = Field(False, description="Treat numbers as classes, even if nearly all of them differ.")
+    as_classes: bool = Field(
+        False, description="Take the labels as classes, even if they look like measurements or node ids."
+    )
 
 
 class TargetSettings(MissingSettings, RowSettings):

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from itertools import compress, product
@@ -15,6 +15,7 @@ from scipy import sparse
 from eigenwalk.catalog.formats import LabelSettings
 from eigenwalk.core.errors import InputError
 from eigenwalk.core.graph import Graph, Labels
+from eigenwalk.core.wording import counted
 from eigenwalk.readers.build import canonical_order
 from eigenwalk.readers.files import InputFile
 from eigenwalk.readers.formats.label_files import Pairs, attribute_table, decode_indicators, open_labels
@@ -22,13 +23,13 @@ from eigenwalk.readers.join import NodeIds, composed
 from eigenwalk.readers.names import counts_up, spelled_alike
 from eigenwalk.readers.questions import Question, listed
 from eigenwalk.readers.roles.nodes import chosen_columns, label_columns, nodes_of_rows
-from eigenwalk.readers.tables.cells import PLACEHOLDERS, as_number, is_fraction, is_number, missing_marks
+from eigenwalk.readers.tables.cells import PLACEHOLDERS, as_number, is_fraction, is_number, missing_marks, mostly
 from eigenwalk.readers.tables.table import Table
 from eigenwalk.readers.tables.text import read_or_ask
 
 _MOST_NUMBERED_CLASSES = 20
-_LIST = re.compile(r"""\[.*\]|[({]['"].*[)}]""", re.DOTALL)
-"""As pandas saves Python's lists, and its tuples and sets of text."""
+_LIST = re.compile(r"""\[.*\]|\{(?!['"][^'"]*['"]:).*\}|c?\(['"].*\)""", re.DOTALL)
+"""As Python, R and PostgreSQL write lists, sets and tuples of text. Numbers in round brackets may be an interval."""
 _LIST_ITEM = re.compile(r"""'([^']+)'|"([^"]+)"|([^\s,'"]+)""")
 
 
@@ -65,8 +66,9 @@ def _joined(graph: Graph, known: NodeIds, pairs: Pairs, settings: LabelSettings,
     if not nodes:
         raise InputError(f"{origin}: no labels; every one is missing")
     named, rows = set(nodes), known.positions(nodes, origin, _advice(graph, nodes))
-    if len(named) == len(nodes) and not settings.as_classes:
-        _refuse_measurements(Counter(labels), origin)
+    if not settings.as_classes:
+        _refuse_measurements(Counter(labels), len(named), origin)
+        _refuse_swapped(named, given, known, origin)
     inside = (rows >= 0) & (rows < len(graph.nodes))
     classes = _in_order(found := list(compress(labels, inside.tolist())))
     number = {label: at for at, label in enumerate(classes)}
@@ -77,15 +79,24 @@ def _joined(graph: Graph, known: NodeIds, pairs: Pairs, settings: LabelSettings,
     return Labels(classes, membership, _in_order(named.difference(known.exact)), len(dropped), len(missing))
 
 
-def _refuse_measurements(sizes: Counter[str], origin: object) -> None:
+def _refuse_measurements(sizes: Counter[str], nodes: int, origin: object) -> None:
     """Numbers with very many values, such as counts of views, would each be a class that nothing can learn."""
     if len(sizes) <= _MOST_NUMBERED_CLASSES or not all(map(is_number, sizes)):
         return
     # Many small communities are classes all the same, and are numbered without gaps.
     fewest_nodes = 2 if counts_up(_in_order(map(as_number, sizes))) else 10
-    if any(map(is_fraction, sizes)) or sizes.total() < fewest_nodes * len(sizes):
-        cause = f"{sizes.total():,} nodes have {len(sizes):,} different numbers, which are measurements and not classes"
+    has_one_each = sizes.total() == nodes
+    if any(map(is_fraction, sizes)) or (has_one_each and nodes < fewest_nodes * len(sizes)):
+        cause = f"{nodes:,} nodes have {len(sizes):,} different numbers, which are measurements and not classes"
         raise Question(origin, f"{cause}. Group them into a few classes", {"as_classes": True}, ranked=False)
+
+
+def _refuse_swapped(nodes: set[str], classes: set[str], known: NodeIds, origin: object) -> None:
+    """Numbered classes pass for nodes, and then their members pass for classes."""
+    if 2 * len(nodes) < min(len(classes), len(known.nodes)) and mostly(known.__contains__, list(classes)):
+        cause = f"only {counted(len(nodes), 'node')} would have labels, in {len(classes):,} classes whose names are ids"
+        cause += " of nodes, so nodes and classes may be swapped. Save a node and one of its labels in each row"
+        raise Question(origin, cause, {"as_classes": True}, ranked=False)
 
 
 def _in_order(texts: Iterable[str]) -> list[str]:
@@ -97,23 +108,28 @@ def _split_cells(pairs: Pairs, settings: LabelSettings, origin: object) -> Pairs
     if settings.split is False:
         return pairs
     cells = {cell for _, cell in pairs} - PLACEHOLDERS
-    lists = set(filter(_LIST.fullmatch, cells))
+    lists = {cell: cell.removeprefix("c")[1:-1] for cell in filter(_LIST.fullmatch, cells)}
+    if lists.keys() != cells:  # Among plain labels, brackets make a list only around quoted ones.
+        lists = {cell: inside for cell, inside in lists.items() if inside.startswith(("'", '"')) or not inside}
     if settings.split:
-        items: Mapping[str, list[str]] = {cell: [part.strip() for part in cell.split(settings.split)] for cell in cells}
-    elif lists and (lists == cells or all(cell[1] in "'\"" for cell in lists)):
-        items = decode_indicators({cell: list(map("".join, _LIST_ITEM.findall(cell[1:-1]))) for cell in lists})
+        items = {cell: [part.strip() for part in cell.split(settings.split)] for cell in cells}
+    elif lists:
+        items = {cell: [cell] for cell in cells}
+        items |= {cell: list(map("".join, _LIST_ITEM.findall(inside))) for cell, inside in lists.items()}
     else:
         _ask_about_split(cells, origin)
         return pairs
-    return [(node, item) for node, cell in pairs for item in items.get(cell, [cell])]
+    labels = decode_indicators(items)
+    return [(node, label) for node, cell in pairs for label in labels.get(cell, [cell])]
 
 
 def _ask_about_split(cells: set[str], origin: object) -> None:
     """Beside "a" or "b|c", "a|b" is more likely two labels than a class of its own. Names share parts after commas."""
     parts = Counter(part for cell in cells for part in set(map(str.strip, re.split("[|;]", cell))))
-    for cell, mark in product(sorted(cells), "|;,"):
-        pieces = map(str.strip, cell.split(mark)) if mark in cell else ()
-        if any(part in cells or (mark != "," and parts[part] > 1) for part in pieces):
+    for cell, mark in product(sorted(cells), "|;, "):
+        pieces = list(map(str.strip, cell.split(mark))) if mark in cell else []
+        is_shared = any(part in cells or (mark != "," and parts[part] > 1) for part in pieces)
+        if pieces and (all(map(str.isdigit, pieces)) if mark == " " else is_shared):
             raise Question(origin, f"{cell[:60]!r} may be one label or several", {"split": mark}, {"split": False})
 
 

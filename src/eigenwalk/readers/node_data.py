@@ -17,13 +17,14 @@ from eigenwalk.core.graph import Graph, id_as_text
 from eigenwalk.readers.build import numbered
 from eigenwalk.readers.edge_split import pairs_in_array, with_edge_split
 from eigenwalk.readers.features import read_features
-from eigenwalk.readers.formats.label_files import Pairs, decode_indicators, pair_table
+from eigenwalk.readers.formats.label_files import Pairs, are_labelled_nodes, decode_indicators, pair_table
 from eigenwalk.readers.formats.node_numbers import NodeNumbers
+from eigenwalk.readers.join import NodeIds
 from eigenwalk.readers.labels import read_labels
 from eigenwalk.readers.node_split import Masks, by_split, read_node_split
 from eigenwalk.readers.node_values import read_positives, read_targets
 from eigenwalk.readers.questions import Options
-from eigenwalk.readers.tables.cells import cell_text
+from eigenwalk.readers.tables.cells import cell_text, mostly
 from eigenwalk.readers.tables.table import Table, array_table, frame_table, is_frame, reusable
 
 Order = list[str] | None
@@ -32,7 +33,7 @@ Order = list[str] | None
 
 def attach(graph: Graph, order: Order, data: Mapping[str, Any], options: Options) -> Graph:
     """`data` are the arguments of `as_graph`, and `options` those that say how to join them."""
-    data = {name: reusable(given) for name, given in data.items()}
+    data = {name: _plain(reusable(given)) for name, given in data.items()}
     if "edge_split" in data:  # First, since it may add nodes.
         origins = {part: f"edge_split.{part}" for part in data["edge_split"]}
         ids = {part: pairs_in_array(graph, _pairs(data["edge_split"][part], at), at) for part, at in origins.items()}
@@ -44,6 +45,13 @@ def attach(graph: Graph, order: Order, data: Mapping[str, Any], options: Options
         earlier = NodeNumbers("features", graph.nodes, graph.features)  # The new labels may be among them.
         return replace(graph, features=read_features(graph, earlier, columns=options.get("columns")).values)
     return graph
+
+
+def _plain(given: Any) -> Any:
+    """An iterator can be read only once, and numpy drops a mask in most conversions."""
+    if isinstance(given, np.ma.MaskedArray):
+        return given.tolist()
+    return list(given) if isinstance(given, Iterator) else given
 
 
 def _read(graph: Graph, order: Order, given: Any, options: Options, what: str) -> Any:
@@ -63,7 +71,7 @@ def _labels(graph: Graph, order: Order, given: Any, what: str) -> Table:
 
 
 def _pairs_of(graph: Graph, order: Order, given: Any, what: str) -> Pairs:
-    ids, values = _by_id(graph, order, given, what)
+    ids, values = _by_id(graph, order, _keyed(graph, given), what)
     if sparse.issparse(values) and values.shape[1:] in ((), (1,)):
         values = values.toarray()
     values = np.asarray(values) if isinstance(values, np.matrix) else values
@@ -74,12 +82,25 @@ def _pairs_of(graph: Graph, order: Order, given: Any, what: str) -> Pairs:
             return [(ids[row], str(column)) for row, column in zip(*(entries > 0).nonzero(), strict=True)]
         if sparse.issparse(matrix) or (entries.data % 1 > 0).any():  # Other whole numbers are lists of labels.
             raise InputError(f"{what}: a matrix of nodes × classes holds only 0 and 1")
-    lists = dict(enumerate(map(_labels_of, values)))
-    lists |= decode_indicators({row: labels for row, labels in lists.items() if labels not in ([], [""])})
+    lists = decode_indicators(dict(enumerate(map(_labels_of, values))))
     pairs = [(ids[row], label) for row, labels in lists.items() for label in labels]
     # -1 marks a node without a label, unless the classes are -1 and +1.
     are_signs = {label for _, label in pairs} - {""} == {"-1", "1"}
     return pairs if are_signs else [(node, "" if label == "-1" else label) for node, label in pairs]
+
+
+def _keyed(graph: Graph, given: Any) -> Any:
+    """Pairs of a node and its label, as `items()` and networkx give them, as a mapping. Anything else as it is."""
+    if isinstance(given, Mapping | pd.Series) or sparse.issparse(given):
+        return given
+    is_array = isinstance(given, np.ndarray)
+    if is_array and (given.shape[1:] != (2,) or np.isin(given, (-1, 0, 1)).all()):
+        return given
+    rows = given.tolist() if is_array else list(given)
+    if not (all(isinstance(row, tuple | list) for row in rows) and are_labelled_nodes(rows)):
+        return given
+    ids = _texts(graph, (node for node, _ in rows))
+    return dict(rows) if mostly(NodeIds.of(graph).__contains__, ids) else given
 
 
 def _as_matrix(values: Any) -> Any:
@@ -92,6 +113,9 @@ def _as_matrix(values: Any) -> Any:
 
 
 def _labels_of(value: Any) -> list[str]:
+    value = value.tolist() if hasattr(value, "tolist") else value  # One item of a tensor claims to be iterable.
+    if isinstance(value, Mapping):
+        raise InputError(f"the dictionary {str(value)[:60]} is no label. Give the name of the node attribute")
     if isinstance(value, Iterable) and not isinstance(value, str | bytes):
         return [label for each in value for label in _labels_of(each)]
     return [_text(value)]

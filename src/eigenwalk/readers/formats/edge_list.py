@@ -22,6 +22,7 @@ from eigenwalk.readers.tables.text import TextTable
 from eigenwalk.readers.tables.times import read_times
 
 _DIRECTED = re.compile(r"[#%]\s*directed\b(?!\s*[:=]?\s*(false|no|0)\b)", re.IGNORECASE)
+_ONE_PAIR = "Save one source and one target per row"
 
 
 def read_table(table: Table, settings: ReadSettings) -> Listing:
@@ -44,13 +45,12 @@ def read_edge_list(table: Table, settings: ReadSettings) -> Listing:
     table = rows_of_pairs(table, settings)
     roles = edge_columns(table, settings)
     ends = [roles["source"], roles["target"]]
-    in_brackets = [all(cell.startswith(("(", "[")) for cell in table.sampled(at)) for at in ends]
-    if settings.ids is None and in_brackets[0] != in_brackets[1]:
-        first = listed([table.sampled(at)[0] for at in ends])
-        cause = f"only one end is in brackets, as in {first}. Save one source and one target per row, without brackets"
-        raise Question(table.origin, cause, {"ids": "text"}, ranked=False)
+    if settings.ids is None:
+        _ask_about_brackets(table, ends)
     table = replace(table, fewest_cells=max(ends) + 1 if settings.missing is None else 0)
     listing = read_edges(table, roles, settings)
+    if settings.ids is None:
+        _ask_about_lists(listing, table, ends)
     if isinstance(table, TextTable):
         _ask_about_first_row(listing, table)
         _ask_about_last_rows(listing, table, settings)
@@ -110,6 +110,28 @@ def check_values(listing: Listing, table: Table, settings: ReadSettings) -> None
         check_weights(listing.weights, place, settings)
     if listing.times is not None and (gaps := np.isnan(listing.times)).any():
         raise InputError(f"{place(int(np.argmax(gaps)))}: the time is missing")
+
+
+def _ask_about_brackets(table: Table, ends: list[int]) -> None:
+    """Both ends of a grid's edges are in brackets. One end alone is a list, or part of a row such as (1, 2)."""
+    columns = list(map(table.sampled, ends))
+    if sum(all(cell.startswith(("(", "[")) for cell in cells) for cells in columns) == 1:
+        cause = f"only one end is in brackets, as in {listed([cells[0] for cells in columns])}"
+        raise Question(table.origin, f"{cause}. {_ONE_PAIR}, without brackets", {"ids": "text"}, ranked=False)
+
+
+def _ask_about_lists(listing: Listing, table: Table, ends: list[int]) -> None:
+    """An id may hold any mark. But if only one end has it, and mostly between other ids, its cells may be lists."""
+    for mark in "|;, ":
+        marked = [{cell for cell in table.sampled(at) if mark in cell.strip(mark)} for at in ends]
+        other, joined = sorted(marked, key=len)
+        if other or len(joined) < 2:
+            continue
+        parts = [part.strip() for cell in joined for part in cell.split(mark) if part]
+        known = set(parts).intersection(listing.nodes)
+        if 2 * sum(part in known or part.isdigit() for part in parts) > len(parts):
+            cause = f"{min(joined)[:60]!r} may be one id or several. {_ONE_PAIR}"
+            raise Question(table.locate_cell([min(joined)], ends), cause, {"ids": "text"}, ranked=False)
 
 
 def _ask_about_first_row(listing: Listing, table: TextTable) -> None:

@@ -1,7 +1,7 @@
 """Labels in any layout as a table: a node's labels on one line, a community on one line, arrays, LIBSVM and JSON."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, product
 from typing import Any
 
@@ -32,10 +32,23 @@ def pair_table(pairs: Pairs, origin: object, made_from: str, names: Iterable[str
 
 def decode_indicators(lists: Mapping[Any, list[Any]]) -> Mapping[Any, list[Any]]:
     """Turns indicator vectors such as [0, 1, 1] into the classes that they mark. Other lists stay as they are."""
-    lengths = set(map(len, lists.values()))
-    if len(lengths) > 1 or lengths <= {0, 1} or any(str(cell).lower() not in FLAGS for cell in chain(*lists.values())):
+    given = {key: cells for key, cells in lists.items() if cells not in ([], [""], [None])}
+    lengths = set(map(len, given.values()))
+    if len(lengths) > 1 or lengths <= {1}:
         return lists
-    return {key: [str(at) for at, cell in enumerate(cells) if FLAGS[str(cell).lower()]] for key, cells in lists.items()}
+    flags = {cell: FLAGS.get(cell.lower()) for cell in set(map(str, chain(*given.values())))}
+    if None in flags.values() and flags.keys() != {"-1", "1"}:
+        return lists
+    ones = {key: [str(at) for at, cell in enumerate(cells) if flags[str(cell)]] for key, cells in given.items()}
+    return {**lists, **ones}
+
+
+def are_labelled_nodes(rows: Sequence[Sequence[Any]]) -> bool:
+    """Whether each row is a node and its label: the first items all differ, and the second ones do not."""
+    if len(rows) < 3 or any(len(row) != 2 for row in rows):
+        return False
+    nodes, labels = ([str(row[at]) for row in rows] for at in (0, 1))
+    return all_differ(nodes) and not all_differ(labels)
 
 
 def attribute_table(graph: Graph, attribute: str | None, what: str) -> Table:
@@ -71,6 +84,8 @@ def _from_table_file(source: InputFile, known: NodeIds, settings: ClassSettings,
     is_headless = layout in ("communities", "gmt") and not settings.header
     table = raw if is_headless else below_header(raw, "labels")
     layout = layout or _find_layout(table, known, settings)
+    if layout == "table" and len(table.sample) <= 2 and table.width >= len(known.nodes) > 4:
+        raise InputError(f"{source}: there is a column for each node. Transpose it, so that each node has a row")
     if layout in ("table", "indicators") or not table.separator:
         return table
     has_header = settings.header or (layout == "lists" and table.names)
@@ -149,8 +164,10 @@ def _from_json(file: InputFile) -> Pairs:
 
 
 def _json_pairs(found: Any) -> list[tuple[Any, Any]]:
-    """From a list of communities, as CDlib writes under `communities`, or an object from ids to a label or labels."""
+    """From pairs, from a list of communities as CDlib writes it, or from an object that gives each id its labels."""
     match found:
+        case [*rows] if all(isinstance(row, list) for row in rows) and are_labelled_nodes(rows):
+            return _json_pairs({str(node): label for node, label in rows})
         case {"communities": [*groups]} | [*groups] if all(isinstance(members, list) for members in groups):
             return [pair for at, members in enumerate(groups) for pair in product(members, [str(at)])]
         case dict():

@@ -8,7 +8,7 @@ from eigenwalk.readers.join import composed
 from eigenwalk.readers.names import IDS, MEASURES, ROW_NUMBERS, are_default_names, counts_up, fold, named_ends
 from eigenwalk.readers.questions import Options, Question, count_fields
 from eigenwalk.readers.roles.header import below_header
-from eigenwalk.readers.tables.cells import as_number, is_fraction, is_number, is_word, mostly
+from eigenwalk.readers.tables.cells import FLAGS, as_number, is_fraction, is_number, is_word, mostly
 from eigenwalk.readers.tables.table import Table, all_differ
 
 _WIDER_THAN_EDGES = 8
@@ -115,7 +115,7 @@ def _is_square(table: Table, rows: Rows, is_small: bool) -> bool:
 def _is_pivot(table: Table, rows: Rows, settings: ReadSettings) -> bool:
     """Numbers that form no square are edges if their first two columns can be the ends. Else they may be two sides."""
     fractions = settings.ids is None and all(mostly(is_fraction, cells) for cells in list(zip(*rows, strict=True))[:2])
-    flags = set(chain(*rows)) <= {"", "0", "0.0", "1", "1.0"}
+    flags = set(chain(*rows)) <= {"", *FLAGS}
     has_no_ends = fractions or flags or _names_two_sides(table)
     if has_no_ends and settings.bipartite:
         return True

@@ -14,7 +14,10 @@ from eigenwalk.catalog.formats import MissingSettings
 from eigenwalk.core.errors import InputError
 from eigenwalk.readers.questions import Question, listed
 
-FLAGS = {"1": 1, "1.0": 1, "true": 1, "0": 0, "0.0": 0, "false": 0}
+_TRUTH = {"true": 1, "false": 0}
+_NUMBER_FORMATS = ["d", *(f"#.{digits}{style}" for digits in range(19) for style in "fe")]
+FLAGS = _TRUTH | {format(flag, each): flag for flag in (0, 1) for each in _NUMBER_FORMATS}
+"""The spellings of true and false and of 1 and 0, in lower case. numpy saves them with 18 decimals."""
 _GROUPED = {
     ".": re.compile(r"[-+]?[1-9]\d{0,2}([,' \u00a0\u202f’]\d{3})+(\.\d*)?"),
     ",": re.compile(r"[-+]?[1-9]\d{0,2}([.' \u00a0\u202f’]\d{3})+(,\d*)?"),
@@ -109,7 +112,7 @@ def _parse(cell: str, mark: str) -> float:
     if not _PLAIN[mark].fullmatch(cell):
         cell = unicodedata.normalize("NFKC", cell).replace("−", "-")
         if not (_GROUPED[mark].fullmatch(cell) or _PLAIN[mark].fullmatch(cell)):
-            return FLAGS.get(cell.lower(), math.nan)
+            return _TRUTH.get(cell.lower(), math.nan)
         cell = re.sub(rf"[^-+eE\d{mark}]", "", cell)
     return float(cell.replace(",", "."))
 

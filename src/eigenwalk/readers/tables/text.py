@@ -27,6 +27,8 @@ from eigenwalk.readers.tables.table import SAMPLE_ROWS, Table, parquet_table, te
 Settings = TypeVar("Settings", bound=TextSettings)
 _SAMPLE_CHARACTERS = 500_000
 _MOST_FOOTER_ROWS = 5
+_RULE = re.compile(r"[-=+:]{5,}")
+"""The line that Markdown and database clients draw below the header."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -152,6 +154,9 @@ class TextTable(Table):
     def with_names(self) -> Self:
         """With the first row as the names of the columns."""
         (line, names), rest = self.sample[0], self.without(1)
+        start = line + 1 + sum(name.count("\n") for name in names)
+        if rest.sample and _RULE.fullmatch("".join(rest.sample[0][1])):
+            start, rest = rest.sample[0][0] + 1, rest.without(1)
         others = [row for row in rest.sample if row[1] != names]
         if len(names) > 1 and not any(cell in names[:2] for _, cells in others for cell in cells[:2]):
             rest = replace(rest, sample=others, appended_header=next(islice(self.origin.lines(), line - 1, None))[1])
@@ -162,7 +167,7 @@ class TextTable(Table):
         has_more = len(names) > 3 and all(rest.sampled(len(names))) and not rest.is_distinct(0)
         if has_more and fold(names[-1]) not in CONVENTIONAL:
             names = names + [f"{names[-1]} {at + 2}" for at in range(rest.width - len(names))]
-        return replace(rest, names=names, start=line + 1 + sum(name.count("\n") for name in names))
+        return replace(rest, names=names, start=start)
 
     def last_lines(self, count: int) -> list[int]:
         """The numbers of the last lines that hold a row."""
