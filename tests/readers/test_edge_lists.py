@@ -320,7 +320,7 @@ def test_several_ids_in_one_end_are_a_question(read, mark, nodes):
         [("TP53", "sp|P38398|BRCA1"), ("EGFR", "sp|P04637|TP53")],
     ],
 )
-def test_an_id_may_hold_marks(read, edges_of, pairs):
+def test_an_id_may_hold_delimiters(read, edges_of, pairs):
     text = "source\ttarget\n" + "".join(f"{source}\t{target}\n" for source, target in pairs)
     assert set(edges_of(read(text, directed=True))) == set(pairs)
 
@@ -334,6 +334,6 @@ def test_an_id_may_hold_marks(read, edges_of, pairs):
         "source  target\n------  ------\na       b\nb       c\n",
     ],
 )
-def test_a_ruled_line_below_the_header_is_no_edge(read, edges_of, text):
+def test_the_underline_of_a_header_is_no_edge(read, edges_of, text):
     graph = read(text)
     assert (graph.nodes, set(edges_of(graph))) == (["a", "b", "c"], {("a", "b"), ("b", "c")})

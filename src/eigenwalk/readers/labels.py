@@ -29,7 +29,7 @@ from eigenwalk.readers.tables.text import read_or_ask
 
 _MOST_NUMBERED_CLASSES = 20
 _LIST = re.compile(r"""\[.*\]|\{(?!['"][^'"]*['"]:).*\}|c?\(['"].*\)""", re.DOTALL)
-"""As Python, R and PostgreSQL write lists, sets and tuples of text. Numbers in round brackets may be an interval."""
+"""A list as Python, R or PostgreSQL writes it. It leaves out dictionaries, and intervals such as (0, 10)."""
 _LIST_ITEM = re.compile(r"""'([^']+)'|"([^"]+)"|([^\s,'"]+)""")
 
 
@@ -92,7 +92,7 @@ def _refuse_measurements(sizes: Counter[str], nodes: int, origin: object) -> Non
 
 
 def _refuse_swapped(nodes: set[str], classes: set[str], known: NodeIds, origin: object) -> None:
-    """Numbered classes pass for nodes, and then their members pass for classes."""
+    """Catches {class: members} read as {node: labels}, which raises no other error if both are numbered."""
     if 2 * len(nodes) < min(len(classes), len(known.nodes)) and mostly(known.__contains__, list(classes)):
         cause = f"only {counted(len(nodes), 'node')} would have labels, in {len(classes):,} classes whose names are ids"
         cause += " of nodes, so nodes and classes may be swapped. Save a node and one of its labels in each row"
@@ -108,14 +108,10 @@ def _split_cells(pairs: Pairs, settings: LabelSettings, origin: object) -> Pairs
     if settings.split is False:
         return pairs
     cells = {cell for _, cell in pairs} - PLACEHOLDERS
-    lists = {cell: cell.removeprefix("c")[1:-1] for cell in filter(_LIST.fullmatch, cells)}
-    if lists.keys() != cells:  # Among plain labels, brackets make a list only around quoted ones.
-        lists = {cell: inside for cell, inside in lists.items() if inside.startswith(("'", '"')) or not inside}
     if settings.split:
         items = {cell: [part.strip() for part in cell.split(settings.split)] for cell in cells}
-    elif lists:
-        items = {cell: [cell] for cell in cells}
-        items |= {cell: list(map("".join, _LIST_ITEM.findall(inside))) for cell, inside in lists.items()}
+    elif lists := _parse_lists(cells):
+        items = {cell: lists.get(cell, [cell]) for cell in cells}
     else:
         _ask_about_split(cells, origin)
         return pairs
@@ -123,13 +119,26 @@ def _split_cells(pairs: Pairs, settings: LabelSettings, origin: object) -> Pairs
     return [(node, label) for node, cell in pairs for label in labels.get(cell, [cell])]
 
 
+def _parse_lists(cells: set[str]) -> dict[str, list[str]]:
+    """The items of each cell that is a list. Among plain labels, only empty lists and those of quoted items count."""
+    contents = {cell: cell.removeprefix("c")[1:-1] for cell in filter(_LIST.fullmatch, cells)}
+    if contents.keys() != cells:
+        contents = {cell: inside for cell, inside in contents.items() if inside.startswith(("'", '"')) or not inside}
+    return {cell: list(map("".join, _LIST_ITEM.findall(inside))) for cell, inside in contents.items()}
+
+
 def _ask_about_split(cells: set[str], origin: object) -> None:
     """Beside "a" or "b|c", "a|b" is more likely two labels than a class of its own. Names share parts after commas."""
     parts = Counter(part for cell in cells for part in set(map(str.strip, re.split("[|;]", cell))))
     for cell, mark in product(sorted(cells), "|;, "):
-        pieces = list(map(str.strip, cell.split(mark))) if mark in cell else []
-        is_shared = any(part in cells or (mark != "," and parts[part] > 1) for part in pieces)
-        if pieces and (all(map(str.isdigit, pieces)) if mark == " " else is_shared):
+        if mark not in cell:
+            continue
+        pieces = map(str.strip, cell.split(mark))
+        if mark == " ":  # Many names of classes have several words, so only numbers raise a doubt.
+            may_be_several = all(map(str.isdigit, pieces))
+        else:
+            may_be_several = any(part in cells or (mark != "," and parts[part] > 1) for part in pieces)
+        if may_be_several:
             raise Question(origin, f"{cell[:60]!r} may be one label or several", {"split": mark}, {"split": False})
 
 

@@ -17,7 +17,7 @@ from eigenwalk.core.graph import Graph, id_as_text
 from eigenwalk.readers.build import numbered
 from eigenwalk.readers.edge_split import pairs_in_array, with_edge_split
 from eigenwalk.readers.features import read_features
-from eigenwalk.readers.formats.label_files import Pairs, are_labelled_nodes, decode_indicators, pair_table
+from eigenwalk.readers.formats.label_files import Pairs, are_node_label_pairs, decode_indicators, pair_table
 from eigenwalk.readers.formats.node_numbers import NodeNumbers
 from eigenwalk.readers.join import NodeIds
 from eigenwalk.readers.labels import read_labels
@@ -33,7 +33,7 @@ Order = list[str] | None
 
 def attach(graph: Graph, order: Order, data: Mapping[str, Any], options: Options) -> Graph:
     """`data` are the arguments of `as_graph`, and `options` those that say how to join them."""
-    data = {name: _plain(reusable(given)) for name, given in data.items()}
+    data = {name: _materialised(reusable(given)) for name, given in data.items()}
     if "edge_split" in data:  # First, since it may add nodes.
         origins = {part: f"edge_split.{part}" for part in data["edge_split"]}
         ids = {part: pairs_in_array(graph, _pairs(data["edge_split"][part], at), at) for part, at in origins.items()}
@@ -47,8 +47,8 @@ def attach(graph: Graph, order: Order, data: Mapping[str, Any], options: Options
     return graph
 
 
-def _plain(given: Any) -> Any:
-    """An iterator can be read only once, and numpy drops a mask in most conversions."""
+def _materialised(given: Any) -> Any:
+    """Makes a list of an iterator, which can be read only once, and of a masked array, with None where it is masked."""
     if isinstance(given, np.ma.MaskedArray):
         return given.tolist()
     return list(given) if isinstance(given, Iterator) else given
@@ -71,7 +71,7 @@ def _labels(graph: Graph, order: Order, given: Any, what: str) -> Table:
 
 
 def _pairs_of(graph: Graph, order: Order, given: Any, what: str) -> Pairs:
-    ids, values = _by_id(graph, order, _keyed(graph, given), what)
+    ids, values = _by_id(graph, order, _pairs_as_mapping(graph, given), what)
     if sparse.issparse(values) and values.shape[1:] in ((), (1,)):
         values = values.toarray()
     values = np.asarray(values) if isinstance(values, np.matrix) else values
@@ -89,15 +89,16 @@ def _pairs_of(graph: Graph, order: Order, given: Any, what: str) -> Pairs:
     return pairs if are_signs else [(node, "" if label == "-1" else label) for node, label in pairs]
 
 
-def _keyed(graph: Graph, given: Any) -> Any:
-    """Pairs of a node and its label, as `items()` and networkx give them, as a mapping. Anything else as it is."""
+def _pairs_as_mapping(graph: Graph, given: Any) -> Any:
+    """Turns (node, label) pairs, such as `G.nodes(data="club")`, into a mapping. Anything else stays as it is."""
     if isinstance(given, Mapping | pd.Series) or sparse.issparse(given):
         return given
     is_array = isinstance(given, np.ndarray)
+    # Two columns of indicators are no pairs either, and would be slow to turn into lists.
     if is_array and (given.shape[1:] != (2,) or np.isin(given, (-1, 0, 1)).all()):
         return given
     rows = given.tolist() if is_array else list(given)
-    if not (all(isinstance(row, tuple | list) for row in rows) and are_labelled_nodes(rows)):
+    if not are_node_label_pairs(rows):
         return given
     ids = _texts(graph, (node for node, _ in rows))
     return dict(rows) if mostly(NodeIds.of(graph).__contains__, ids) else given
@@ -113,7 +114,7 @@ def _as_matrix(values: Any) -> Any:
 
 
 def _labels_of(value: Any) -> list[str]:
-    value = value.tolist() if hasattr(value, "tolist") else value  # One item of a tensor claims to be iterable.
+    value = value.tolist() if hasattr(value, "tolist") else value  # A 0-d array is an Iterable, but cannot be iterated.
     if isinstance(value, Mapping):
         raise InputError(f"the dictionary {str(value)[:60]} is no label. Give the name of the node attribute")
     if isinstance(value, Iterable) and not isinstance(value, str | bytes):

@@ -22,7 +22,7 @@ from eigenwalk.readers.tables.text import TextTable
 from eigenwalk.readers.tables.times import read_times
 
 _DIRECTED = re.compile(r"[#%]\s*directed\b(?!\s*[:=]?\s*(false|no|0)\b)", re.IGNORECASE)
-_ONE_PAIR = "Save one source and one target per row"
+_LIST_ADVICE = "Save one source and one target per row"
 
 
 def read_table(table: Table, settings: ReadSettings) -> Listing:
@@ -113,24 +113,24 @@ def check_values(listing: Listing, table: Table, settings: ReadSettings) -> None
 
 
 def _ask_about_brackets(table: Table, ends: list[int]) -> None:
-    """Both ends of a grid's edges are in brackets. One end alone is a list, or part of a row such as (1, 2)."""
+    """Ids may be tuples. But brackets in one column alone mean a list of targets, or rows such as (1, 2)."""
     columns = list(map(table.sampled, ends))
     if sum(all(cell.startswith(("(", "[")) for cell in cells) for cells in columns) == 1:
         cause = f"only one end is in brackets, as in {listed([cells[0] for cells in columns])}"
-        raise Question(table.origin, f"{cause}. {_ONE_PAIR}, without brackets", {"ids": "text"}, ranked=False)
+        raise Question(table.origin, f"{cause}. {_LIST_ADVICE}, without brackets", {"ids": "text"}, ranked=False)
 
 
 def _ask_about_lists(listing: Listing, table: Table, ends: list[int]) -> None:
-    """An id may hold any mark. But if only one end has it, and mostly between other ids, its cells may be lists."""
-    for mark in "|;, ":
-        marked = [{cell for cell in table.sampled(at) if mark in cell.strip(mark)} for at in ends]
-        other, joined = sorted(marked, key=len)
-        if other or len(joined) < 2:
+    """Asks about cells such as `ann;bob`, if only one column has the delimiter and most parts are ids or numbers."""
+    for delimiter in "|;, ":
+        delimited = [{cell for cell in table.sampled(at) if delimiter in cell.strip(delimiter)} for at in ends]
+        in_other_column, joined = sorted(delimited, key=len)
+        if in_other_column or len(joined) < 2:
             continue
-        parts = [part.strip() for cell in joined for part in cell.split(mark) if part]
+        parts = [part.strip() for cell in joined for part in cell.split(delimiter) if part]
         known = set(parts).intersection(listing.nodes)
         if 2 * sum(part in known or part.isdigit() for part in parts) > len(parts):
-            cause = f"{min(joined)[:60]!r} may be one id or several. {_ONE_PAIR}"
+            cause = f"{min(joined)[:60]!r} may be one id or several. {_LIST_ADVICE}"
             raise Question(table.locate_cell([min(joined)], ends), cause, {"ids": "text"}, ranked=False)
 
 

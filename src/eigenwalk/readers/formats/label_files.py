@@ -32,20 +32,21 @@ def pair_table(pairs: Pairs, origin: object, made_from: str, names: Iterable[str
 
 def decode_indicators(lists: Mapping[Any, list[Any]]) -> Mapping[Any, list[Any]]:
     """Turns indicator vectors such as [0, 1, 1] into the classes that they mark. Other lists stay as they are."""
-    given = {key: cells for key, cells in lists.items() if cells not in ([], [""], [None])}
-    lengths = set(map(len, given.values()))
-    if len(lengths) > 1 or lengths <= {1}:
+    if max(map(len, lists.values()), default=0) < 2:
         return lists
-    flags = {cell: FLAGS.get(cell.lower()) for cell in set(map(str, chain(*given.values())))}
+    vectors = {key: cells for key, cells in lists.items() if cells not in ([], [""], [None])}
+    if len(set(map(len, vectors.values()))) > 1:
+        return lists
+    flags = {cell: FLAGS.get(cell.lower()) for cell in set(map(str, chain(*vectors.values())))}
     if None in flags.values() and flags.keys() != {"-1", "1"}:
         return lists
-    ones = {key: [str(at) for at, cell in enumerate(cells) if flags[str(cell)]] for key, cells in given.items()}
-    return {**lists, **ones}
+    classes = {key: [str(at) for at, cell in enumerate(cells) if flags[str(cell)]] for key, cells in vectors.items()}
+    return {**lists, **classes}
 
 
-def are_labelled_nodes(rows: Sequence[Sequence[Any]]) -> bool:
-    """Whether each row is a node and its label: the first items all differ, and the second ones do not."""
-    if len(rows) < 3 or any(len(row) != 2 for row in rows):
+def are_node_label_pairs(rows: Sequence[Any]) -> bool:
+    """Whether the rows look like (node, label): no first item repeats, but some second ones do."""
+    if len(rows) < 3 or not all(isinstance(row, tuple | list) and len(row) == 2 for row in rows):
         return False
     nodes, labels = ([str(row[at]) for row in rows] for at in (0, 1))
     return all_differ(nodes) and not all_differ(labels)
@@ -84,6 +85,7 @@ def _from_table_file(source: InputFile, known: NodeIds, settings: ClassSettings,
     is_headless = layout in ("communities", "gmt") and not settings.header
     table = raw if is_headless else below_header(raw, "labels")
     layout = layout or _find_layout(table, known, settings)
+    # One row of labels, perhaps below a row of ids. In a tiny graph an ordinary table is as wide.
     if layout == "table" and len(table.sample) <= 2 and table.width >= len(known.nodes) > 4:
         raise InputError(f"{source}: there is a column for each node. Transpose it, so that each node has a row")
     if layout in ("table", "indicators") or not table.separator:
@@ -166,7 +168,7 @@ def _from_json(file: InputFile) -> Pairs:
 def _json_pairs(found: Any) -> list[tuple[Any, Any]]:
     """From pairs, from a list of communities as CDlib writes it, or from an object that gives each id its labels."""
     match found:
-        case [*rows] if all(isinstance(row, list) for row in rows) and are_labelled_nodes(rows):
+        case [*rows] if are_node_label_pairs(rows):
             return _json_pairs({str(node): label for node, label in rows})
         case {"communities": [*groups]} | [*groups] if all(isinstance(members, list) for members in groups):
             return [pair for at, members in enumerate(groups) for pair in product(members, [str(at)])]

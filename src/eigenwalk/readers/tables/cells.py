@@ -17,7 +17,7 @@ from eigenwalk.readers.questions import Question, listed
 _TRUTH = {"true": 1, "false": 0}
 _NUMBER_FORMATS = ["d", *(f"#.{digits}{style}" for digits in range(19) for style in "fe")]
 FLAGS = _TRUTH | {format(flag, each): flag for flag in (0, 1) for each in _NUMBER_FORMATS}
-"""The spellings of true and false and of 1 and 0, in lower case. numpy saves them with 18 decimals."""
+"""The value of each lower-case spelling of a boolean, up to the 18 decimals that `numpy.savetxt` writes."""
 _GROUPED = {
     ".": re.compile(r"[-+]?[1-9]\d{0,2}([,' \u00a0\u202f’]\d{3})+(\.\d*)?"),
     ",": re.compile(r"[-+]?[1-9]\d{0,2}([.' \u00a0\u202f’]\d{3})+(,\d*)?"),

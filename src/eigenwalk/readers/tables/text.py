@@ -27,7 +27,7 @@ from eigenwalk.readers.tables.table import SAMPLE_ROWS, Table, parquet_table, te
 Settings = TypeVar("Settings", bound=TextSettings)
 _SAMPLE_CHARACTERS = 500_000
 _MOST_FOOTER_ROWS = 5
-_RULE = re.compile(r"[-=+:]{5,}")
+_UNDERLINE = re.compile(r"[-=+:]{5,}")
 """The line that Markdown and database clients draw below the header."""
 
 
@@ -155,7 +155,7 @@ class TextTable(Table):
         """With the first row as the names of the columns."""
         (line, names), rest = self.sample[0], self.without(1)
         start = line + 1 + sum(name.count("\n") for name in names)
-        if rest.sample and _RULE.fullmatch("".join(rest.sample[0][1])):
+        if rest.sample and _UNDERLINE.fullmatch("".join(rest.sample[0][1])):
             start, rest = rest.sample[0][0] + 1, rest.without(1)
         others = [row for row in rest.sample if row[1] != names]
         if len(names) > 1 and not any(cell in names[:2] for _, cells in others for cell in cells[:2]):
