@@ -4,6 +4,7 @@ import lzma
 import subprocess
 import sys
 
+import networkx as nx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -301,7 +302,7 @@ def test_a_small_file_loads_no_slow_library(save):
     assert subprocess.check_output([sys.executable, "-c", script, save("a b\nb c\n")], text=True) == "[]\n"
 
 
-@pytest.mark.parametrize("mark", ["|", ";", ", ", " "])
+@pytest.mark.parametrize("mark", ["|", ";", ", ", " ", ":"])
 @pytest.mark.parametrize("nodes", ["abc", "123"])
 def test_several_ids_in_one_end_are_a_question(read, mark, nodes):
     a, b, c = nodes
@@ -318,6 +319,8 @@ def test_several_ids_in_one_end_are_a_question(read, mark, nodes):
         [("ann", "Paris, Texas"), ("bob", "Paris"), ("cy", "Rome, Georgia")],
         [("0 0", "0 1"), ("0 1", "1 1"), ("1 1", "1 0")],
         [("TP53", "sp|P38398|BRCA1"), ("EGFR", "sp|P04637|TP53")],
+        [("TP53", "GO:0006915"), ("EGFR", "GO:0007173")],
+        [("Bacteria;Bacillota;", "gut"), ("Bacteria;Bacteroidota;", "skin")] * 3,
     ],
 )
 def test_an_id_may_hold_delimiters(read, edges_of, pairs):
@@ -337,3 +340,26 @@ def test_an_id_may_hold_delimiters(read, edges_of, pairs):
 def test_the_underline_of_a_header_is_no_edge(read, edges_of, text):
     graph = read(text)
     assert (graph.nodes, set(edges_of(graph))) == (["a", "b", "c"], {("a", "b"), ("b", "c")})
+
+
+@pytest.mark.parametrize("line", ["{},{};", "{},{};;", "{} {};", "{}\t{} ,", "{};{},", "{},\t{}", "{};\t\t{}"])
+@pytest.mark.parametrize("header", [[], [("source", "target")]])
+def test_marks_that_end_or_pad_rows_are_no_part_of_ids(read, edges_of, line, header):
+    pairs = [("a", "b"), ("b", "c"), ("a", "c"), ("c", "d")]
+    assert set(edges_of(read("".join(line.format(*pair) + "\n" for pair in header + pairs)))) == set(pairs)
+
+
+@pytest.mark.parametrize(("colon", "comma"), [(":", ","), (": ", ", "), (": ", " "), (":\t", "\t"), (":", " ")])
+@pytest.mark.parametrize("graph", [nx.gnm_random_graph(30, 90, seed=1), nx.cycle_graph(30)], ids=["ragged", "even"])
+def test_the_advice_for_neighbours_behind_a_colon_gives_the_graph(read, edges_of, follow_advice, graph, colon, comma):
+    text = "".join(f"{node}{colon}{comma.join(map(str, graph[node]))}\n" for node in graph)
+    found, options = follow_advice(lambda **options: read(text, **options))
+    assert options == {"format": "adjlist"}
+    assert set(edges_of(found)) == {tuple(sorted(map(str, edge))) for edge in graph.edges}
+
+
+@pytest.mark.parametrize("firsts", [("GO:1", "HP:2"), ("1:200", "1:300"), ("drug: aspirin", "drug: insulin")])
+def test_the_node_of_an_adjacency_list_may_hold_a_colon(read, firsts):
+    text = "{}\ta\tb\n{}\tb\n".format(*firsts)
+    options = {"ids": "text"} if firsts[0][0].isdigit() else {}
+    assert set(read(text, "terms.adjlist", **options).nodes) == {*firsts, "a", "b"}

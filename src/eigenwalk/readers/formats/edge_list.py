@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -16,8 +17,8 @@ from eigenwalk.readers.roles.edges import Roles, edge_columns, role_facts
 from eigenwalk.readers.roles.header import below_header
 from eigenwalk.readers.roles.layout import find_layout, long_rows
 from eigenwalk.readers.sides import ends_of
-from eigenwalk.readers.tables.cells import Locate, as_number, missing_marks, respelled
-from eigenwalk.readers.tables.table import Table, array_table
+from eigenwalk.readers.tables.cells import Locate, as_number, is_number, missing_marks, respelled
+from eigenwalk.readers.tables.table import SAMPLE_ROWS, Table, array_table
 from eigenwalk.readers.tables.text import TextTable
 from eigenwalk.readers.tables.times import read_times
 
@@ -49,13 +50,14 @@ def read_edge_list(table: Table, settings: ReadSettings) -> Listing:
         _ask_about_brackets(table, ends)
     table = replace(table, fewest_cells=max(ends) + 1 if settings.missing is None else 0)
     listing = read_edges(table, roles, settings)
+    locate = partial(table.locate_cell, columns=ends)
     if settings.ids is None:
-        _ask_about_lists(listing, table, ends)
+        ask_about_lists(listing, locate)
     if isinstance(table, TextTable):
         _ask_about_first_row(listing, table)
         _ask_about_last_rows(listing, table, settings)
     listing = _with_node_rows(listing, table, roles)
-    listing = with_clean_ids(listing, settings, lambda cells: table.locate_cell(cells, ends))
+    listing = with_clean_ids(listing, settings, locate)
     check_values(listing, table, settings)
     return replace(listing, directed=listing.directed or any(map(_DIRECTED.match, table.comments)))
 
@@ -120,18 +122,18 @@ def _ask_about_brackets(table: Table, ends: list[int]) -> None:
         raise Question(table.origin, f"{cause}. {_LIST_ADVICE}, without brackets", {"ids": "text"}, ranked=False)
 
 
-def _ask_about_lists(listing: Listing, table: Table, ends: list[int]) -> None:
-    """Asks about cells such as `ann;bob`, if only one column has the delimiter and most parts are ids or numbers."""
-    for delimiter in "|;, ":
-        delimited = [{cell for cell in table.sampled(at) if delimiter in cell.strip(delimiter)} for at in ends]
-        in_other_column, joined = sorted(delimited, key=len)
-        if in_other_column or len(joined) < 2:
+def ask_about_lists(listing: Listing, locate: Locate) -> None:
+    """Asks about ids such as `ann;bob` or `7:0.5`, if only one end has the mark and most parts are ids or numbers."""
+    ends = [{listing.nodes[at] for at in end[:SAMPLE_ROWS]} for end in (listing.sources, listing.targets)]
+    for mark in "|;,: ":
+        sources, targets = ({node for node in end if mark in node} for end in ends)
+        if (sources and targets) or len(joined := sources or targets) < 2:
             continue
-        parts = [part.strip() for cell in joined for part in cell.split(delimiter) if part]
+        parts = [part.strip() for node in joined for part in node.split(mark) if part]
         known = set(parts).intersection(listing.nodes)
-        if 2 * sum(part in known or part.isdigit() for part in parts) > len(parts):
+        if 2 * sum(part in known or is_number(part) for part in parts) > len(parts):
             cause = f"{min(joined)[:60]!r} may be one id or several. {_LIST_ADVICE}"
-            raise Question(table.locate_cell([min(joined)], ends), cause, {"ids": "text"}, ranked=False)
+            raise Question(locate([min(joined)]), cause, {"ids": "text"}, ranked=False)
 
 
 def _ask_about_first_row(listing: Listing, table: TextTable) -> None:

@@ -12,9 +12,11 @@ from eigenwalk.core.errors import InputError
 from eigenwalk.readers.build import Listing
 from eigenwalk.readers.detect import NETWORKX_LINE
 from eigenwalk.readers.files import InputFile
+from eigenwalk.readers.formats.edge_list import ask_about_lists
 from eigenwalk.readers.formats.records import Records
 from eigenwalk.readers.names import IDS, fold, named_ends
 from eigenwalk.readers.questions import listed
+from eigenwalk.readers.roles.layout import has_colons
 from eigenwalk.readers.tables.rows import Row
 from eigenwalk.readers.tables.table import Table
 from eigenwalk.readers.tables.text import TextTable, open_text
@@ -25,11 +27,15 @@ _ITEM = re.compile(r"""['"]([^'"]+)['"]: (?:np\.\w+\()?('[^']*'|"[^"]*"|\[[^\]]*
 def read_adjacency_list(table: Table, settings: ReadSettings) -> Listing:
     """Each line is a node and its neighbours."""
     table = _below_names(table, settings)
-    colons = all(cell.endswith(":") for cell in table.sampled(0))
     if any(cells[-1].endswith("}") for _, cells in table.sample):
         raise InputError(f"{table.origin}: networkx's multiline adjacency list is not supported; export it as GraphML")
     rows = table.ragged_rows()
-    return _listing(table, ((at, [node.removesuffix(":"), *rest]) for at, (node, *rest) in rows) if colons else rows)
+    if has_colons(table):  # In `1: 2, 3` the first cell also holds a neighbour.
+        rows = ((line, [*map(str.strip, first.rsplit(":", 1)), *others]) for line, (first, *others) in rows)
+    listing = _listing(table, rows)
+    if settings.ids is None:
+        ask_about_lists(listing, lambda _: table.origin)
+    return listing
 
 
 def read_sif(file: InputFile, settings: ReadSettings) -> Listing:

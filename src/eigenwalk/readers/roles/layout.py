@@ -1,5 +1,6 @@
 """How a table is laid out: an edge or a node in each row, a matrix, two long rows, or lists of any length."""
 
+import re
 from itertools import chain
 
 from eigenwalk.catalog.formats import ReadSettings
@@ -23,7 +24,9 @@ def find_layout(table: Table, settings: ReadSettings) -> str:
         return "edgelist"
     if _runs_sideways(table):
         return "edge_index"
-    _refuse_ragged(table := below_header(table, "edges"))
+    table = below_header(table, "edges")
+    if table.separator and table.names is None:
+        _ask_about_neighbours(table)
     has_ends = len(table.sample) < 2 or table.width < 3 or named_ends(table.names or [])
     return "matrix" if not has_ends and _is_matrix(table, settings) else "edgelist"
 
@@ -63,12 +66,22 @@ def _header_names_rows(table: Table, column: int) -> bool:
     return all_differ(cells) and names.issuperset(map(composed, cells))
 
 
-def _refuse_ragged(table: Table) -> None:
-    lengths = set(map(len, table.filled_rows))
-    if table.names is None and len(lengths) > 2 and table.is_distinct(0) and table.separator:
+def _ask_about_neighbours(table: Table) -> None:
+    if has_colons(table):
+        cause = "each line may be a node, a colon and its neighbours"
+        raise Question(table.origin, cause, {"format": "adjlist"}, _AS_EDGES)
+    if len(set(map(len, table.filled_rows))) > 2 and table.is_distinct(0):
         line, cells = next(row for row in table.sample if len(row[1]) != table.width or not all(row[1]))
         cause = f"{count_fields(cells)}, and other lines differ in length too. Each may be a node and its neighbours"
         raise Question(table.place(line), cause, {"format": "adjlist"}, _AS_EDGES, _AS_MATRIX)
+
+
+def has_colons(table: Table) -> bool:
+    """Whether each line starts with its own node and a colon, rather than with an id such as GO:0001 or 1:2345."""
+    firsts = table.sampled(0)
+    nodes = {cell.rpartition(":")[0] for cell in firsts if re.search(r"^\d+:[^:]*$|:( |$)", cell)}
+    in_others = any(":" in cell for _, cells in table.sample for cell in cells[1:])
+    return all(cell.endswith(":") for cell in firsts) or (len(nodes) == len(firsts) and not in_others)
 
 
 def long_rows(table: Table) -> list[list[str]]:

@@ -23,6 +23,8 @@ COMMENT = re.compile(rf"^[ \t]*(?!({'|'.join(map(re.escape, ERROR_CELLS))})(?!\w
 COMMENT_AMONG_TAGS = re.compile(r"^[ \t]*[#%](?![^\s#%])", re.MULTILINE)
 """Where ids start with # or %, as hashtags do, a comment needs a space after its mark."""
 _WIDE = 200
+_ANY_SEPARATOR = re.compile(r"[\s,;|]")
+_PADDED_WITH_TABS = re.compile(r"[^\t,;]*([,;]\t+[^\t,;]*)+")
 _QUOTED = re.compile(r'"[^"]*"')
 _QUOTED_START = re.compile(r'"(?<![^\t\n]")[^"\t\n]*" *[^\s"]')
 """A cell such as `"Weird Al" Yankovic`, between tabs in a file that does not quote its cells."""
@@ -131,6 +133,15 @@ def _single_spaced(text: str) -> str:
     return text.replace(" \n", "\n").replace("\n ", "\n").lstrip(" ")
 
 
+def find_terminator(lines: list[str]) -> str:
+    """The mark that ends most rows of several cells and stands nowhere else, as in `a,b;`."""
+    for mark in ";,":
+        rows = [line.rstrip(mark + " \t") for line in lines if mark in line]
+        if 2 * len(rows) > len(lines) and all(mark not in row and _ANY_SEPARATOR.search(row) for row in rows):
+            return mark
+    return ""
+
+
 def find_separator(lines: list[str], known_ids: Container[str] | None) -> str:
     """The usual one, unless it cuts out no known id and another does. A file's suffix is often wrong."""
     usual = _usual_separator([_QUOTED.sub("x", line).strip() for line in lines])
@@ -153,7 +164,8 @@ def _usual_separator(lines: list[str]) -> str:
     """The mark that most lines hold, else whitespace. Tabs go first, since ids between them may hold any mark."""
     if lines and all(re.match(r"\d+::|[^\s,;|]+::[^\s,;|]+$", line) for line in lines[-20:]):
         return "::"
-    lines = [line for line in lines if re.search(r"[\s,;|]", line)]
+    lines = list(filter(_ANY_SEPARATOR.search, lines))
+    lines = [line.replace("\t", "") if _PADDED_WITH_TABS.fullmatch(line) else line for line in lines]
     if _are_pairs_between_spaces(lines):
         return WHITESPACE
     holding = {mark: sum(mark in line for line in lines) for mark in "\t;,|"}

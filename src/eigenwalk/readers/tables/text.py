@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -42,6 +42,7 @@ class TextTable(Table):
     splitter: Splitter
     quoted: bool
     """Whether all text is in quotes."""
+    terminator: str
     start: int
     stop: int | None = None
     """The first line of a footer."""
@@ -87,6 +88,8 @@ class TextTable(Table):
                 text = "\n".join(text.split("\n")[: max(self.stop - line, 0)])
             if self.appended_header and self.appended_header in text:
                 text = re.sub(f"(?m)^{re.escape(self.appended_header)}$", "", text)
+            if self.terminator:
+                text = re.sub(f"(?m){self.terminator}[{self.terminator} \t]*$", "", text)
             text = text if text[-2:].count("\n") == text.endswith("\n") == 1 else text.rstrip("\n") + "\n"
             yield line, rows.mark_bare_na(text, self.separator) if self.quoted and "NA" in text else text
 
@@ -196,6 +199,9 @@ def open_text(file: InputFile, settings: TextSettings, known_ids: NodeIds | None
     settings = settings.model_copy(update=fixed)
     refuse_foreign(file)
     lines, is_all = _first_lines(file, settings.skip_lines)
+    terminator = "" if file.is_workbook else rows.find_terminator([*filterfalse(COMMENT.match, lines)])
+    if terminator:
+        lines = [line.rstrip(terminator + " \t") for line in lines]
     splitter = _splitter(file, lines, settings, known_ids)
     plain = [at for at, line in enumerate(lines) if not splitter.comment.match(line)]
     table = TextTable(
@@ -208,6 +214,7 @@ def open_text(file: InputFile, settings: TextSettings, known_ids: NodeIds | None
         comments=lines[: min(plain, default=None)],
         splitter=splitter,
         quoted=not file.is_workbook and rows.quotes_all_text([lines[at] for at in plain], splitter.separator),
+        terminator=terminator,
         start=settings.skip_lines + 1,
     )
     if settings.skip_footer:
