@@ -116,7 +116,7 @@ def _as_matrix(values: Any) -> Any:
 def _labels_of(value: Any) -> list[str]:
     value = value.tolist() if hasattr(value, "tolist") else value  # A 0-d array is an Iterable, but cannot be iterated.
     if isinstance(value, Mapping):
-        raise InputError(f"the dictionary {str(value)[:60]} is no label. Give the name of the node attribute")
+        raise InputError(f"the dictionary {str(value)[:60]} is not a label. Give the name of the node attribute")
     if isinstance(value, Iterable) and not isinstance(value, str | bytes):
         return [label for each in value for label in _labels_of(each)]
     return [_text(value)]

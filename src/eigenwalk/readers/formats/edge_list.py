@@ -23,7 +23,7 @@ from eigenwalk.readers.tables.text import TextTable
 from eigenwalk.readers.tables.times import read_times
 
 _DIRECTED = re.compile(r"[#%]\s*directed\b(?!\s*[:=]?\s*(false|no|0)\b)", re.IGNORECASE)
-_LIST_ADVICE = "Save one source and one target per row"
+_ONE_EDGE_PER_ROW = "Save one source and one target per row"
 
 
 def read_table(table: Table, settings: ReadSettings) -> Listing:
@@ -52,7 +52,7 @@ def read_edge_list(table: Table, settings: ReadSettings) -> Listing:
     listing = read_edges(table, roles, settings)
     locate = partial(table.locate_cell, columns=ends)
     if settings.ids is None:
-        ask_about_lists(listing, locate)
+        ask_about_joined_ids(listing, locate)
     if isinstance(table, TextTable):
         _ask_about_first_row(listing, table)
         _ask_about_last_rows(listing, table, settings)
@@ -119,20 +119,24 @@ def _ask_about_brackets(table: Table, ends: list[int]) -> None:
     columns = list(map(table.sampled, ends))
     if sum(all(cell.startswith(("(", "[")) for cell in cells) for cells in columns) == 1:
         cause = f"only one end is in brackets, as in {listed([cells[0] for cells in columns])}"
-        raise Question(table.origin, f"{cause}. {_LIST_ADVICE}, without brackets", {"ids": "text"}, ranked=False)
+        raise Question(table.origin, f"{cause}. {_ONE_EDGE_PER_ROW}, without brackets", {"ids": "text"}, ranked=False)
 
 
-def ask_about_lists(listing: Listing, locate: Locate) -> None:
-    """Asks about ids such as `ann;bob` or `7:0.5`, if only one end has the mark and most parts are ids or numbers."""
+def ask_about_joined_ids(listing: Listing, locate: Locate) -> None:
+    """Asks about ids such as `ann;bob` or `7:0.5`, if their parts are mostly ids or numbers.
+
+    A delimiter that occurs in both sources and targets is taken to be part of the ids.
+    """
     ends = [{listing.nodes[at] for at in end[:SAMPLE_ROWS]} for end in (listing.sources, listing.targets)]
     for mark in "|;,: ":
         sources, targets = ({node for node in end if mark in node} for end in ends)
-        if (sources and targets) or len(joined := sources or targets) < 2:
+        joined = sources | targets
+        if (sources and targets) or len(joined) < 2:
             continue
         parts = [part.strip() for node in joined for part in node.split(mark) if part]
         known = set(parts).intersection(listing.nodes)
         if 2 * sum(part in known or is_number(part) for part in parts) > len(parts):
-            cause = f"{min(joined)[:60]!r} may be one id or several. {_LIST_ADVICE}"
+            cause = f"{min(joined)[:60]!r} may be one id or several. {_ONE_EDGE_PER_ROW}"
             raise Question(locate([min(joined)]), cause, {"ids": "text"}, ranked=False)
 
 

@@ -12,11 +12,11 @@ from eigenwalk.core.errors import InputError
 from eigenwalk.readers.build import Listing
 from eigenwalk.readers.detect import NETWORKX_LINE
 from eigenwalk.readers.files import InputFile
-from eigenwalk.readers.formats.edge_list import ask_about_lists
+from eigenwalk.readers.formats.edge_list import ask_about_joined_ids
 from eigenwalk.readers.formats.records import Records
 from eigenwalk.readers.names import IDS, fold, named_ends
 from eigenwalk.readers.questions import listed
-from eigenwalk.readers.roles.layout import has_colons
+from eigenwalk.readers.roles.layout import has_colon_after_node
 from eigenwalk.readers.tables.rows import Row
 from eigenwalk.readers.tables.table import Table
 from eigenwalk.readers.tables.text import TextTable, open_text
@@ -30,11 +30,11 @@ def read_adjacency_list(table: Table, settings: ReadSettings) -> Listing:
     if any(cells[-1].endswith("}") for _, cells in table.sample):
         raise InputError(f"{table.origin}: networkx's multiline adjacency list is not supported; export it as GraphML")
     rows = table.ragged_rows()
-    if has_colons(table):  # In `1: 2, 3` the first cell also holds a neighbour.
+    if has_colon_after_node(table):  # In `1: 2, 3` the first cell also holds a neighbour.
         rows = ((line, [*map(str.strip, first.rsplit(":", 1)), *others]) for line, (first, *others) in rows)
     listing = _listing(table, rows)
     if settings.ids is None:
-        ask_about_lists(listing, lambda _: table.origin)
+        ask_about_joined_ids(listing, lambda _: table.origin)
     return listing
 
 

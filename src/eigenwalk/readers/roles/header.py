@@ -20,7 +20,7 @@ _MOST_COLUMNS = 50
 
 
 def below_header(table: Table, what: str) -> Table:
-    """The rows below any title and header. If there are none, the error names `what` is missing."""
+    """The rows below any title and header. `what` names them in the error for an empty table, as in "no edges"."""
     if isinstance(table, TextTable) and table.sample and table.names is None:
         table = _below_title_and_header(table)
     if table.sample:

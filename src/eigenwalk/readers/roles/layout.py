@@ -26,7 +26,7 @@ def find_layout(table: Table, settings: ReadSettings) -> str:
         return "edge_index"
     table = below_header(table, "edges")
     if table.separator and table.names is None:
-        _ask_about_neighbours(table)
+        _ask_about_adjacency_list(table)
     has_ends = len(table.sample) < 2 or table.width < 3 or named_ends(table.names or [])
     return "matrix" if not has_ends and _is_matrix(table, settings) else "edgelist"
 
@@ -66,8 +66,8 @@ def _header_names_rows(table: Table, column: int) -> bool:
     return all_differ(cells) and names.issuperset(map(composed, cells))
 
 
-def _ask_about_neighbours(table: Table) -> None:
-    if has_colons(table):
+def _ask_about_adjacency_list(table: Table) -> None:
+    if has_colon_after_node(table):
         cause = "each line may be a node, a colon and its neighbours"
         raise Question(table.origin, cause, {"format": "adjlist"}, _AS_EDGES)
     if len(set(map(len, table.filled_rows))) > 2 and table.is_distinct(0):
@@ -76,12 +76,15 @@ def _ask_about_neighbours(table: Table) -> None:
         raise Question(table.place(line), cause, {"format": "adjlist"}, _AS_EDGES, _AS_MATRIX)
 
 
-def has_colons(table: Table) -> bool:
-    """Whether each line starts with its own node and a colon, rather than with an id such as GO:0001 or 1:2345."""
+def has_colon_after_node(table: Table) -> bool:
+    """Whether the lines are an adjacency list such as `1: 2, 3`. The colon in GO:0001 or 1:2345 is part of an id."""
     firsts = table.sampled(0)
+    if all(cell.endswith(":") for cell in firsts):
+        return True
+    # A list has one line for each node, whereas ids with a colon share their prefix or occur in other cells too.
     nodes = {cell.rpartition(":")[0] for cell in firsts if re.search(r"^\d+:[^:]*$|:( |$)", cell)}
-    in_others = any(":" in cell for _, cells in table.sample for cell in cells[1:])
-    return all(cell.endswith(":") for cell in firsts) or (len(nodes) == len(firsts) and not in_others)
+    others = (cell for _, cells in table.sample for cell in cells[1:])
+    return len(nodes) == len(firsts) and not any(":" in cell for cell in others)
 
 
 def long_rows(table: Table) -> list[list[str]]:

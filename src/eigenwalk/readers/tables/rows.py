@@ -25,6 +25,7 @@ COMMENT_AMONG_TAGS = re.compile(r"^[ \t]*[#%](?![^\s#%])", re.MULTILINE)
 _WIDE = 200
 _ANY_SEPARATOR = re.compile(r"[\s,;|]")
 _PADDED_WITH_TABS = re.compile(r"[^\t,;]*([,;]\t+[^\t,;]*)+")
+"""A line in which tabs follow each comma or semicolon, and only align the columns."""
 _QUOTED = re.compile(r'"[^"]*"')
 _QUOTED_START = re.compile(r'"(?<![^\t\n]")[^"\t\n]*" *[^\s"]')
 """A cell such as `"Weird Al" Yankovic`, between tabs in a file that does not quote its cells."""
@@ -134,7 +135,7 @@ def _single_spaced(text: str) -> str:
 
 
 def find_terminator(lines: list[str]) -> str:
-    """The mark that ends most rows of several cells and stands nowhere else, as in `a,b;`."""
+    """The `;` or `,` that ends most rows but separates no cells, as in `a,b;`. Empty if there is none."""
     for mark in ";,":
         rows = [line.rstrip(mark + " \t") for line in lines if mark in line]
         if 2 * len(rows) > len(lines) and all(mark not in row and _ANY_SEPARATOR.search(row) for row in rows):

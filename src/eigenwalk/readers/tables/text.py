@@ -43,6 +43,7 @@ class TextTable(Table):
     quoted: bool
     """Whether all text is in quotes."""
     terminator: str
+    """A `;` or `,` to remove from the end of each row, or empty if the rows have none."""
     start: int
     stop: int | None = None
     """The first line of a footer."""
